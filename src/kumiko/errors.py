@@ -1,0 +1,17 @@
+"""The exceptions that Kumiko raises on purpose."""
+
+
+class KumikoError(Exception):
+    """Base of every error whose message is meant for the user."""
+
+
+class InputError(KumikoError, ValueError):
+    """An argument or a file is wrong; the message says how."""
+
+
+class ToolError(KumikoError, RuntimeError):
+    """An outside tool is missing or has failed."""
+
+
+class CoreError(KumikoError, RuntimeError):
+    """The core, or its model, stopped with an error that no argument explains."""
