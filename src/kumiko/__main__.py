@@ -1,0 +1,7 @@
+"""`python -m kumiko` is the `kumiko` command."""
+
+import sys
+
+from kumiko.cli import main
+
+sys.exit(main())

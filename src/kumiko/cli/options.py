@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TypeAlias
+
+from kumiko.errors import InputError
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_profile(parser: argparse.ArgumentParser, default: str | None = "unified") -> None:
+    """Adds --profile and --set. Read the latter with `overrides`."""
+    parser.add_argument(
+        "--profile",
+        default=default,
+        metavar="NAME",
+        help="the build to use" + (f" (default: {default})" if default else ""),
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        dest="settings",
+        metavar="NAME=VALUE",
+        help="override one option of the profile; may be repeated",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+
+def add_wave(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--wave", type=Path, metavar="FILE", help="write a VCD waveform of the whole run"
+    )
+
+
+def overrides(args: argparse.Namespace) -> dict[str, str]:
+    """The --set options as keywords for `kumiko.spec.profiles.resolve`. The last one wins."""
+    result = {}
+    for setting in args.settings:
+        name, equals, value = setting.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"--set takes NAME=VALUE, not {setting!r}")
+        result[name.strip().lower().replace("-", "_")] = value.strip()
+    return result
+
+
+def print_json(report: object) -> None:
+    print(json.dumps(report, indent=2))

@@ -1,0 +1,217 @@
+"""The parameter sets and hash functions, with their constants and sizes.
+
+All sizes are in bytes and computed from the parameters. Sources: the round-3 specifications of
+Saber and Dilithium (version 3.1), and FIPS 202, 203 and 204.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+from kumiko.errors import InputError
+
+N = 256  # coefficients per polynomial, in every scheme
+
+
+@dataclass(frozen=True)
+class Saber:
+    name: str
+    rank: int  # l
+    mu: int  # stream bits per secret coefficient
+    et: int  # bits per coefficient of c_m
+
+    family: ClassVar[str] = "saber"
+    eq: ClassVar[int] = 13
+    ep: ClassVar[int] = 10
+    q: ClassVar[int] = 1 << 13
+    h1: ClassVar[int] = 1 << (13 - 10 - 1)
+    keygen_coins: ClassVar[int] = 96
+    encaps_coins: ClassVar[int] = 32
+    ss_bytes: ClassVar[int] = 32
+
+    @property
+    def h2(self) -> int:
+        return (1 << (self.ep - 2)) - (1 << (self.ep - self.et - 1)) + self.h1
+
+    @property
+    def pk_bytes(self) -> int:
+        return 32 * self.ep * self.rank + 32
+
+    @property
+    def sk_bytes(self) -> int:
+        return 32 * self.eq * self.rank + self.pk_bytes + 64
+
+    @property
+    def ct_bytes(self) -> int:
+        return 32 * (self.ep * self.rank + self.et)
+
+
+@dataclass(frozen=True)
+class MlKem:
+    name: str
+    k: int
+    eta1: int
+    du: int
+    dv: int
+
+    family: ClassVar[str] = "ml-kem"
+    q: ClassVar[int] = 3329
+    eta2: ClassVar[int] = 2
+    keygen_coins: ClassVar[int] = 64
+    encaps_coins: ClassVar[int] = 32
+    ss_bytes: ClassVar[int] = 32
+
+    @property
+    def pk_bytes(self) -> int:
+        return 384 * self.k + 32
+
+    @property
+    def sk_bytes(self) -> int:
+        return 384 * self.k + self.pk_bytes + 64
+
+    @property
+    def ct_bytes(self) -> int:
+        return 32 * (self.du * self.k + self.dv)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """ML-DSA or round-3.1 Dilithium, which differ only in hashing."""
+
+    name: str
+    family: str  # "ml-dsa" or "dilithium"
+    k: int
+    ell: int
+    eta: int
+    tau: int
+    gamma1: int
+    gamma2: int
+    omega: int
+    ctilde_bytes: int
+    tr_bytes: int
+    sign_coins: int
+
+    q: ClassVar[int] = 8380417
+    d: ClassVar[int] = 13
+    keygen_coins: ClassVar[int] = 32
+    mu_bytes: ClassVar[int] = 64
+
+    @property
+    def beta(self) -> int:
+        return self.tau * self.eta
+
+    @property
+    def eta_bits(self) -> int:
+        return (2 * self.eta).bit_length()
+
+    @property
+    def z_bits(self) -> int:
+        return self.gamma1.bit_length()
+
+    @property
+    def w1_bits(self) -> int:
+        return ((self.q - 1) // (2 * self.gamma2) - 1).bit_length()
+
+    @property
+    def pk_bytes(self) -> int:
+        return 32 + 320 * self.k
+
+    @property
+    def sk_bytes(self) -> int:
+        return 64 + self.tr_bytes + 32 * (self.eta_bits * (self.k + self.ell) + self.d * self.k)
+
+    @property
+    def sig_bytes(self) -> int:
+        return self.ctilde_bytes + 32 * self.z_bits * self.ell + self.omega + self.k
+
+
+@dataclass(frozen=True)
+class Hash:
+    name: str
+    rate: int
+    digest_bytes: int | None  # None for an extendable output
+
+    family: ClassVar[str] = "sha3"
+
+
+Kem: TypeAlias = Saber | MlKem
+Scheme: TypeAlias = Saber | MlKem | Signature
+Algorithm: TypeAlias = Saber | MlKem | Signature | Hash
+
+SABER = (Saber("LightSaber", 2, 10, 3), Saber("Saber", 3, 8, 4), Saber("FireSaber", 4, 6, 6))
+ML_KEM = (
+    MlKem("ML-KEM-512", 2, 3, 10, 4),
+    MlKem("ML-KEM-768", 3, 2, 10, 4),
+    MlKem("ML-KEM-1024", 4, 2, 11, 5),
+)
+_LEVELS = (  # k, l, eta, tau, gamma1, gamma2, omega
+    (4, 4, 2, 39, 1 << 17, (Signature.q - 1) // 88, 80),
+    (6, 5, 4, 49, 1 << 19, (Signature.q - 1) // 32, 55),
+    (8, 7, 2, 60, 1 << 19, (Signature.q - 1) // 32, 75),
+)
+ML_DSA = tuple(
+    Signature(f"ML-DSA-{level[0]}{level[1]}", "ml-dsa", *level, ctilde, 64, 32)
+    for level, ctilde in zip(_LEVELS, (32, 48, 64), strict=True)
+)
+DILITHIUM = tuple(
+    Signature(f"Dilithium{number}", "dilithium", *level, 32, 32, 64)
+    for level, number in zip(_LEVELS, (2, 3, 5), strict=True)
+)
+HASHES = (
+    Hash("SHA3-256", 136, 32),
+    Hash("SHA3-512", 72, 64),
+    Hash("SHAKE128", 168, None),
+    Hash("SHAKE256", 136, None),
+)
+KEMS: tuple[Kem, ...] = (*SABER, *ML_KEM)
+SIGNATURES = (*ML_DSA, *DILITHIUM)
+SCHEMES: tuple[Scheme, ...] = (*KEMS, *SIGNATURES)
+ALGORITHMS: tuple[Algorithm, ...] = (*SCHEMES, *HASHES)
+
+
+def fold(name: str) -> str:
+    """A name without its case and separators."""
+    return re.sub(r"[\s\-_./]", "", name).lower()
+
+
+_BY_NAME = {fold(algorithm.name): algorithm for algorithm in ALGORITHMS}
+
+
+def find(name: str) -> Algorithm | None:
+    return _BY_NAME.get(fold(name)) if isinstance(name, str) else None
+
+
+def lookup(name: str) -> Algorithm:
+    algorithm = find(name)
+    if algorithm is None:
+        known = ", ".join(each.name for each in ALGORITHMS)
+        raise InputError(f"unknown algorithm {name!r}; the algorithms are {known}")
+    return algorithm
+
+
+def scheme(name: str) -> Scheme:
+    algorithm = lookup(name)
+    if isinstance(algorithm, Hash):
+        raise InputError(f"{algorithm.name} is a hash function and has no keys")
+    return algorithm
+
+
+def kem(name: str) -> Kem:
+    algorithm = lookup(name)
+    if not isinstance(algorithm, Saber | MlKem):
+        raise InputError(f"{algorithm.name} is not a key-encapsulation mechanism")
+    return algorithm
+
+
+def signature(name: str) -> Signature:
+    algorithm = lookup(name)
+    if not isinstance(algorithm, Signature):
+        raise InputError(f"{algorithm.name} is not a signature scheme")
+    return algorithm
+
+
+def hash_function(name: str) -> Hash:
+    algorithm = lookup(name)
+    if not isinstance(algorithm, Hash):
+        raise InputError(f"{algorithm.name} is not a hash function")
+    return algorithm

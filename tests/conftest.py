@@ -1,0 +1,28 @@
+"""Fixtures for the whole test suite."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    """The optional folder of outside vectors and libraries: $KUMIKO_SHARED, or ../shared."""
+    folder = Path(os.environ.get("KUMIKO_SHARED", ROOT.parent / "shared"))
+    if not (folder / "vectors").is_dir():
+        pytest.skip("the outside vectors are absent (set KUMIKO_SHARED to their folder)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """`tool("yosys")` gives the program's path, or skips the test when it is not installed."""
+
+    def find(name: str) -> str:
+        return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    return find
