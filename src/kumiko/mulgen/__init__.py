@@ -1,0 +1,26 @@
+"""A generator of large multipliers in Verilog-2005, each with a test bench that checks it.
+
+>>> from kumiko.mulgen import Options, generate, verify
+>>> multiplier = generate(Options("toom3", 256))
+>>> multiplier.module
+'kumiko_toom3_256x256'
+>>> verify(multiplier).passed
+True
+"""
+
+from kumiko.mulgen.design import Multiplier, generate
+from kumiko.mulgen.options import MAX_PIPELINE, MAX_WIDTH, METHODS, Options
+from kumiko.mulgen.reduction import MODULI
+from kumiko.mulgen.simulate import Verdict, verify
+
+__all__ = [
+    "MAX_PIPELINE",
+    "MAX_WIDTH",
+    "METHODS",
+    "MODULI",
+    "Multiplier",
+    "Options",
+    "Verdict",
+    "generate",
+    "verify",
+]

@@ -1,0 +1,100 @@
+"""Runs a multiplier's test bench."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from kumiko.errors import InputError, ToolError
+from kumiko.mulgen.design import Multiplier
+from kumiko.mulgen.options import choose
+from kumiko.mulgen.testbench import DEFAULT_VECTORS
+
+SIMULATORS = ("icarus", "verilator")
+MAX_EXHAUSTIVE_BITS = 24
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a test bench found. It is true if every product was right and on time."""
+
+    passed: bool
+    products: int
+    simulator: str
+    log: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def find_simulator(name: str | None = None) -> str:
+    """The simulator called `name`, or else the first that is installed."""
+    programs = {"icarus": "iverilog", "verilator": "verilator"}
+    wanted = [choose("simulator", name, SIMULATORS)] if name else list(SIMULATORS)
+    for simulator in wanted:
+        if shutil.which(programs[simulator]):
+            return simulator
+    raise ToolError(f"verifying needs {' or '.join(programs[s] for s in wanted)} on PATH")
+
+
+def verify(
+    multiplier: Multiplier,
+    *,
+    vectors: int = DEFAULT_VECTORS,
+    seed: int = 1,
+    exhaustive: bool = False,
+    simulator: str | None = None,
+) -> Verdict:
+    """Simulate extreme operands and `vectors` random pairs, or every pair if `exhaustive`.
+
+    The smallest multipliers always get every pair. A wrong product gives a false verdict; a
+    simulator that is missing or gives no verdict raises ToolError.
+    """
+    check_run(vectors, seed)
+    bits = multiplier.options.width_a + multiplier.options.width_b
+    if exhaustive and bits > MAX_EXHAUSTIVE_BITS:
+        raise InputError(f"an exhaustive check takes at most {MAX_EXHAUSTIVE_BITS} operand bits")
+    simulator = find_simulator(simulator)
+    top = f"{multiplier.module}_tb"
+    if simulator == "icarus":
+        build = ["iverilog", "-g2005", "-s", top, "-o", "bench"]
+        run = ["vvp", "-n", "bench"]
+    else:
+        build = ["verilator", "--binary", "--top-module", top, "--prefix", "Vbench", "-Mdir", "."]
+        run = ["./Vbench"]
+    run += [f"+vectors={vectors}", f"+seed={seed}", *(["+exhaustive=1"] if exhaustive else [])]
+    with tempfile.TemporaryDirectory(prefix="kumiko-mulgen-") as folder:
+        Path(folder, "design.v").write_text(multiplier.verilog, encoding="utf-8")
+        Path(folder, "bench.v").write_text(multiplier.testbench, encoding="utf-8")
+        status, log = _run([*build, "design.v", "bench.v"], folder)
+        if status:
+            raise ToolError(f"{build[0]} could not build {multiplier.module}:\n{log[-2000:]}")
+        status, log = _run(run, folder)
+    found = re.search(r"^(PASS|FAIL): .*?(\d+) products", log, re.MULTILINE)
+    if not found:
+        raise ToolError(f"the test bench of {multiplier.module} gave no verdict:\n{log[-2000:]}")
+    return Verdict(found[1] == "PASS" and status == 0, int(found[2]), simulator, log)
+
+
+def check_run(vectors: int, seed: int) -> None:
+    """Refuse a count or a seed that a Verilog integer cannot hold."""
+    for what, value in (("the number of vectors", vectors), ("the seed", seed)):
+        if not 0 <= value < 1 << 31:
+            raise InputError(f"{what} must be from 0 to {(1 << 31) - 1}, not {value}")
+
+
+def _run(command: list[str], folder: str) -> tuple[int, str]:
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    except OSError as error:
+        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
+    return done.returncode, done.stdout + done.stderr
