@@ -1,0 +1,82 @@
+# Every target does its own set-up, in .venv: a conda environment with the pinned tools when
+# micromamba, mamba or conda is installed, else a Python venv beside the Verilator on PATH.
+#   make test CONDA=       use a venv even though conda is there
+#   make test SETUP=no     install nothing; use the Python and the tools on PATH
+
+VENV    := .venv
+CONDA   ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) \
+                       $(MAMBA_EXE) $(CONDA_EXE))
+PYTHON  ?= python3
+WORKERS ?= 2
+
+ifeq ($(SETUP),no)
+  RUN := env PYTHONPATH="$(CURDIR)/src"
+  PY  := $(RUN) $(PYTHON)
+else
+  RUN     := env -u PYTHONPATH PATH="$(CURDIR)/$(VENV)/bin:$$PATH"
+  PY      := $(RUN) python
+  PRODUCT := $(VENV)/.product
+  DEV     := $(VENV)/.dev
+endif
+
+.PHONY: demo test test-full lint lint-python lint-rtl generate check-generated setup clean
+
+demo: $(PRODUCT)
+	@$(PY) -m kumiko demo
+
+test: lint check-generated
+	$(PY) -m pytest -n $(WORKERS) --dist loadgroup
+
+test-full: lint check-generated
+	$(PY) -m pytest -n $(WORKERS) --dist loadgroup -m ""
+
+lint: lint-python lint-rtl
+
+lint-python: $(DEV)
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+# Lints what users get: each profile as exported.
+lint-rtl: $(DEV)
+	@set -e; profiles=$$($(PY) -c 'from kumiko.spec.profiles import PROFILES; print(*PROFILES)'); \
+	for profile in $$profiles; do \
+	  echo "verilator --lint-only -Wall: $$profile"; \
+	  rm -rf build/lint/$$profile; \
+	  $(PY) -m kumiko export --profile $$profile -o build/lint/$$profile > /dev/null; \
+	  $(RUN) verilator --lint-only -Wall --top-module kumiko_axil -F build/lint/$$profile/files.f; \
+	done
+
+generate: $(DEV)
+	$(PY) -m kumiko.generate
+
+check-generated: $(DEV)
+	$(PY) -m kumiko.generate --check
+
+setup: $(DEV)
+
+clean:
+	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+$(VENV)/.tools: environment.yml
+	@rm -rf $(VENV)
+ifneq ($(CONDA),)
+	@echo "Installing Verilator, Yosys and Python into $(VENV) (once, a few minutes)"
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet \
+	  --prefix "$(CURDIR)/$(VENV)" --file environment.yml
+else
+	@command -v verilator > /dev/null || { \
+	  echo "Verilator is missing. Install it with: $(if $(filter Darwin,$(shell uname)),brew \
+	install verilator,sudo apt-get install verilator g++ make python3-venv)" >&2; exit 2; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed")'
+	$(PYTHON) -m venv $(VENV)
+endif
+	@touch $@
+
+$(VENV)/.product: $(VENV)/.tools pyproject.toml
+	$(PY) -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.tools pyproject.toml
+	$(PY) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(VENV)/.product
