@@ -45,11 +45,14 @@ def encoding_of(start: bytes) -> str:
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file, without its byte-order mark and with LF line ends."""
-    data = read_bytes(path, limit)
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def decode_text(data: bytes, name: str) -> str:
     try:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (at byte {error.start})") from None
+        raise InputError(f"{name} is not UTF-8 text (at byte {error.start})") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -69,7 +72,7 @@ def check_outputs(
             raise InputError(f"cannot write {path}: it is a folder")
         if not Path(real).parent.is_dir():
             raise InputError(f"cannot write {path}: its folder does not exist")
-        if not overwrite and path.exists():
+        if not overwrite and path.exists() and path.stat().st_size:
             raise InputError(f"{path} exists; pass --force to overwrite it")
 
 

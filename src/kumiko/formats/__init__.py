@@ -1,0 +1,1 @@
+"""Readers and writers of other people's formats: known-answer files and keys."""
