@@ -1,0 +1,1 @@
+"""The cycle-accurate simulation: builds the RTL with Verilator and drives its bus."""
