@@ -12,6 +12,7 @@ from kumiko.errors import InputError, KumikoError
 
 # Each is a module of this package with register(subparsers) and run(args), in the order of --help.
 COMMANDS: list[str] = [
+    "mulgen",
 ]  # fmt: skip
 
 

@@ -8,9 +8,12 @@
 True
 """
 
+from kumiko.mulgen.config import Entry, read_config
 from kumiko.mulgen.design import Multiplier, generate
+from kumiko.mulgen.layout import Written, write, write_config
 from kumiko.mulgen.options import MAX_PIPELINE, MAX_WIDTH, METHODS, Options
 from kumiko.mulgen.reduction import MODULI
+from kumiko.mulgen.scripts import Flow
 from kumiko.mulgen.simulate import Verdict, verify
 
 __all__ = [
@@ -18,9 +21,15 @@ __all__ = [
     "MAX_WIDTH",
     "METHODS",
     "MODULI",
+    "Entry",
+    "Flow",
     "Multiplier",
     "Options",
     "Verdict",
+    "Written",
     "generate",
+    "read_config",
     "verify",
+    "write",
+    "write_config",
 ]

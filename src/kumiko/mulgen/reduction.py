@@ -43,7 +43,7 @@ MODULI = {
 
 
 def reduce_product(m: Module, product: Bits, name: str) -> tuple[Bits, int]:
-    """The least residue of a product of at most twice the modulus' width, and the edges it takes."""
+    """The least residue of a product up to twice as wide as the modulus, and its edges."""
     modulus = MODULI[name]
     if product.width < 2 * modulus.width:
         product = m.wire("product_wide", 2 * modulus.width, product.resized(2 * modulus.width))

@@ -12,7 +12,7 @@ from kumiko.mulgen.design import Multiplier
 from kumiko.mulgen.options import choose
 from kumiko.mulgen.testbench import DEFAULT_VECTORS
 
-SIMULATORS = ("icarus", "verilator")
+SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
 MAX_EXHAUSTIVE_BITS = 24
 
 
@@ -29,14 +29,18 @@ class Verdict:
         return self.passed
 
 
-def find_simulator(name: str | None = None) -> str:
-    """The simulator called `name`, or else the first that is installed."""
-    programs = {"icarus": "iverilog", "verilator": "verilator"}
-    wanted = [choose("simulator", name, SIMULATORS)] if name else list(SIMULATORS)
-    for simulator in wanted:
-        if shutil.which(programs[simulator]):
-            return simulator
-    raise ToolError(f"verifying needs {' or '.join(programs[s] for s in wanted)} on PATH")
+def check_request(
+    vectors: int = DEFAULT_VECTORS, seed: int = 1, simulator: str | None = None
+) -> str:
+    """Refuse what `verify` could not run. Gives `simulator`, or the first that is installed."""
+    for what, value in (("the number of vectors", vectors), ("the seed", seed)):
+        if not 0 <= value < 1 << 31:
+            raise InputError(f"{what} must be from 0 to {(1 << 31) - 1}, not {value}")
+    wanted = [choose("simulator", simulator, SIMULATORS)] if simulator else list(SIMULATORS)
+    for name in wanted:
+        if shutil.which(SIMULATORS[name]):
+            return name
+    raise ToolError(f"verifying needs {' or '.join(SIMULATORS[s] for s in wanted)} on PATH")
 
 
 def verify(
@@ -52,11 +56,10 @@ def verify(
     The smallest multipliers always get every pair. A wrong product gives a false verdict; a
     simulator that is missing or gives no verdict raises ToolError.
     """
-    check_run(vectors, seed)
     bits = multiplier.options.width_a + multiplier.options.width_b
     if exhaustive and bits > MAX_EXHAUSTIVE_BITS:
         raise InputError(f"an exhaustive check takes at most {MAX_EXHAUSTIVE_BITS} operand bits")
-    simulator = find_simulator(simulator)
+    simulator = check_request(vectors, seed, simulator)
     top = f"{multiplier.module}_tb"
     if simulator == "icarus":
         build = ["iverilog", "-g2005", "-s", top, "-o", "bench"]
@@ -76,13 +79,6 @@ def verify(
     if not found:
         raise ToolError(f"the test bench of {multiplier.module} gave no verdict:\n{log[-2000:]}")
     return Verdict(found[1] == "PASS" and status == 0, int(found[2]), simulator, log)
-
-
-def check_run(vectors: int, seed: int) -> None:
-    """Refuse a count or a seed that a Verilog integer cannot hold."""
-    for what, value in (("the number of vectors", vectors), ("the seed", seed)):
-        if not 0 <= value < 1 << 31:
-            raise InputError(f"{what} must be from 0 to {(1 << 31) - 1}, not {value}")
 
 
 def _run(command: list[str], folder: str) -> tuple[int, str]:

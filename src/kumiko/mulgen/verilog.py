@@ -31,6 +31,18 @@ def comment(text: str, indent: str = "") -> str:
     )
 
 
+def _wrap(statement: str, depth: int) -> list[str]:
+    """A statement as indented lines; a long sum gets a line for each addend."""
+    indent = "  " * depth
+    if len(indent + statement) <= COLUMNS:
+        return [indent + statement]
+    first, *rest = re.split(r" (?=[-+^|] )", statement)
+    hanging = textwrap.TextWrapper(COLUMNS, subsequent_indent=indent + 8 * " ")
+    hanging.break_long_words = False
+    pieces = [indent + first, *(f"{indent}    {piece}" for piece in rest)]
+    return [line for piece in pieces for line in hanging.wrap(piece)]
+
+
 @dataclass(frozen=True)
 class Bits:
     """A signal, or a slice of one that starts at `offset`, read as an integer."""
@@ -96,6 +108,7 @@ class Module:
         self._lines: list[str] = []
         self._signals: list[Bits] = []
         self._reads: list[str] = []
+        self._updates: dict[str, list[tuple[str, str]]] = {}  # of this paragraph, by their clear
 
     def input(self, name: str, width: int = 1, signed: bool = False) -> Bits:
         self._ports.append(f"input  wire {bounds(width)}{name}")
@@ -103,10 +116,12 @@ class Module:
 
     def output(self, name: str, width: int, value: object) -> None:
         self._ports.append(f"output wire {bounds(width)}{name}")
+        self._end_paragraph()
         self._statement(f"assign {name} = {value};", value)
 
     def section(self, text: str) -> None:
         """Start a paragraph of code with a comment."""
+        self._end_paragraph()
         self._lines += ["", comment(text, "  ")]
 
     def wire(self, name: str, width: int, value: object, signed: bool = False) -> Bits:
@@ -129,12 +144,9 @@ class Module:
     ) -> Bits:
         """On each rising edge: `initial` if `clear`, or else `value` if `enable`."""
         step = f"{reg} <= {value};" if enable is None else f"if ({enable}) {reg} <= {value};"
-        if clear is None:
-            self._statement(f"always @(posedge clk) {step}", value, enable, "clk")
-            return reg
-        self._statement("always @(posedge clk)", "clk")
-        self._statement(f"  if ({clear}) {reg} <= {literal(reg.width, initial)};", clear)
-        self._statement(f"  else {step}", value, enable)
+        start = f"{reg} <= {literal(reg.width, initial)};"
+        self._updates.setdefault(str(clear or ""), []).append((start, step))
+        self._reads += ["clk", str(value), str(clear or ""), str(enable or "")]
         return reg
 
     def shift_in(self, name: str, width: int, digit: Bits, enable: object) -> Bits:
@@ -151,6 +163,7 @@ class Module:
 
     def text(self) -> str:
         """The finished module."""
+        self._end_paragraph()
         if unread := self._unread():
             self.section("Bits that no result depends on, gathered here to keep lint tools quiet.")
             self.wire("unused_bits", 1, "^" + concat(*unread))
@@ -162,11 +175,22 @@ class Module:
         self._signals.append(Bits(name, width, signed))
         return self._signals[-1]
 
-    def _statement(self, text: str, *reads: object) -> None:
-        self._reads += [str(read) for read in reads if read is not None]
-        self._lines += textwrap.wrap(
-            text, COLUMNS, initial_indent="  ", subsequent_indent=" " * 6, break_long_words=False
-        )
+    def _statement(self, text: str, reads: object = "") -> None:
+        self._reads.append(str(reads))
+        self._lines += _wrap(text, 1)
+
+    def _end_paragraph(self) -> None:
+        for clear, updates in self._updates.items():
+            starts, steps = zip(*updates, strict=True)
+            if clear:
+                self._lines += ["  always @(posedge clk)", f"    if ({clear}) begin"]
+                self._lines += [line for start in starts for line in _wrap(start, 3)]
+                self._lines += ["    end else begin"]
+                self._lines += [*(line for step in steps for line in _wrap(step, 3)), "    end"]
+            else:
+                self._lines += ["  always @(posedge clk) begin"]
+                self._lines += [*(line for step in steps for line in _wrap(step, 2)), "  end"]
+        self._updates.clear()
 
     def _unread(self) -> list[Bits]:
         read: dict[str, int] = {}
