@@ -1,0 +1,10 @@
+"""Writes the files that derive from the tables in `kumiko.spec` and from the programs."""
+
+from collections.abc import Callable
+
+from kumiko.generate import isa_package
+
+# Each source gives {path in the repository: text}.
+SOURCES: list[Callable[[], dict[str, str]]] = [
+    lambda: {"rtl/pkg/kumiko_isa_pkg.sv": isa_package.render()},
+]

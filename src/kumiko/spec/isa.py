@@ -1,0 +1,193 @@
+"""The instruction set: one table that feeds the assembler, the model, the RTL and the manual.
+
+An entry's position in a tuple of names is its code, so new names go at the end.
+"""
+
+from dataclasses import dataclass
+
+VERSION = 1
+PROGRAM_WORDS = 256  # of the program RAM, and the most that one algorithm's ROM may hold
+CALL_DEPTH = 3
+INDEX_BITS = 5
+
+# Field name -> (lowest bit, width) in the 64-bit word. `a`, `b`, `source` and `imm` overlap.
+FIELDS = {
+    "opcode": (59, 5),
+    "mode": (53, 6),
+    "len": (43, 10),
+    "addr": (28, 15),  # index register (3 bits), then a lane address (12)
+    "d": (19, 9),  # index register (3 bits), then a slot (6)
+    "a": (9, 9),
+    "b": (0, 9),
+    "source": (0, 15),  # like addr
+    "imm": (0, 19),
+}
+
+OPCODES = (
+    *("illegal", "stop", "jump", "call", "ret", "loop", "beq", "set", "bflag", "bfail"),
+    *("yield", "barrier", "hash", "absorb", "finish", "squeeze", "skip", "unpack", "sample"),
+    *("pack", "arith", "bytes"),
+)
+REGISTERS = ("zero", "i", "j", "k", "t", "u", "v")
+FUNCTIONS = ("sha3_256", "sha3_512", "shake128", "shake256")
+TARGETS = ("slot", "encode", "secret", "factor", "last")
+ARITH_OPS = ("ntt", "intt", "mul", "mac", "msub", "add", "sub", "prepare")
+BYTES_OPS = ("copy", "zero", "compare", "differ", "select", "expect", "packhints", "unpackhints")
+FLAGS = ("more_input", "more_output", "external_mu", "deterministic", "pairwise")
+STATUSES = (
+    *("ok", "rejected", "bad_public_key", "bad_secret_key", "self_test_failed"),
+    *("pairwise_failed", "illegal_instruction"),
+)
+ENTRIES = ("keygen", "forward", "reverse", "self_test")  # the first words of every program
+ALGORITHMS = (
+    *("LightSaber", "Saber", "FireSaber", "ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"),
+    *("ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"),
+    *("SHA3-256", "SHA3-512", "SHAKE128", "SHAKE256"),
+)
+HOST_LENGTH = 4  # mode bit of absorb and squeeze: the host's register gives the length
+COUNTER_NONCE = 3  # mode of finish; modes 0 to 2 count the bytes that it appends
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """One form of an instruction. `operands` holds (kind, field) pairs; see OPERAND_KINDS."""
+
+    mnemonic: str
+    opcode: str
+    mode: int
+    operands: tuple[tuple[str, str], ...]
+    unit: str
+    summary: str
+
+
+OPERAND_KINDS = {
+    "label": "a label",
+    "register": "an index register: i, j, k, t, u or v; each has 5 bits and starts at 0",
+    "number": "a constant",
+    "length": "a constant number of bytes, a multiple of 8",
+    "address": "a byte address, a multiple of 8; `BASE[i]` adds i times the instruction's length",
+    "slot": "a polynomial slot; `BASE[i]` adds i",
+    "byte": "a constant below 64, an index register, or `BASE[i]` for their sum",
+    "target": "a slot, or `encode`, `secret`, `factor` or `last`",
+    "origin": "a slot, or `product` (the result of a multiplier other than the NTT)",
+    "function": "sha3_256, sha3_512, shake128 or shake256",
+    "flag": "a flag of the host's command",
+    "status": "how the operation ends",
+    "unpacking": "a format that DECODE reads",
+    "packing": "a format that ENCODE writes",
+}
+
+
+def _form(syntax: str, unit: str, summary: str, opcode: str = "", mode: int = 0) -> Instruction:
+    mnemonic, *operands = syntax.split()
+    pairs = tuple((kind, field) for kind, field in (text.split(":") for text in operands))
+    return Instruction(mnemonic, opcode or mnemonic, mode, pairs, unit, summary)
+
+
+def _arith(syntax: str, summary: str) -> Instruction:
+    return _form(syntax, "arith", summary, "arith", ARITH_OPS.index(syntax.split()[0]))
+
+
+def _bytes(syntax: str, summary: str) -> Instruction:
+    return _form(syntax, "bytes", summary, "bytes", BYTES_OPS.index(syntax.split()[0]))
+
+
+_RANGE = "address:addr length:len"
+_RANGES = "address:addr address:source length:len"
+_HINTS = f"{_RANGES} number:d"
+_PACK = "packing:mode address:addr origin:d"
+
+INSTRUCTIONS = (
+    _form("stop status:mode", "control", "Wait for all units, then end the operation."),
+    _form("jump label:imm", "control", "Go to the label."),
+    _form("call label:imm", "control", "Go to a subroutine; calls nest three deep."),
+    _form("ret", "control", "Return from a subroutine."),
+    _form(
+        "loop register:mode number:len label:imm",
+        "control",
+        "Add 1 to the register. Below the number, go to the label; otherwise clear the register.",
+    ),
+    _form("beq register:mode number:len label:imm", "control", "Branch if equal to the number."),
+    _form("set register:mode byte:d", "control", "Set the register."),
+    _form("bflag flag:mode label:imm", "control", "Branch if the host set the flag."),
+    _form(
+        "bfail label:imm",
+        "control",
+        "Wait for DECODE, ENCODE and BYTES; branch if the fail flag is set, and clear it.",
+    ),
+    _form("yield", "control", "Wait for all units, then for the host to move a piece of data."),
+    _form("barrier", "control", "Wait for all units."),
+    _form(f"hash function:mode {_RANGE}", "hash", "Start a new hash and absorb the range."),
+    _form(f"absorb {_RANGE}", "hash", "Absorb the range."),
+    _form(
+        "absorb.host address:addr",
+        "hash",
+        "Absorb the host's input length; only the last piece may end inside a lane.",
+        "absorb",
+        HOST_LENGTH,
+    ),
+    _form("finish", "hash", "Pad the input."),
+    _form("finish byte:a", "hash", "Append one byte, then pad.", mode=1),
+    _form("finish byte:a byte:b", "hash", "Append two bytes, then pad.", mode=2),
+    _form(
+        "finish.count",
+        "hash",
+        "Append the 16-bit nonce counter, which starts at 0, add 1 to it, then pad.",
+        "finish",
+        COUNTER_NONCE,
+    ),
+    _form(f"squeeze {_RANGE}", "hash", "Write the next output bytes."),
+    _form(
+        "squeeze.host address:addr",
+        "hash",
+        "Write the host's output length, rounded up to whole lanes.",
+        "squeeze",
+        HOST_LENGTH,
+    ),
+    _form("skip length:len", "hash", "Discard the next output bytes."),
+    _form("unpack unpacking:mode target:d address:addr", "decode", "Decode one polynomial."),
+    _form(
+        "sample unpacking:mode target:d",
+        "decode",
+        "Decode one polynomial from the sponge. After a rejection sampler, start a new hash.",
+    ),
+    _form(f"pack {_PACK}", "encode", "Encode one polynomial."),
+    _form(
+        f"pack {_PACK} number:imm",
+        "encode",
+        "The same, and set the fail flag unless every magnitude is below the number.",
+    ),
+    _form(
+        "check packing:mode origin:d number:imm",
+        "encode",
+        "The same check, for the formats that write nothing.",
+        "pack",
+    ),
+    _arith("ntt slot:d slot:a", "d = NTT(a)"),
+    _arith("intt slot:d slot:a", "d = inverse NTT(a), scaled"),
+    _arith("mul slot:d slot:a slot:b", "d = a * b in the NTT domain; for ML-KEM, b is prepared"),
+    _arith("mac slot:d slot:a slot:b", "d = d + a * b"),
+    _arith("msub slot:d slot:a slot:b", "d = d - a * b"),
+    _arith("add slot:d slot:a", "d = d + a"),
+    _arith("sub slot:d slot:a", "d = d - a"),
+    _arith(
+        "prepare slot:d slot:a",
+        "ML-KEM: d = a with the cross terms of base multiplication. Such a slot serves only as "
+        "operand b and for `pack modq12`.",
+    ),
+    _bytes(f"copy {_RANGES}", "Copy the second range to the first."),
+    _bytes(f"zero {_RANGE}", "Clear the range."),
+    _bytes(f"compare {_RANGES}", "Set the fail flag if the ranges differ."),
+    _bytes(f"differ {_RANGES}", "Set the secret flag if the ranges differ; no branch can see it."),
+    _bytes(f"select {_RANGES}", "Copy, in constant time, if the secret flag is set; clear it."),
+    _bytes("expect address:addr number:imm", "Set the fail flag unless the low 16 bits match."),
+    _bytes(
+        f"packhints {_HINTS}",
+        "HintBitPack of a bit map of that length, with omega as the number; too many hints set "
+        "the fail flag.",
+    ),
+    _bytes(
+        f"unpackhints {_HINTS}",
+        "HintBitUnpack into a bit map of that length; a malformed list sets the fail flag.",
+    ),
+)
