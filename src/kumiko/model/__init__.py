@@ -1,0 +1,1 @@
+"""The instruction-level model of the core."""
