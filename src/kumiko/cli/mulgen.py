@@ -55,7 +55,7 @@ def register(subparsers: Subparsers) -> None:
     add("--verify", action="store_true", help="simulate each multiplier; exit 1 if one fails")
     add("--vectors", type=int, metavar="N", help="random pairs besides the extremes (default: 40)")
     add("--seed", type=int, metavar="N", help="for the random pairs (default: 1)")
-    add("--simulator", metavar="NAME", help="icarus (default, if installed) or verilator")
+    add("--simulator", metavar="NAME", help="icarus or verilator (default: the faster one)")
     parser.set_defaults(run=run)
 
 

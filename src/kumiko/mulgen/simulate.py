@@ -10,7 +10,7 @@ from pathlib import Path
 from kumiko.errors import InputError, ToolError
 from kumiko.mulgen.design import Multiplier
 from kumiko.mulgen.options import choose
-from kumiko.mulgen.testbench import DEFAULT_VECTORS
+from kumiko.mulgen.testbench import DEFAULT_VECTORS, EXTREMES
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
 MAX_EXHAUSTIVE_BITS = 24
@@ -54,11 +54,15 @@ def verify(
     """Simulate extreme operands and `vectors` random pairs, or every pair if `exhaustive`.
 
     The smallest multipliers always get every pair. A wrong product gives a false verdict; a
-    simulator that is missing or gives no verdict raises ToolError.
+    simulator that is missing or gives no verdict raises ToolError. Unless `simulator` names one,
+    short runs use Icarus and long ones Verilator.
     """
     bits = multiplier.options.width_a + multiplier.options.width_b
     if exhaustive and bits > MAX_EXHAUSTIVE_BITS:
         raise InputError(f"an exhaustive check takes at most {MAX_EXHAUSTIVE_BITS} operand bits")
+    products = 1 << bits if exhaustive else vectors + EXTREMES**2
+    if simulator is None and _is_long(multiplier, products) and shutil.which("verilator"):
+        simulator = "verilator"
     simulator = check_request(vectors, seed, simulator)
     top = f"{multiplier.module}_tb"
     if simulator == "icarus":
@@ -79,6 +83,14 @@ def verify(
     if not found:
         raise ToolError(f"the test bench of {multiplier.module} gave no verdict:\n{log[-2000:]}")
     return Verdict(found[1] == "PASS" and status == 0, int(found[2]), simulator, log)
+
+
+def _is_long(multiplier: Multiplier, products: int) -> bool:
+    """Whether Icarus would take much longer than Verilator needs to compile the bench."""
+    options = multiplier.options
+    bits = max(options.width_a + options.width_b, 1000)  # narrower ones are no faster
+    loops = 15 if options.pipeline > 1 and not options.carryless else 1  # over carry segments
+    return products * multiplier.cycles * bits * loops > 4e9
 
 
 def _run(command: list[str], folder: str) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from kumiko.mulgen.verilog import literal
 
 EXHAUSTIVE_BITS = 10  # with no more operand bits than this, every pair is tried by default
 DEFAULT_VECTORS = 40
+EXTREMES = 6  # values of each operand; a modulus adds two
 
 _BENCH = """\
 // Self-checking test bench for {module}.
@@ -193,7 +194,7 @@ def testbench(options: Options, cycles: int) -> str:
         cycles=cycles,
         asserted=int(options.reset != "low"),
         modulus=modulus,
-        extremes=8 if modulus else 6,
+        extremes=EXTREMES + 2 if modulus else EXTREMES,
         last_extreme="kind == 6 ? MODULUS : MODULUS - ONE" if modulus else "ZERO",
         signals=_HANDSHAKE_SIGNALS if options.handshake else "",
         ports=_HANDSHAKE_PORTS if options.handshake else "",
