@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from kumiko.generate import isa_package
+from kumiko.generate import isa_package, registers
 
 # Each source gives {path in the repository: text}.
 SOURCES: list[Callable[[], dict[str, str]]] = [
     lambda: {"rtl/pkg/kumiko_isa_pkg.sv": isa_package.render()},
+    registers.render,
 ]
