@@ -5,3 +5,16 @@ prim/kumiko_fifo_pointers.sv
 prim/kumiko_fifo.sv
 prim/kumiko_ram_fifo.sv
 memory/kumiko_reader.sv
+arith/ntt/kumiko_ntt_pkg.sv
+arith/ntt/kumiko_mod_add.sv
+arith/ntt/kumiko_mod_half.sv
+arith/ntt/kumiko_reduce_solinas.sv
+arith/ntt/kumiko_reduce_3329.sv
+arith/ntt/kumiko_mod_multiply.sv
+arith/ntt/kumiko_butterfly.sv
+arith/ntt/kumiko_ntt_zetas.sv
+arith/ntt/kumiko_ntt_twiddles.sv
+arith/ntt/kumiko_ntt_shuffle.sv
+arith/ntt/kumiko_ntt_control.sv
+arith/ntt/kumiko_ntt_memory.sv
+arith/ntt/kumiko_ntt.sv
