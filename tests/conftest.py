@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import kumiko
+from kumiko.spec.profiles import resolve
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -26,3 +29,19 @@ def tool():
         return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def core():
+    """`core("saber", multiplier="crop")` gives a running Core that all tests of a worker share."""
+    running = {}
+
+    def get(profile: str = "unified", **options: object) -> kumiko.Core:
+        config = resolve(profile, **options)
+        if config not in running:
+            running[config] = kumiko.Core(config)
+        return running[config]
+
+    yield get
+    for each in running.values():
+        each.close()

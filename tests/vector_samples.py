@@ -6,13 +6,15 @@ from functools import cache
 
 import oracles
 
+from kumiko import first_record
+
 SOFTWARE = oracles.Software()
 SHA2_512_OID = bytes.fromhex("0609608648016503040203")
 
 
 @cache
 def pqc_rsp(alg: str, count: int = 2) -> str:
-    return f"# {alg}\n\n{oracles.nist_records(SOFTWARE, alg, count)}\n"
+    return f"# {alg}\n\n{first_record.nist_records(SOFTWARE, alg, count)}\n"
 
 
 def sha3_rsp() -> str:

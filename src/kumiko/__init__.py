@@ -1,6 +1,20 @@
 """Kumiko: a programmable lattice coprocessor, and the tools to simulate, measure and export it."""
 
+from typing import TYPE_CHECKING
+
 from kumiko.errors import CoreError, InputError, KumikoError, ToolError
 
+if TYPE_CHECKING:
+    from kumiko.core import Core
+
 __version__ = "0.1.0"
-__all__ = ["CoreError", "InputError", "KumikoError", "ToolError", "__version__"]
+__all__ = ["Core", "CoreError", "InputError", "KumikoError", "ToolError", "__version__"]
+
+
+def __getattr__(name: str) -> "type[Core]":
+    """Loads the simulator only for those who use it."""
+    if name != "Core":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from kumiko.core import Core
+
+    return Core

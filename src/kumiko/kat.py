@@ -179,7 +179,7 @@ def _signature(
     else:
         prehash = record["hash_alg"] if mode == "prehash" else None
         framing: dict[str, Any] = {"context": record.get("ctx", b""), "prehash": prehash}
-        sign, verify = partial(core.sign, **framing), partial(core.verify, **framing)
+        sign, verify = (partial(method, **framing) for method in (core.sign, core.verify))
 
     valid = record.get("valid", True)
     if sk is not None and valid:

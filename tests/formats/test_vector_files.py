@@ -1,7 +1,6 @@
 """The readers of known-answer files. Running the records is tests/cli/test_kat_command.py's job."""
 
 import gzip
-import hashlib
 import json
 import re
 
@@ -9,7 +8,7 @@ import oracles
 import pytest
 import vector_samples as samples
 
-from kumiko import InputError, kat
+from kumiko import InputError, first_record, kat
 from kumiko.formats import drbg, vectors
 from kumiko.spec import schemes
 
@@ -49,8 +48,7 @@ def essence(records):
 
 @pytest.mark.parametrize("alg", [*oracles.KEMS, *oracles.ML_DSA])
 def test_drbg_gives_the_published_first_record(alg):
-    text = oracles.nist_records(oracles.Software(), alg)
-    assert hashlib.sha256(text.encode()).hexdigest() == oracles.FIRST_RECORD[alg]
+    assert first_record.matches(oracles.Software(), alg)
 
 
 @pytest.mark.parametrize("name", ["saber.kem", "dilithium.sign-randomized"])

@@ -12,6 +12,17 @@ from kumiko.errors import InputError, KumikoError
 
 # Each is a module of this package with register(subparsers) and run(args), in the order of --help.
 COMMANDS: list[str] = [
+    "demo",
+    "keygen",
+    "encaps",
+    "decaps",
+    "sign",
+    "verify",
+    "hash",
+    "kat",
+    "bench",
+    "export",
+    "asm",
     "mulgen",
 ]  # fmt: skip
 

@@ -22,7 +22,6 @@ PREFIX = "Vtop"  # the model's C++ class, whatever the top module
 _VERILATE = (
     "--cc --no-timing --no-assert -Wno-fatal -Wno-lint -Wno-style -O3"
     " --x-assign fast --x-initial unique --output-split 20000 --output-split-cfuncs 600"
-    " --unroll-count 1100 --unroll-stmts 200000"
 ).split()
 _TRACE = "--trace --no-trace-params --trace-max-width 65536 --trace-max-array 256".split()
 _COMPILE = "-std=gnu++17 -fPIC -fvisibility=hidden -pthread -pipe -w -DVL_TIME_CONTEXT".split()

@@ -2,6 +2,7 @@
 // to a file if one is wanted. A net that has several names has one VCD code, so it counts once.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -20,7 +21,11 @@ class ToggleCounter final : public VerilatedVcdFile {
   }
 
   ssize_t write(const char* data, ssize_t size) override {
-    if (keep_) size = VerilatedVcdFile::write(data, size);
+    if (keep_ && !failed_) {  // Verilator would abort the process on an error such as a full disk
+      const ssize_t written = VerilatedVcdFile::write(data, size);
+      failed_ = written < 0 && errno != EINTR;
+      if (!failed_) size = written;
+    }
     if (!count_ || size <= 0) return size;
     const char* const end = data + size;
     while (const char* stop = static_cast<const char*>(std::memchr(data, '\n', end - data))) {
@@ -34,6 +39,7 @@ class ToggleCounter final : public VerilatedVcdFile {
   }
 
   uint64_t toggles() const { return toggles_; }
+  bool failed() const { return failed_; }
 
  private:
   // A change is "0code", "1code" or "bBITS code", with all of a vector's bits written out.
@@ -53,6 +59,7 @@ class ToggleCounter final : public VerilatedVcdFile {
   }
 
   const bool count_, keep_;
+  bool failed_ = false;
   std::string line_;
   std::vector<std::string> values_;  // by code
   uint64_t toggles_ = 0;

@@ -1,0 +1,1 @@
+"""Measures cycles on the simulated RTL, and sets them beside floors and published figures."""

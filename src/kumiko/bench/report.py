@@ -1,0 +1,74 @@
+"""The benchmark's rows, as JSON objects and as a table."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from kumiko.bench.cycles import Measurement
+from kumiko.sim.timeline import UNITS
+from kumiko.spec import published
+
+VERSION = 1  # of the JSON report
+Row: TypeAlias = dict[str, Any]
+
+
+def rows(
+    profile: str, alg: str, measurements: Sequence[Measurement], openssl: Sequence[float] | None
+) -> list[Row]:
+    """`openssl` holds the host's microseconds for each operation."""
+    result = []
+    for index, run in enumerate(measurements):
+        row: Row = {
+            "profile": profile,
+            "alg": alg,
+            "operation": run.operation,
+            "cycles": run.cycles,
+            "total_cycles": run.total_cycles,
+            "mean_cycles": run.mean_cycles,
+            "floor": run.floor,
+            "floor_ratio": round(run.cycles / run.floor, 3),
+            "busy": {unit: round(share, 3) for unit, share in run.timeline.busy().items()},
+            "toggles": run.toggles,
+            "published": [
+                {
+                    "design": other.design,
+                    "work": other.work,
+                    "size": other.size,
+                    "cycles": other.cycles[index],
+                    "ratio": round(run.cycles / other.cycles[index], 3),
+                }
+                for other in published.for_algorithm(alg)
+            ],
+        }
+        # OpenSSL's signing time is a mean, so only our mean can be set against it.
+        if openssl and (run.operation != "sign" or run.mean_cycles):
+            spent = (run.mean_cycles or run.cycles) + run.total_cycles - run.cycles
+            row["openssl_us"] = round(openssl[index], 1)
+            row["break_even_mhz"] = round(spent / openssl[index], 1)
+        result.append(row)
+    return result
+
+
+def header(openssl: bool) -> str:
+    units = "".join(f"{unit:>7}" for unit in UNITS)
+    host = f"{'OpenSSL':>10}{'equal at':>10}" * openssl
+    return f"{'':<20}{'cycles':>8}{'+transfers':>11}{'floor':>8}{'ratio':>7} {units}{host}"
+
+
+def table(group: Sequence[Row]) -> str:
+    """The three rows of one algorithm, and under them the published designs."""
+    lines = []
+    for row in group:
+        name = row["alg"] if row is group[0] else ""
+        line = f"{name:<13}{row['operation']:<7}{row['cycles']:>8,}{row['total_cycles']:>11,}"
+        line += f"{row['floor']:>8,}{row['floor_ratio']:>7.2f} "
+        line += "".join(f"{share:>7.0%}" for share in row["busy"].values())
+        if "openssl_us" in row:
+            line += f"{row['openssl_us']:>7,.0f} us{row['break_even_mhz']:>6,.0f} MHz"
+        lines.append(line)
+        if row["mean_cycles"]:
+            lines.append(f"{'':<13}{'  mean':<7}{row['mean_cycles']:>8,.0f}")
+    for figures in zip(*(row["published"] for row in group), strict=True):
+        cycles = " / ".join(f"{figure['cycles']:,}" for figure in figures)
+        ratios = " / ".join(f"{figure['ratio']:.2f}" for figure in figures)
+        lines.append(f"{'':<13}{ratios} of {figures[0]['design']} ({cycles}; {figures[0]['size']})")
+    return "\n".join(lines)

@@ -1,0 +1,117 @@
+"""`kumiko bench`: cycles, beside the floor and the published figures."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kumiko import files
+from kumiko.cli import common, options
+from kumiko.errors import InputError
+from kumiko.spec import schemes
+
+if TYPE_CHECKING:
+    from kumiko.core import Core
+    from kumiko.sim.timeline import Timeline
+
+LEGEND = """\
+Cycles are medians over {keys} keys. 'sign' is one attempt; its mean is over {messages} messages.
+'floor' is the multiplier's busy time, and 'ratio' is cycles / floor. Each unit's column is the
+share of the cycles in which it worked. Published cycles follow each algorithm, as ours / theirs."""
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "bench",
+        help="measure cycles, beside the floor and the published figures",
+        description="Measure every level of every profile, or only those named.",
+    )
+    options.add_profile(parser, default=None)
+    add = parser.add_argument
+    add("--alg", action="append", metavar="ALG", help="only this algorithm; may be repeated")
+    add("--keys", type=_count, default=5, metavar="N", help="keys for each median (default: 5)")
+    add("--messages", type=_count, default=20, metavar="N", help="for signing's mean (default: 20)")
+    add("--openssl", action="store_true", help="also time OpenSSL's ML-KEM and ML-DSA on this host")
+    add("--toggles", action="store_true", help="also count signal toggles (much slower)")
+    add("--timeline", type=Path, metavar="FILE", help="draw each unit's work: .svg .png .pdf .txt")
+    add("--step", type=_count, metavar="N", help="cycles to a character in a .txt timeline")
+    options.add_wave(parser)
+    options.add_json(parser)
+    parser.set_defaults(run=run)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 6:
+        raise argparse.ArgumentTypeError(f"expected a number from 0 to 999999, not {text!r}")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    from functools import cache
+
+    from kumiko.bench import cycles, drawing, host, report
+
+    if not args.keys:
+        raise InputError("--keys must be at least 1")
+    if args.timeline:
+        drawing.format_of(args.timeline)
+        files.check_outputs([args.timeline])
+    plan = _plan(args)
+    result: dict[str, Any] = {"version": report.VERSION, "keys": args.keys}
+    result |= {"messages": args.messages, "results": [], "saber_exchange": {}}
+    if args.openssl:
+        result["openssl"] = host.openssl_version()
+    microseconds = cache(host.openssl_microseconds)
+    timelines: dict[str, Timeline] = {}
+
+    def say(text: str) -> None:
+        if not args.json:
+            print(text, flush=True)
+
+    say(LEGEND.format(keys=args.keys, messages=args.messages))
+    if args.openssl:
+        say(f"'equal at': the clock at which the core, with transfers, equals {result['openssl']}.")
+    for profile, core, algorithms in plan:
+        with core:
+            core.power_up()
+            say(f"\nProfile {' '.join([profile, *args.settings])}\n{report.header(args.openssl)}")
+            for alg in algorithms:
+                runs = cycles.measure(core, alg, args.keys, args.messages)
+                times = microseconds(alg) if args.openssl and alg.startswith("ML-") else None
+                rows = report.rows(profile, alg, runs, times)
+                result["results"] += rows
+                timelines |= {f"{profile}, {alg} {each.operation}": each.timeline for each in runs}
+                say(report.table(rows))
+                if args.toggles:
+                    rates = " / ".join(f"{(r.toggles or 0) / r.cycles:,.0f}" for r in runs)
+                    say(f"{'':<13}{rates} toggles per cycle")
+        if "Saber" in algorithms and not args.toggles and not args.wave:
+            exchange = host.saber_exchange(profile, options.overrides(args))
+            result["saber_exchange"][profile] = dataclasses.asdict(exchange)
+            say(
+                f"A simulated Saber exchange takes {exchange.seconds:.2f} s and "
+                f"{exchange.megabytes:.0f} MB on this host, Python's start included."
+            )
+    if args.timeline:
+        content = drawing.draw(timelines, drawing.format_of(args.timeline), args.step)
+        files.write_bytes(args.timeline, content)
+    if args.json:
+        options.print_json(result)
+    return 0
+
+
+def _plan(args: argparse.Namespace) -> list[tuple[str, "Core", list[str]]]:
+    """Every profile that has one of the algorithms. Options, or a picture, need just one."""
+    from kumiko.spec.profiles import DEFAULT_PROFILE, PROFILES
+
+    wanted = [schemes.scheme(alg).name for alg in args.alg or ()]
+    single = args.profile or args.settings or args.wave or args.timeline
+    plan = []
+    for profile in [args.profile or DEFAULT_PROFILE] if single else PROFILES:
+        core = common.open_core(argparse.Namespace(**vars(args) | {"profile": profile}))
+        for alg in wanted if single else ():
+            core.require(alg)
+        names = wanted or [scheme.name for scheme in schemes.SCHEMES]
+        if algorithms := [name for name in dict.fromkeys(names) if name in core.algorithms]:
+            plan.append((profile, core, algorithms))
+    return plan

@@ -1,0 +1,148 @@
+"""What the commands that run one operation on a core have in common."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from kumiko import files
+from kumiko.cli import options
+from kumiko.errors import InputError
+
+if TYPE_CHECKING:
+    from kumiko.core import Core
+    from kumiko.formats.keys import SecretKey
+    from kumiko.spec.schemes import Scheme
+
+
+def add_command(
+    subparsers: options.Subparsers, name: str, summary: str, example: str, **paths: str
+) -> argparse.ArgumentParser:
+    """A command that takes ALG, and one required --NAME FILE for each keyword."""
+    parser = subparsers.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument("alg", metavar="ALG", help=f"the algorithm, such as {example}")
+    for option, text in paths.items():
+        parser.add_argument(f"--{option}", type=Path, required=True, metavar="FILE", help=text)
+    add_core(parser)
+    return parser
+
+
+def add_core(parser: argparse.ArgumentParser) -> None:
+    options.add_profile(parser)
+    options.add_wave(parser)
+    options.add_json(parser)
+
+
+def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=formats,
+        help="of the files written (default: the one that the suffix names, else raw)",
+    )
+    parser.add_argument("--force", action="store_true", help="overwrite existing keys and secrets")
+
+
+def add_coins(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--coins",
+        type=hex_bytes,
+        metavar="HEX",
+        help="the operation's randomness, for tests (default: from the operating system)",
+    )
+
+
+def add_framing(parser: argparse.ArgumentParser) -> None:
+    """The options that signer and verifier must agree on."""
+    context = parser.add_mutually_exclusive_group()
+    context.add_argument(
+        "--context",
+        type=lambda text: text.encode(errors="surrogateescape"),
+        default=b"",
+        metavar="TEXT",
+        help="ML-DSA's context string, up to 255 bytes",
+    )
+    context.add_argument(
+        "--context-hex", type=hex_bytes, dest="context", metavar="HEX", help="the same, in hex"
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--prehash", metavar="HASH", help="use HashML-DSA, such as with SHA2-512")
+    mode.add_argument("--mu", action="store_true", help="the message file holds the 64 bytes of mu")
+
+
+def hex_bytes(text: str) -> bytes:
+    try:
+        return bytes.fromhex(text.lower().removeprefix("0x"))
+    except ValueError:
+        raise argparse.ArgumentTypeError("expected an even number of hex digits") from None
+
+
+def open_core(args: argparse.Namespace, alg: str | None = None) -> "Core":
+    """The chosen build. It is compiled at its first operation, so bad input is refused sooner."""
+    from kumiko.core import Core
+    from kumiko.spec.profiles import resolve
+
+    if args.wave:
+        named = (value for name, value in vars(args).items() if name != "wave")
+        paths = [
+            each for value in named for each in (value if isinstance(value, list) else [value])
+        ]
+        files.check_outputs([args.wave], inputs=[each for each in paths if isinstance(each, Path)])
+        protect_key(args.wave, getattr(args, "force", False))
+    config = resolve(args.profile, **options.overrides(args))
+    core = Core(config, wave=args.wave, count_toggles=getattr(args, "toggles", False), lazy=True)
+    if alg is not None:
+        core.require(alg)
+    return core
+
+
+def protect_key(path: Path, force: bool) -> None:
+    """For outputs that normally replace their file: a slip of the hand must not cost a key."""
+    from kumiko.formats import keys
+
+    if not force and keys.looks_like_key(path):
+        raise InputError(f"{path} looks like a key, so it is not overwritten without --force")
+
+
+def plain_output(args: argparse.Namespace, path: Path, data: bytes) -> bytes:
+    from kumiko.formats import keys
+
+    return keys.encode_plain(data, keys.format_for(path, args.format))
+
+
+def expand(core: "Core", scheme: "Scheme", key: "SecretKey", path: Path) -> bytes:
+    try:
+        return key.expand(lambda seed: core.keygen(scheme.name, seed))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@contextmanager
+def open_message(path: Path) -> Iterator[BinaryIO]:
+    """A file of any size, or standard input for `-`."""
+    if str(path) == "-":
+        yield sys.stdin.buffer
+    else:
+        with files.open_input(path) as stream:
+            yield stream
+
+
+def read_mu(args: argparse.Namespace, message: BinaryIO) -> bytes:
+    if args.context:
+        raise InputError("--mu takes no context: mu already covers it")
+    mu = message.read(65)
+    if len(mu) != 64:
+        raise InputError(f"with --mu, {args.message} must hold exactly 64 bytes")
+    return mu
+
+
+def report(args: argparse.Namespace, core: "Core", alg: str, what: str, **more: object) -> None:
+    """Text goes to standard error, so that a result can be written to standard output."""
+    if args.json:
+        figures = {"cycles": core.cycles, "total_cycles": core.total_cycles}
+        options.print_json({"alg": alg, "operation": what, **more, **figures})
+    else:
+        cycles = f"{core.cycles:,} cycles, {core.total_cycles:,} with transfers"
+        print(f"{alg} {what}: {cycles}", file=sys.stderr)

@@ -1,0 +1,44 @@
+"""`kumiko encaps`: make a shared secret and its ciphertext."""
+
+import argparse
+
+from kumiko import files
+from kumiko.cli import common, options
+from kumiko.spec import schemes
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = common.add_command(
+        subparsers,
+        "encaps",
+        "make a shared secret and its ciphertext",
+        "ML-KEM-768",
+        public="the public key",
+        ciphertext="where to write the ciphertext",
+        shared="where to write the shared secret",
+    )
+    common.add_output(parser, "raw", "hex")
+    common.add_coins(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from kumiko.formats import keys
+
+    scheme = schemes.kem(args.alg)
+    pk = keys.read_public(scheme, args.public)
+    files.check_outputs([args.ciphertext, args.shared], overwrite=args.force, inputs=[args.public])
+    with common.open_core(args, scheme.name) as core:
+        ct, ss = core.encaps(scheme.name, pk, args.coins)
+    ct, ss = (
+        common.plain_output(args, args.ciphertext, ct),
+        common.plain_output(args, args.shared, ss),
+    )
+    files.write_all(
+        [
+            files.Output(args.shared, ss, secret=True, overwrite=args.force),
+            files.Output(args.ciphertext, ct, overwrite=args.force),
+        ]
+    )
+    common.report(args, core, scheme.name, "encaps")
+    return 0

@@ -1,0 +1,48 @@
+"""`kumiko sign`: sign a file of any size."""
+
+import argparse
+
+from kumiko import files
+from kumiko.cli import common, options
+from kumiko.spec import schemes
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = common.add_command(
+        subparsers,
+        "sign",
+        "sign a message",
+        "ML-DSA-65",
+        secret="the secret key",
+        message="the message, or - for standard input",
+        signature="where to write the signature",
+    )
+    common.add_framing(parser)
+    randomness = parser.add_mutually_exclusive_group()
+    randomness.add_argument(
+        "--deterministic", action="store_true", help="use no randomness (default: hedged)"
+    )
+    common.add_coins(randomness)
+    common.add_output(parser, "raw", "hex")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from kumiko.formats import keys
+
+    scheme = schemes.signature(args.alg)
+    key = keys.read_secret(scheme, args.secret)
+    files.check_outputs([args.signature], inputs=[args.secret, args.message])
+    common.protect_key(args.signature, args.force)
+    with common.open_message(args.message) as message, common.open_core(args, scheme.name) as core:
+        sk = common.expand(core, scheme, key, args.secret)
+        if args.mu:
+            mu = common.read_mu(args, message)
+            sig = core.sign_mu(scheme.name, sk, mu, args.deterministic, args.coins)
+        else:
+            sig = core.sign(
+                scheme.name, sk, message, args.context, args.prehash, args.deterministic, args.coins
+            )
+    files.write_bytes(args.signature, common.plain_output(args, args.signature, sig))
+    common.report(args, core, scheme.name, "sign")
+    return 0

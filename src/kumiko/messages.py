@@ -1,0 +1,83 @@
+"""Messages as streams, and FIPS 204's framing of them (M' in Algorithms 2 to 5)."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from typing import Any, Protocol, TypeAlias
+
+from kumiko.errors import InputError
+from kumiko.spec import schemes
+
+MAX_CONTEXT = 255
+_PART_BYTES = 1 << 16
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+Message: TypeAlias = bytes | bytearray | memoryview | Readable
+
+# HashML-DSA's digests, in the order of their OIDs' last byte, from 1, with hashlib's names.
+PREHASHES = {
+    "SHA2-256": "sha256",
+    "SHA2-384": "sha384",
+    "SHA2-512": "sha512",
+    "SHA2-224": "sha224",
+    "SHA2-512/224": "sha512_224",
+    "SHA2-512/256": "sha512_256",
+    "SHA3-224": "sha3_224",
+    "SHA3-256": "sha3_256",
+    "SHA3-384": "sha3_384",
+    "SHA3-512": "sha3_512",
+    "SHAKE-128": "shake_128",
+    "SHAKE-256": "shake_256",
+}
+_OID = bytes.fromhex("06096086480165030402")
+_XOF_BYTES = {"shake_128": 32, "shake_256": 64}
+
+
+def as_bytes(value: object, what: str) -> bytes:
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise InputError(f"{what} must be bytes, not {type(value).__name__}")
+    return bytes(value)
+
+
+def parts(message: Message) -> Iterator[bytes]:
+    """Bytes, or what is left of a binary file, in parts of bounded size."""
+    if isinstance(message, bytes | bytearray | memoryview):
+        data = bytes(message)
+        return (data[at : at + _PART_BYTES] for at in range(0, len(data), _PART_BYTES))
+    if not hasattr(message, "read"):
+        raise InputError(f"a message must be bytes or a binary file, not {type(message).__name__}")
+    return iter(lambda: as_bytes(message.read(_PART_BYTES), "what a message's file gives"), b"")
+
+
+def framed(
+    scheme: schemes.Signature, message: Message, context: bytes, prehash: str | None
+) -> Iterator[bytes]:
+    """What the core hashes after tr. The arguments are checked at once, the message read later."""
+    context = as_bytes(context, "a context")
+    if len(context) > MAX_CONTEXT:
+        raise InputError(f"a context has at most {MAX_CONTEXT} bytes, not {len(context)}")
+    if scheme.family == "dilithium":
+        if context or prehash is not None:
+            raise InputError(f"{scheme.name} has no context and no pre-hash; ML-DSA has")
+        return parts(message)
+    body = parts(message) if prehash is None else _digest(parts(message), *_prehash(prehash))
+    return itertools.chain([bytes([prehash is not None, len(context)]) + context], body)
+
+
+def _prehash(name: str) -> tuple[int, str]:
+    for number, names in enumerate(PREHASHES.items(), 1):
+        if schemes.fold(str(name)) in map(schemes.fold, names):
+            return number, names[1]
+    raise InputError(f"unknown pre-hash {name!r}; the pre-hashes are {', '.join(PREHASHES)}")
+
+
+def _digest(message: Iterator[bytes], number: int, function: str) -> Iterator[bytes]:
+    state: Any = hashlib.new(function)
+    for part in message:
+        state.update(part)
+    digest = state.digest(_XOF_BYTES[function]) if function in _XOF_BYTES else state.digest()
+    yield _OID + bytes([number]) + digest

@@ -1,0 +1,247 @@
+// An AXI4-Lite master around the Verilated kumiko_axil, behind a C interface for ctypes.
+// It touches only the top's ports. Each channel offers a beat in every cycle, so a transfer takes
+// as long as the core makes it.
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "Vtop.h"
+#include "verilated.h"
+#if KUMIKO_TRACE
+#include "toggles.h"
+#endif
+
+namespace {
+
+enum Result : int { kOkay = 0, /* 1 to 3 are AXI responses */ kHung = -1, kStopped = -2 };
+
+constexpr unsigned kPatience = 100000;  // cycles without a response before the bus counts as hung
+constexpr unsigned kActive = 0x1f;      // the bits of activity_o that say that a unit works
+constexpr size_t kMaxSamples = 1 << 23;
+constexpr uint64_t kHalfPeriod = 5;     // in the waveform's nanoseconds
+
+class Harness {
+ public:
+  Harness(int seed, const char* wave, bool count_toggles) {
+    Verilated::threadContextp(&context_);
+    context_.threads(1);
+    context_.fatalOnError(false);
+    context_.randReset(2);  // every register and RAM word powers up with a random value
+    context_.randSeed(seed);
+    context_.traceEverOn(KUMIKO_TRACE);
+    top_ = std::make_unique<Vtop>(&context_, "");
+#if KUMIKO_TRACE
+    sink_ = std::make_unique<ToggleCounter>(count_toggles, wave != nullptr);
+    trace_ = std::make_unique<VerilatedVcdC>(sink_.get());
+    top_->trace(trace_.get(), 99);
+    trace_->set_time_resolution("1ns");
+    trace_->open(wave ? wave : "unused");
+#endif
+    top_->s_axil_awvalid_i = top_->s_axil_wvalid_i = top_->s_axil_arvalid_i = 0;
+    top_->s_axil_awprot_i = top_->s_axil_arprot_i = 0;
+    top_->s_axil_bready_i = top_->s_axil_rready_i = 1;
+    top_->clk_i = 0;
+    top_->rst_ni = 0;
+  }
+
+  ~Harness() {
+    top_->final();
+#if KUMIKO_TRACE
+    trace_->close();
+#endif
+  }
+
+  Harness* enter() {
+    Verilated::threadContextp(&context_);
+    return this;
+  }
+
+  void reset(uint64_t cycles) {
+    top_->rst_ni = 0;
+    run(cycles, false);
+    top_->rst_ni = 1;
+  }
+
+  // Gives the interrupt line. It is hopeless to wait for it when no unit has worked for long.
+  int run(uint64_t cycles, bool until_interrupt) {
+    for (; cycles && !(until_interrupt && top_->irq_o) && !context_.gotFinish(); --cycles) {
+      settle();
+      clock();
+      idle_ = until_interrupt && !(top_->activity_o & kActive) ? idle_ + 1 : 0;
+      if (idle_ > kPatience) return kHung;
+    }
+    return context_.gotFinish() ? int{kStopped} : int{top_->irq_o};
+  }
+
+  int write(uint32_t address, const uint8_t* data, uint32_t size) {
+    idle_ = 0;
+    Transfer transfer(address, size);
+    uint32_t addressed = 0, sent = 0;
+    while (transfer.goes_on()) {
+      top_->s_axil_awvalid_i = addressed < transfer.beats;
+      top_->s_axil_wvalid_i = sent < transfer.beats;
+      if (top_->s_axil_awvalid_i) top_->s_axil_awaddr_i = transfer.address(addressed);
+      if (top_->s_axil_wvalid_i) {
+        uint64_t word = 0, strobes = 0;
+        transfer.each_byte(sent, [&](unsigned lane, uint32_t index) {
+          word |= uint64_t{data[index]} << 8 * lane;
+          strobes |= 1u << lane;
+        });
+        top_->s_axil_wdata_i = word;
+        top_->s_axil_wstrb_i = strobes;
+      }
+      settle();
+      addressed += top_->s_axil_awvalid_i && top_->s_axil_awready_o;
+      sent += top_->s_axil_wvalid_i && top_->s_axil_wready_o;
+      if (top_->s_axil_bvalid_o) transfer.answer(top_->s_axil_bresp_o);
+      clock();
+    }
+    top_->s_axil_awvalid_i = top_->s_axil_wvalid_i = 0;
+    return transfer.result();
+  }
+
+  int read(uint32_t address, uint8_t* data, uint32_t size) {
+    Transfer transfer(address, size);
+    uint32_t addressed = 0;
+    while (transfer.goes_on()) {
+      top_->s_axil_arvalid_i = addressed < transfer.beats;
+      if (top_->s_axil_arvalid_i) top_->s_axil_araddr_i = transfer.address(addressed);
+      settle();
+      addressed += top_->s_axil_arvalid_i && top_->s_axil_arready_o;
+      if (top_->s_axil_rvalid_o) {
+        transfer.each_byte(transfer.answered, [&](unsigned lane, uint32_t index) {
+          data[index] = uint64_t{top_->s_axil_rdata_o} >> 8 * lane;
+        });
+        transfer.answer(top_->s_axil_rresp_o);
+      }
+      clock();
+    }
+    top_->s_axil_arvalid_i = 0;
+    return transfer.result();
+  }
+
+  uint64_t toggles() {
+#if KUMIKO_TRACE
+    trace_->flush();
+    return sink_->toggles();
+#else
+    return 0;
+#endif
+  }
+
+  bool wave_failed() const {
+#if KUMIKO_TRACE
+    return !trace_->isOpen() || sink_->failed();
+#else
+    return false;
+#endif
+  }
+
+  uint64_t now = 0;
+  bool recording = false;
+  std::vector<uint16_t> activity;  // activity_o in each cycle while recording
+
+ private:
+  // Splits a range of bytes into beats, and collects their responses.
+  struct Transfer {
+    static constexpr uint32_t kBytes = KUMIKO_BUS_WIDTH / 8;
+
+    Transfer(uint32_t address, uint32_t size)
+        : start(address), size(size), beats(size ? (address % kBytes + size - 1) / kBytes + 1 : 0) {}
+
+    uint32_t address(uint32_t beat) const { return beat ? (start / kBytes + beat) * kBytes : start; }
+
+    template <typename Visit>
+    void each_byte(uint32_t beat, Visit visit) const {
+      for (unsigned lane = 0; lane < kBytes; ++lane) {
+        const uint32_t index = beat * kBytes + lane - start % kBytes;  // wraps before the start
+        if (index < size) visit(lane, index);
+      }
+    }
+
+    void answer(int response) {
+      worst = std::max(worst, response);
+      ++answered;
+      waited = 0;
+    }
+
+    bool goes_on() { return answered < beats && waited++ < kPatience; }
+    int result() const { return answered < beats ? kHung : worst; }
+
+    const uint32_t start, size, beats;
+    uint32_t answered = 0, waited = 0;
+    int worst = kOkay;
+  };
+
+  void evaluate(bool level) {
+    top_->clk_i = level;
+    top_->eval();
+#if KUMIKO_TRACE
+    trace_->dump((2 * now + level) * kHalfPeriod);
+#endif
+  }
+
+  void settle() { evaluate(false); }
+
+  void clock() {
+    if (recording && activity.size() < kMaxSamples) activity.push_back(top_->activity_o);
+    evaluate(true);
+    ++now;
+  }
+
+  unsigned idle_ = 0;
+  VerilatedContext context_;
+  std::unique_ptr<Vtop> top_;
+#if KUMIKO_TRACE
+  std::unique_ptr<ToggleCounter> sink_;
+  std::unique_ptr<VerilatedVcdC> trace_;
+#endif
+};
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+Harness* kumiko_open(int seed, const char* wave, int count_toggles) {
+  return new Harness(seed, wave, count_toggles);
+}
+
+// Gives 1 if the waveform could not be written in full.
+int kumiko_close(Harness* harness) {
+  harness->enter()->toggles();  // flushes the waveform
+  const bool failed = harness->wave_failed();
+  delete harness;
+  return failed;
+}
+
+void kumiko_reset(Harness* harness, uint64_t cycles) { harness->enter()->reset(cycles); }
+
+int kumiko_run(Harness* harness, uint64_t cycles, int until_interrupt) {
+  return harness->enter()->run(cycles, until_interrupt);
+}
+
+int kumiko_write(Harness* harness, uint32_t address, const uint8_t* data, uint32_t size) {
+  return harness->enter()->write(address, data, size);
+}
+
+int kumiko_read(Harness* harness, uint32_t address, uint8_t* data, uint32_t size) {
+  return harness->enter()->read(address, data, size);
+}
+
+uint64_t kumiko_now(Harness* harness) { return harness->now; }
+
+uint64_t kumiko_toggles(Harness* harness) { return harness->enter()->toggles(); }
+
+// Starting drops what was recorded before. Gives the number of cycles on record.
+uint64_t kumiko_record(Harness* harness, int on) {
+  if (on) harness->activity.clear();
+  harness->recording = on;
+  return harness->activity.size();
+}
+
+const uint16_t* kumiko_activity(Harness* harness) { return harness->activity.data(); }
+}
+#pragma GCC visibility pop
