@@ -1,0 +1,6 @@
+"""Synthesis with open tools: area, clock and power of a design, for an FPGA or a cell library."""
+
+from kumiko.synth.design import Design
+from kumiko.synth.flow import TARGETS, Target, synthesize
+
+__all__ = ["TARGETS", "Design", "Target", "synthesize"]

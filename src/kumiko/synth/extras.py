@@ -1,0 +1,134 @@
+"""What `kumiko export` adds to the RTL: constraints, the list of RAMs, and vendor scripts."""
+
+from collections.abc import Mapping
+
+from kumiko.synth import outline
+
+_SDC = """\
+# Constraints for {top}, in nanoseconds. Its neighbours may use a fifth of the period on each side.
+set period {period:g}
+create_clock -name clk -period $period [get_ports {clock}]
+set_input_delay [expr {{0.2 * $period}}] -clock clk [get_ports {{{inputs}}}]
+set_output_delay [expr {{0.2 * $period}}] -clock clk [all_outputs]
+"""
+
+_TWO_CLOCKS = """\
+# Constraints for {top}, in nanoseconds. Every pin belongs to the slow serial clock, and whatever
+# crosses between the clocks is synchronized or held still.
+set period {period:g}
+create_clock -name serial -period [expr {{10 * $period}}] [get_ports {serial}]
+create_clock -name clk -period $period [get_ports {clock}]
+set_clock_groups -asynchronous -group serial -group clk
+set_input_delay $period -clock serial [get_ports {{{inputs}}}]
+set_output_delay $period -clock serial [all_outputs]
+"""
+
+_START = """\
+# Synthesizes {top} with {title}.
+# UNTESTED: the project has no licence for this tool, and has never run this script in it.
+# Run it from any folder: {usage}
+set here [file dirname [file normalize [info script]]]
+set root [file dirname $here]
+set top {top}
+set constraints [file join $here $top.sdc]
+set results [file join [pwd] {tool}.out]
+file mkdir $results
+
+set listing [open [file join $root files.f]]
+set sources [list]
+foreach line [split [string trim [read $listing]] "\\n"] {{
+  lappend sources [file join $root $line]
+}}
+close $listing
+
+"""
+
+_LIBRARY = """\
+# RAMs become flip-flops until kumiko_ram instantiates the macros that rams.csv lists.
+if {![info exists ::env(KUMIKO_LIBRARY)]} { error "set KUMIKO_LIBRARY to the cell library" }
+set library [list $::env(KUMIKO_LIBRARY)]
+"""
+
+_REPORTS = """\
+report_area {hierarchy}> [file join $results area.rpt]
+report_timing > [file join $results timing.rpt]
+report_power > [file join $results power.rpt]
+exit
+"""
+
+_VIVADO = """\
+set part [expr {[info exists ::env(KUMIKO_PART)] ? $::env(KUMIKO_PART) : "xc7a200tsbg484-2"}]
+read_verilog -sv $sources
+read_xdc -unmanaged $constraints
+synth_design -top $top -part $part -mode out_of_context -verilog_define SYNTHESIS
+opt_design
+place_design
+route_design
+report_utilization -hierarchical -file [file join $results area.rpt]
+report_timing_summary -file [file join $results timing.rpt]
+report_power -file [file join $results power.rpt]
+write_checkpoint -force [file join $results $top.dcp]
+"""
+
+_GENUS = """\
+set_db library $library
+set_db lp_insert_clock_gating true
+read_hdl -language sv -define SYNTHESIS $sources
+elaborate $top
+set_time_unit -nanoseconds
+read_sdc $constraints
+syn_generic
+syn_map
+syn_opt
+write_hdl > [file join $results netlist.v]
+"""
+
+_DC = """\
+set_app_var target_library $library
+set_app_var link_library [concat * $library]
+analyze -format sverilog -define SYNTHESIS $sources
+elaborate $top
+link
+set_units -time ns
+source $constraints
+compile_ultra -gate_clock
+write_file -format verilog -hierarchy -output [file join $results netlist.v]
+"""
+
+_VENDORS = {
+    "vivado": ("AMD Vivado", "[KUMIKO_PART=PART] vivado -mode batch -source vivado.tcl", _VIVADO),
+    "genus": (
+        "Cadence Genus",
+        "KUMIKO_LIBRARY=CELLS.lib genus -files genus.tcl",
+        _LIBRARY + _GENUS + _REPORTS.format(hierarchy=""),
+    ),
+    "dc": (
+        "Synopsys Design Compiler",
+        "KUMIKO_LIBRARY=CELLS.db dc_shell -f dc.tcl",
+        _LIBRARY + _DC + _REPORTS.format(hierarchy="-hierarchy "),
+    ),
+}
+
+
+def files(top: str, sources: Mapping[str, str], period_ns: float = 5.0) -> dict[str, str]:
+    """The extra files, by their path from the folder that holds files.f."""
+    top_module = outline.elaborate(top, sources)
+    rows = ["instance,width,depth,ports"]
+    rows += [f"{r.instance},{r.width},{r.depth},{r.ports}" for r in top_module.rams]
+    extras = {
+        f"synth/{top}.sdc": _constraints(top, top_module.inputs, period_ns),
+        "synth/rams.csv": "\n".join(rows) + "\n",
+    }
+    for tool, (title, usage, steps) in _VENDORS.items():
+        start = _START.format(top=top, title=title, usage=usage, tool=tool)
+        extras[f"synth/{tool}.tcl"] = start + steps
+    return extras
+
+
+def _constraints(top: str, inputs: list[str], period: float) -> str:
+    clocks = [name for name in inputs if name.startswith("clk")]
+    others = " ".join(name for name in inputs if name not in clocks)
+    template = _TWO_CLOCKS if len(clocks) > 1 else _SDC
+    return template.format(
+        top=top, period=period, serial=clocks[0], clock=clocks[-1], inputs=others
+    )

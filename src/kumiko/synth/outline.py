@@ -1,0 +1,64 @@
+"""Lists the RAMs and the inputs of a design, by elaborating its RTL."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kumiko.errors import ToolError
+
+RAM_MODULE = "kumiko_ram"
+
+
+@dataclass(frozen=True)
+class Ram:
+    instance: str  # below the top
+    width: int
+    depth: int
+    ports: int  # 1: reads or writes; 2: one read port and one write port
+
+
+@dataclass(frozen=True)
+class Outline:
+    rams: list[Ram]
+    inputs: list[str]  # as patterns for SDC's get_ports
+
+
+def elaborate(top: str, sources: Mapping[str, str]) -> Outline:
+    import pyslang
+
+    slang: Any = pyslang
+    options = slang.ast.CompilationOptions()
+    options.topModules = {top}
+    compilation = slang.ast.Compilation(slang.Bag([options]))
+    manager = slang.SourceManager()
+    for name, text in sources.items():
+        compilation.addSyntaxTree(slang.syntax.SyntaxTree.fromText(text, manager, name))
+    tops = compilation.getRoot().topInstances
+    if not tops:
+        raise ToolError(f"the RTL has no module {top}")
+    rams = []
+
+    def search(scope: Any) -> None:
+        for member in scope:
+            if isinstance(member, slang.ast.InstanceSymbol):
+                if member.definition.name != RAM_MODULE:
+                    search(member.body)
+                    continue
+                shape = (member.body.find(name).value for name in ("Width", "Depth", "Ports"))
+                path = member.hierarchicalPath.removeprefix(f"{top}.")
+                rams.append(Ram(path, *(int(value.value) for value in shape)))
+            elif isinstance(member, slang.ast.GenerateBlockSymbol):
+                if not member.isUninstantiated:
+                    search(member)
+            elif isinstance(
+                member, slang.ast.GenerateBlockArraySymbol | slang.ast.InstanceArraySymbol
+            ):
+                search(member)
+
+    search(tops[0].body)
+    inputs = [
+        port.name + ("[*]" if port.type.bitWidth > 1 else "")
+        for port in tops[0].body.portList
+        if port.direction == slang.ast.ArgumentDirection.In
+    ]
+    return Outline(rams, inputs)
