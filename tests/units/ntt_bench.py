@@ -1,0 +1,210 @@
+"""Drives kumiko_ntt as the sequencer does: a job starts as soon as its slots are free."""
+
+import ctypes
+import random
+from collections import deque
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from kumiko.paths import rtl_dir
+from kumiko.sim.build import Design, library
+from kumiko.spec.codecs import RINGS
+from kumiko.spec.isa import ARITH_OPS, OPCODES
+
+SOURCES = ("pkg/kumiko_isa_pkg", "pkg/kumiko_pkg", "prim/kumiko_ram.", "prim/kumiko_fifo")
+INPUTS = "clk_i rst_ni wipe_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
+INPUTS += "store_start_i store_slot_i store_ready_i".split()
+OUTPUTS = "taken_o done_o active_o load_ready_o store_valid_o store_data_o".split()
+
+
+@dataclass(frozen=True)
+class Build:
+    butterflies: int
+    rings: tuple[str, ...] = RINGS
+    saber_prime: int = 23
+
+    def __str__(self):
+        return f"{self.butterflies}-{'+'.join(self.rings)}-{self.saber_prime}"
+
+    @property
+    def width(self):
+        return max(24, self.saber_prime)
+
+    @property
+    def slots(self):
+        return 48 if "dsa" in self.rings else 16
+
+    @property
+    def words(self):
+        return 256 // self.butterflies
+
+
+@dataclass
+class Job:
+    unit: str
+    reads: set[int]
+    writes: set[int]
+    command: int = 0
+    data: list[int] = field(default_factory=list)
+    after: list["Job"] = field(default_factory=list)
+    started: int | None = None  # cycles
+    ended: int | None = None
+
+
+def load(slot, coefficients):
+    return Job("load", set(), {slot}, data=list(coefficients))
+
+
+def store(slot):
+    return Job("store", {slot}, set())
+
+
+def arith(ring, op, d, a, b=0):
+    mode = RINGS.index(ring) << 3 | ARITH_OPS.index(op)
+    command = (OPCODES.index("arith") << 6 | mode) << 74 | (d << 12 | a << 6 | b) << 19
+    return Job("arith", {a, b} if op in ("mul", "mac", "msub") else {a}, {d}, command)
+
+
+@cache
+def _library(build):
+    names = (rtl_dir() / "files.f").read_text().split()
+    sources = {
+        n: (rtl_dir() / n).read_text() for n in names if n.startswith((*SOURCES, "arith/ntt"))
+    }
+    flags = [f"-G{ring.title()}=1'b{int(ring in build.rings)}" for ring in RINGS]
+    flags += [f"-GButterflies={build.butterflies}", f"-GSaberPrime={build.saber_prime}"]
+    flags += [f"-GCoeffWidth={build.width}", f"-GSlots={build.slots}"]
+    harness = {"harness.cpp": Path(__file__).with_name("ntt_harness.cpp").read_text()}
+    design = Design(f"kumiko_ntt {build}", "kumiko_ntt", sources, harness, verilator_flags=flags)
+    loaded = ctypes.CDLL(str(library(design)))
+    loaded.create.restype = loaded.port.restype = ctypes.c_void_p
+    return loaded
+
+
+class Bench:
+    def __init__(self, build):
+        self.build, self.lib = build, _library(build)
+        self.handle = ctypes.c_void_p(self.lib.create())
+        self.ports = {name: self._port(name) for name in INPUTS + OUTPUTS}
+        self.cycle = self.active = 0
+        self.reset()
+        self.wipe()
+
+    def close(self):
+        self.lib.destroy(self.handle)
+
+    def _port(self, name):
+        size = ctypes.c_size_t()
+        address = self.lib.port(self.handle, name.encode(), ctypes.byref(size))
+        return memoryview((ctypes.c_ubyte * size.value).from_address(address)).cast("B")
+
+    def __getitem__(self, name):
+        return int.from_bytes(self.ports[name], "little")
+
+    def __setitem__(self, name, value):
+        self.ports[name][:] = value.to_bytes(len(self.ports[name]), "little")
+
+    def _idle_cycle(self):
+        self.lib.settle(self.handle)
+        self.lib.tick(self.handle)
+
+    def reset(self):
+        for name in INPUTS:
+            self[name] = 0
+        self._idle_cycle()
+        self["rst_ni"] = 1
+
+    def wipe(self):
+        self["rst_ni"] = 0
+        for address in range(self.build.slots * self.build.words // 4):
+            self["wipe_i"] = 1 << 13 | address
+            self._idle_cycle()
+        self["wipe_i"] = 1 << 12
+        self._idle_cycle()
+        self.reset()
+
+    def run(self, jobs, pace=1.0, seed=0, limit=None):
+        """Runs the jobs, or their first `limit` cycles. Each stream moves with chance `pace`."""
+        for i, job in enumerate(jobs):
+            job.after = [
+                old
+                for old in jobs[:i]
+                if old.unit != job.unit
+                and (old.writes & (job.reads | job.writes) or old.reads & job.writes)
+            ]
+        rng = random.Random(seed)
+        units = [
+            self._unit(unit, [job for job in jobs if job.unit == name], lambda: rng.random() < pace)
+            for name, unit in (("arith", self._arith), ("load", self._load), ("store", self._store))
+        ]
+        self.running = deque()
+        for _ in range(limit or int(1200 * len(jobs) / pace)):
+            for unit in units:
+                next(unit)
+            self.lib.settle(self.handle)
+            for unit in units:
+                next(unit)
+            if self["done_o"]:
+                self.running.popleft().ended = self.cycle
+            self.active += self["active_o"]
+            self.lib.tick(self.handle)
+            self.cycle += 1
+            if all(job.ended is not None for job in reversed(jobs)):
+                return [job.data for job in jobs if job.unit == "store"]
+        assert limit, "the unit hangs"
+
+    # Each of these yields twice a cycle: with its inputs set, and with the outputs read.
+
+    def _unit(self, perform, jobs, moves):
+        def idle():
+            yield
+            yield
+
+        strobe = {self._arith: "cmd_valid_i", self._load: "load_valid_i"}.get(perform)
+        for job in [*jobs, None]:
+            self[strobe or "store_start_i"] = 0
+            while job is None or any(old.ended is None for old in job.after) or not moves():
+                yield from idle()
+            job.started = self.cycle
+            yield from perform(job, moves)
+
+    def _arith(self, job, moves):
+        self["cmd_valid_i"], self["cmd_i"] = 1, job.command
+        taken = False
+        while not taken:
+            yield
+            if taken := self["taken_o"]:
+                self.running.append(job)
+            yield
+
+    def _load(self, job, moves):
+        (self["load_slot_i"],) = job.writes
+        lanes, width = self.build.butterflies, self.build.width
+        for first in range(0, 256, lanes):
+            beat = job.data[first : first + lanes]
+            self["load_data_i"] = sum(value << (i * width) for i, value in enumerate(beat))
+            offered = taken = False
+            while not taken:
+                self["load_valid_i"] = offered = offered or moves()
+                yield
+                taken = offered and self["load_ready_o"]
+                if taken and first + lanes == 256:
+                    job.ended = self.cycle
+                yield
+
+    def _store(self, job, moves):
+        (self["store_slot_i"],) = job.reads
+        self["store_start_i"] = 1
+        while job.ended is None:
+            self["store_ready_i"] = ready = moves()
+            yield
+            if ready and self["store_valid_o"]:
+                beat, width = self["store_data_o"], self.build.width
+                job.data += [
+                    beat >> (i * width) & ~(-1 << width) for i in range(self.build.butterflies)
+                ]
+                if len(job.data) == 256:
+                    job.ended = self.cycle
+            yield
+            self["store_start_i"] = 0
