@@ -1,0 +1,118 @@
+// Turns one field into one coefficient, for every format of DECODE. Combinational.
+// field_i is zero above the format's width; for SampleInBall it holds the 2-bit coefficient.
+// A negative value gets its ring's modulus added if reduce_i, and is two's complement otherwise.
+module kumiko_decode_lane
+  import kumiko_isa_pkg::*;
+  import kumiko_codec_pkg::*;
+#(
+  parameter rings_t      Rings      = 4'b0111,
+  parameter int unsigned Width      = 23,
+  parameter int unsigned SaberPrime = 23
+) (
+  input  unpack_format_t      format_i,
+  input  logic                reduce_i,
+  input  logic [MaxField-1:0] field_i,
+  output logic [Width-1:0]    value_o,
+  output logic                keep_o,  // not rejected
+  output logic                fail_o
+);
+  localparam bit Saber = Rings[RingSaber];
+  localparam bit Kem = Rings[RingKem];
+  localparam bit Dsa = Rings[RingDsa];
+
+  logic unused_bits;
+  assign unused_bits = ^{format_i.known, field_i[23]};
+
+  // The centred binomial distribution.
+  logic [4:0] plus, minus;
+  logic [3:0] binomial;  // -5 to 5
+
+  always_comb begin
+    if (Saber && format_i.bits == 10) {minus, plus} = field_i[9:0];
+    else if (Saber && format_i.bits == 8) {minus, plus} = {1'b0, field_i[7:4], 1'b0, field_i[3:0]};
+    else if (Kem && format_i.bits == 4) {minus, plus} = {3'b0, field_i[3:2], 3'b0, field_i[1:0]};
+    else {minus, plus} = {2'b0, field_i[5:3], 2'b0, field_i[2:0]};
+  end
+
+  // Written as gates: an adder cell for so few bits is larger and slower.
+  function automatic logic [2:0] ones(logic [4:0] bits);
+    logic [2:0] count = '0;
+    for (int i = 0; i < 5; i++) count ^= {&count[1:0], count[0], 1'b1} & {3{bits[i]}};
+    return count;
+  endfunction
+
+  assign binomial = {1'b0, ones(plus)} - {1'b0, ones(minus)};
+
+  // Decompress (FIPS 203, equation 4.8). With the field aligned to 11 bits, one formula serves
+  // every width; 3329 = 2^11 + 2^10 + 2^8 + 1.
+  logic [22:0] aligned;
+  logic [11:0] decompressed;
+  logic above_kem_q;
+
+  always_comb begin
+    unique case (format_i.bits)
+      1:       aligned = 23'(field_i[0]) << 10;
+      4:       aligned = 23'(field_i[3:0]) << 7;
+      5:       aligned = 23'(field_i[4:0]) << 6;
+      10:      aligned = 23'(field_i[9:0]) << 1;
+      default: aligned = 23'(field_i[10:0]);
+    endcase
+  end
+
+  assign decompressed =
+      12'(((aligned << 11 | aligned) + (aligned << 10) + (aligned << 8) + 23'd1024) >> 11);
+  assign above_kem_q = field_i[11:0] >= 12'(KemQ);
+
+  // CoeffFromHalfByte (FIPS 204, algorithm 15), and the fields stored as 2^level - value.
+  logic [20:0] offset;  // two's complement
+  logic [3:0] half_byte, bounded;
+  logic eta_two;
+
+  assign eta_two = format_i.level == 1;
+  assign half_byte = field_i[3:0];
+  assign bounded = !eta_two ? 4 - half_byte : half_byte < 5 ? 2 - half_byte :
+                   half_byte < 10 ? 7 - half_byte : 12 - half_byte;
+  assign offset = (21'd1 << format_i.level[4:0]) - 21'(field_i[19:0]);
+
+  // The two kinds of value: those that may be negative, and those that may not.
+  logic signed [20:0] centred;
+  logic [Width-1:0] positive, modulus;
+
+  always_comb begin
+    centred  = '0;
+    positive = '0;
+    keep_o   = 1'b1;
+    fail_o   = 1'b0;
+    unique case (format_i.kind)
+      UnpackPlain: positive = Width'(field_i[5:0]);
+      UnpackSigned: if (Saber) begin
+        centred = format_i.bits == 10 ? 21'(signed'(field_i[9:0])) : 21'(signed'(field_i[12:0]));
+      end
+      UnpackBinomial: if (Saber || Kem) centred = 21'(signed'(binomial));
+      UnpackModq: if (Kem) begin
+        positive[11:0] = above_kem_q ? field_i[11:0] - 12'(KemQ) : field_i[11:0];
+        fail_o = above_kem_q && format_i.level[0];
+      end
+      UnpackDecompress: if (Kem) positive = Width'(decompressed);
+      UnpackOffset: if (Dsa) centred = offset;
+      UnpackShifted: if (Dsa) positive = Width'(field_i[9:0]) << 13;
+      UnpackUniform: if (Kem || Dsa) begin
+        positive = Width'(field_i[22:0]);
+        keep_o = Kem && format_i.ring == RingKem ? !above_kem_q : field_i[22:0] < 23'(DsaQ);
+      end
+      UnpackBounded: if (Dsa) begin
+        centred = 21'(signed'(bounded));
+        keep_o  = half_byte < (eta_two ? 15 : 9);
+      end
+      UnpackBall: if (Dsa) centred = 21'(signed'(field_i[1:0]));
+      default: ;
+    endcase
+
+    if (Dsa && format_i.ring == RingDsa) modulus = Width'(DsaQ);
+    else if (!Saber || (Kem && format_i.ring == RingKem)) modulus = Width'(Kem ? KemQ : DsaQ);
+    else modulus = Width'(saber_modulus(SaberPrime));
+  end
+
+  assign value_o =
+      positive | (reduce_i && centred < 0 ? Width'(centred) + modulus : Width'(centred));
+endmodule
