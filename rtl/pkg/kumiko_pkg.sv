@@ -50,6 +50,14 @@ package kumiko_pkg;
     };
   endfunction
 
+  function automatic bit signs(schemes_t schemes);
+    return (schemes & 4'b1100) != '0;  // ML-DSA or Dilithium
+  endfunction
+
+  function automatic int unsigned slots(schemes_t schemes);  // polynomials in the NTT's memory
+    return signs(schemes) ? 48 : 16;
+  endfunction
+
   typedef logic [63:0] lane_t;  // byte 0 is bits 7:0
   typedef logic [11:0] addr_t;  // counts lanes
   typedef logic [9:0] len_t;  // counts lanes

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from kumiko.generate import isa_package, registers
+from kumiko.generate import isa_package, registers, rom
 
 # Each source gives {path in the repository: text}.
 SOURCES: list[Callable[[], dict[str, str]]] = [
     lambda: {"rtl/pkg/kumiko_isa_pkg.sv": isa_package.render()},
+    rom.files,
     registers.render,
 ]

@@ -6,7 +6,7 @@ An entry's position in a tuple of names is its code, so new names go at the end.
 from dataclasses import dataclass
 
 VERSION = 1
-PROGRAM_WORDS = 256  # of the program RAM, and the most that one algorithm's ROM may hold
+PROGRAM_WORDS = 256  # of the program RAM, and of each algorithm's ROM
 CALL_DEPTH = 3
 INDEX_BITS = 5
 
@@ -59,6 +59,11 @@ class Instruction:
     unit: str
     summary: str
 
+    @property
+    def syntax(self) -> str:
+        names = (field if kind == "slot" else kind.upper() for kind, field in self.operands)
+        return f"{self.mnemonic} {', '.join(names)}".strip()
+
 
 OPERAND_KINDS = {
     "label": "a label",
@@ -69,7 +74,6 @@ OPERAND_KINDS = {
     "slot": "a polynomial slot; `BASE[i]` adds i",
     "byte": "a constant below 64, an index register, or `BASE[i]` for their sum",
     "target": "a slot, or `encode`, `secret`, `factor` or `last`",
-    "origin": "a slot, or `product` (the result of a multiplier other than the NTT)",
     "function": "sha3_256, sha3_512, shake128 or shake256",
     "flag": "a flag of the host's command",
     "status": "how the operation ends",
@@ -95,13 +99,17 @@ def _bytes(syntax: str, summary: str) -> Instruction:
 _RANGE = "address:addr length:len"
 _RANGES = "address:addr address:source length:len"
 _HINTS = f"{_RANGES} number:d"
-_PACK = "packing:mode address:addr origin:d"
+_PACK = "packing:mode address:addr slot:d"
 
 INSTRUCTIONS = (
-    _form("stop status:mode", "control", "Wait for all units, then end the operation."),
+    _form(
+        "stop status:mode",
+        "control",
+        "Wait for all units, then end. `ok` becomes `rejected` if the fail flag is set.",
+    ),
     _form("jump label:imm", "control", "Go to the label."),
     _form("call label:imm", "control", "Go to a subroutine; calls nest three deep."),
-    _form("ret", "control", "Return from a subroutine."),
+    _form("ret", "control", "Return from a subroutine; outside one, the same as `stop ok`."),
     _form(
         "loop register:mode number:len label:imm",
         "control",
@@ -158,7 +166,12 @@ INSTRUCTIONS = (
         "The same, and set the fail flag unless every magnitude is below the number.",
     ),
     _form(
-        "check packing:mode origin:d number:imm",
+        "pack packing:mode address:addr",
+        "encode",
+        "Encode the sum that a multiplier other than the NTT gives, or DECODE's output alone.",
+    ),
+    _form(
+        "check packing:mode slot:d number:imm",
         "encode",
         "The same check, for the formats that write nothing.",
         "pack",

@@ -1,0 +1,361 @@
+// The coprocessor without its bus: the sequencer, five units that work at once, and the byte memory.
+//
+// The host fills the memory, pulses start_i and waits for done_o. algorithm_i, entry_i and origin_i
+// stay put until then; arguments_i may change while waiting_o. The host's memory port works only
+// while the core is idle or waiting, and not clearing. It is not protected: kumiko_host does that.
+module kumiko_core #(
+  parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
+) (
+  input  logic                       clk_i,
+  input  logic                       rst_ni,
+
+  input  logic                       start_i,
+  input  kumiko_isa_pkg::algorithm_e algorithm_i,
+  input  kumiko_isa_pkg::entry_e     entry_i,
+  input  kumiko_pkg::origin_e        origin_i,
+  input  kumiko_pkg::arguments_t     arguments_i,
+  output logic                       busy_o,
+  output logic                       waiting_o,
+  input  logic                       resume_i,
+  output logic                       done_o,
+  output kumiko_isa_pkg::status_e    status_o,
+  input  logic                       abort_i,
+  input  logic                       zeroize_i,
+  output logic                       clearing_o,
+
+  input  logic                       host_we_i,
+  input  logic                       host_re_i,
+  input  kumiko_pkg::addr_t          host_addr_i,
+  input  kumiko_pkg::lane_t          host_wdata_i,
+  output logic                       host_rvalid_o,
+  output kumiko_pkg::lane_t          host_rdata_o,
+
+  input  logic                       program_we_i,
+  input  logic [7:0]                 program_addr_i,
+  input  kumiko_pkg::lane_t          program_wdata_i,
+  input  logic                       issue_valid_i,
+  output logic                       issue_ready_o,
+  input  kumiko_pkg::lane_t          issue_instr_i,
+
+  output kumiko_pkg::units_t         occupied_o,
+  output kumiko_pkg::units_t         active_o
+);
+  import kumiko_isa_pkg::*;
+  import kumiko_pkg::*;
+
+  localparam bit Ntt = Cfg.multiplier == MulNtt;
+  localparam bit Saber = Cfg.schemes.saber, Kem = Cfg.schemes.ml_kem, Dsa = signs(Cfg.schemes);
+  localparam int unsigned Lanes = Cfg.data_width / 64;
+  localparam int unsigned Latency = Cfg.ram_register ? 2 : 1;
+  localparam int unsigned N = Ntt ? Cfg.butterflies : Cfg.data_width / 16;
+  localparam int unsigned CoeffWidth = !Ntt ? 13 : Cfg.saber_prime > 24 ? Cfg.saber_prime : 24;
+  localparam int unsigned Slots = slots(Cfg.schemes);
+
+  // The lanes of the memory map that this build uses.
+  localparam region_e LastRegion =
+      Dsa ? RegionSignature : Cfg.store_matrix ? RegionMatrix : RegionScratch;
+  localparam int unsigned First = Saber || Kem ? 0 : region_base(RegionCoins) / 8;
+  localparam int unsigned Limit = (region_base(LastRegion) + region_size(LastRegion)) / 8;
+
+  // The memory's clients, the most urgent first.
+  localparam int unsigned ReadHash = 0, ReadDecode = 1, ReadBytes = 2, ReadHost = 3;
+  localparam int unsigned WriteEncode = 0, WriteHash = 1, WriteBytes = 2, WriteHost = 3;
+
+  logic     units_rst_n, memory_rst_n, ends, arith_taken;
+  logic     decode_fail, encode_fail, bytes_fail;
+  status_e  status;
+  wipe_t    wipe;
+  units_t   cmd_valid, done;
+  command_t hash_cmd, decode_cmd, arith_cmd, encode_cmd, bytes_cmd;
+
+  logic [3:0]              rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
+  addr_t [3:0]             rd_addr, wr_addr;
+  logic [3:0][Lanes-1:0]   wr_mask;
+  lane_t [3:0][Lanes-1:0]  wr_data;
+  lane_t [Lanes-1:0]       rd_data, hash_data;
+
+  logic hash_valid, hash_ready, hash_stop;
+  logic decoded_valid, decoded_ready, to_encode, arith_ready, y_ready;
+  logic x_start, x_valid, x_ready;
+  logic [N-1:0][CoeffWidth-1:0] decoded, x_data;
+  logic [N-1:0][12:0]           decoded_low;
+
+  // No RAM has more words than the byte memory has lanes.
+  kumiko_lifecycle #(.Words(Limit - First)) u_lifecycle (
+    .clk_i,
+    .rst_ni,
+    .start_i,
+    .abort_i,
+    .zeroize_i,
+    .end_i        (ends),
+    .status_i     (status),
+    .busy_o,
+    .clearing_o,
+    .done_o,
+    .status_o,
+    .wipe_o       (wipe),
+    .units_rst_no (units_rst_n),
+    .memory_rst_no(memory_rst_n)
+  );
+
+  kumiko_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit))) u_sequencer (
+    .clk_i,
+    .rst_ni       (units_rst_n),
+    .wipe_i       (wipe),
+    .algorithm_i,
+    .entry_i,
+    .origin_i,
+    .arguments_i,
+    .waiting_o,
+    .resume_i,
+    .done_o       (ends),
+    .status_o     (status),
+    .program_we_i,
+    .program_addr_i,
+    .program_wdata_i,
+    .issue_valid_i,
+    .issue_ready_o,
+    .issue_instr_i,
+    .cmd_valid_o  (cmd_valid),
+    .cmd_o        ({bytes_cmd, encode_cmd, arith_cmd, decode_cmd, hash_cmd}),
+    .arith_taken_i(arith_taken),
+    .done_i       (done),
+    .fail_i       (decode_fail || encode_fail || bytes_fail),
+    .occupied_o
+  );
+
+  kumiko_byte_memory #(
+    .Lanes   (Lanes),
+    .First   (First),
+    .Size    (Limit - First),
+    .Ports   (Cfg.ram_ports),
+    .RamWidth(Cfg.ram_width),
+    .Split   (Cfg.ram_split),
+    .Register(Cfg.ram_register),
+    .Readers (4),
+    .Writers (4)
+  ) u_memory (
+    .clk_i,
+    .rst_ni    (memory_rst_n),
+    .wipe_i    (wipe),
+    .rd_req_i  (rd_req),
+    .rd_addr_i (rd_addr),
+    .rd_gnt_o  (rd_gnt),
+    .rd_valid_o(rd_valid),
+    .rd_data_o (rd_data),
+    .wr_req_i  (wr_req),
+    .wr_addr_i (wr_addr),
+    .wr_mask_i (wr_mask),
+    .wr_data_i (wr_data),
+    .wr_gnt_o  (wr_gnt)
+  );
+
+  logic unused_host_grants;  // the units are idle whenever the host comes
+
+  assign unused_host_grants = rd_gnt[ReadHost] ^ wr_gnt[WriteHost];
+  assign rd_req[ReadHost]   = host_re_i;
+  assign rd_addr[ReadHost]  = host_addr_i;
+  assign host_rvalid_o      = rd_valid[ReadHost];
+  assign host_rdata_o       = rd_data[0];
+  assign wr_req[WriteHost]  = host_we_i;
+  assign wr_addr[WriteHost] = host_addr_i;
+  assign wr_mask[WriteHost] = Lanes'(1);
+  assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
+
+  kumiko_hash #(
+    .Lanes        (Lanes),
+    .Latency      (Latency),
+    .Rounds       (Cfg.keccak_rounds),
+    .SqueezeBuffer(Cfg.squeeze_buffer)
+  ) u_hash (
+    .clk_i,
+    .rst_ni     (units_rst_n),
+    .cmd_valid_i(cmd_valid.hash),
+    .cmd_i      (hash_cmd),
+    .done_o     (done.hash),
+    .active_o   (active_o.hash),
+    .rd_req_o   (rd_req[ReadHash]),
+    .rd_addr_o  (rd_addr[ReadHash]),
+    .rd_gnt_i   (rd_gnt[ReadHash]),
+    .rd_valid_i (rd_valid[ReadHash]),
+    .rd_data_i  (rd_data),
+    .wr_req_o   (wr_req[WriteHash]),
+    .wr_addr_o  (wr_addr[WriteHash]),
+    .wr_mask_o  (wr_mask[WriteHash]),
+    .wr_data_o  (wr_data[WriteHash]),
+    .wr_gnt_i   (wr_gnt[WriteHash]),
+    .out_valid_o(hash_valid),
+    .out_ready_i(hash_ready),
+    .out_data_o (hash_data),
+    .stop_i     (hash_stop)
+  );
+
+  kumiko_decode #(
+    .Lanes     (Lanes),
+    .Latency   (Latency),
+    .N         (N),
+    .CoeffWidth(CoeffWidth),
+    .Saber     (Saber),
+    .Kem       (Kem),
+    .Dsa       (Dsa),
+    .Ntt       (Ntt),
+    .SaberPrime(Cfg.saber_prime)
+  ) u_decode (
+    .clk_i,
+    .rst_ni      (units_rst_n),
+    .cmd_valid_i (cmd_valid.decode),
+    .cmd_i       (decode_cmd),
+    .done_o      (done.decode),
+    .active_o    (active_o.decode),
+    .fail_o      (decode_fail),
+    .rd_req_o    (rd_req[ReadDecode]),
+    .rd_addr_o   (rd_addr[ReadDecode]),
+    .rd_gnt_i    (rd_gnt[ReadDecode]),
+    .rd_valid_i  (rd_valid[ReadDecode]),
+    .rd_data_i   (rd_data),
+    .hash_valid_i(hash_valid),
+    .hash_ready_o(hash_ready),
+    .hash_data_i (hash_data),
+    .hash_stop_o (hash_stop),
+    .out_valid_o (decoded_valid),
+    .out_ready_i (decoded_ready),
+    .out_data_o  (decoded)
+  );
+
+  // A command is at the head of its queue for at least a cycle before its first beat, so the
+  // routing can come from registers, off the path of the handshakes.
+  target_e target_q;
+  slot_t   load_slot_q;
+
+  always_ff @(posedge clk_i or negedge units_rst_n) begin
+    if (!units_rst_n) begin
+      target_q    <= TargetSlot;
+      load_slot_q <= '0;
+    end else begin
+      target_q    <= decode_cmd.target;
+      load_slot_q <= decode_cmd.d;
+    end
+  end
+
+  assign to_encode     = target_q == TargetEncode;
+  assign decoded_ready = to_encode ? y_ready : arith_ready;
+
+  for (genvar n = 0; n < N; n++) begin : gen_low
+    assign decoded_low[n] = decoded[n][12:0];
+  end
+
+  if (Ntt) begin : gen_ntt
+    kumiko_ntt #(
+      .Butterflies(N),
+      .CoeffWidth (CoeffWidth),
+      .Slots      (Slots),
+      .Saber      (Saber),
+      .Kem        (Kem),
+      .Dsa        (Dsa),
+      .SaberPrime (Cfg.saber_prime)
+    ) u_arith (
+      .clk_i,
+      .rst_ni       (units_rst_n),
+      .wipe_i       (wipe),
+      .cmd_valid_i  (cmd_valid.arith),
+      .cmd_i        (arith_cmd),
+      .taken_o      (arith_taken),
+      .done_o       (done.arith),
+      .active_o     (active_o.arith),
+      .load_valid_i (decoded_valid && !to_encode),
+      .load_ready_o (arith_ready),
+      .load_slot_i  (load_slot_q),
+      .load_data_i  (decoded),
+      .store_start_i(x_start),
+      .store_slot_i (encode_cmd.d),
+      .store_valid_o(x_valid),
+      .store_ready_i(x_ready),
+      .store_data_o (x_data)
+    );
+  end else begin : gen_direct
+    logic [N-1:0][3:0] secret;
+    logic              secret_ready, factor_ready, unused_commands;
+
+    for (genvar n = 0; n < N; n++) begin : gen_secret
+      assign secret[n] = decoded[n][3:0];
+    end
+
+    assign unused_commands = ^{cmd_valid.arith, arith_cmd, x_start, load_slot_q};
+    assign arith_ready     = target_q == TargetSecret ? secret_ready : factor_ready;
+    assign arith_taken     = 1'b0;
+    assign done.arith      = 1'b0;
+
+    kumiko_polymul #(
+      .Multiplier(Cfg.multiplier),
+      .Macs      (Cfg.macs),
+      .ToomMacs  (Cfg.toom_macs),
+      .N         (N)
+    ) u_arith (
+      .clk_i,
+      .rst_ni         (units_rst_n),
+      .wipe_i         (wipe),
+      .active_o       (active_o.arith),
+      .secret_valid_i (decoded_valid && target_q == TargetSecret),
+      .secret_ready_o (secret_ready),
+      .secret_data_i  (secret),
+      .factor_valid_i (decoded_valid && target_q inside {TargetFactor, TargetLast}),
+      .factor_ready_o (factor_ready),
+      .factor_data_i  (decoded_low),
+      .factor_last_i  (target_q == TargetLast),
+      .product_valid_o(x_valid),
+      .product_ready_i(x_ready),
+      .product_data_o (x_data)
+    );
+  end
+
+  kumiko_encode #(
+    .Lanes     (Lanes),
+    .N         (N),
+    .CoeffWidth(CoeffWidth),
+    .Saber     (Saber),
+    .Kem       (Kem),
+    .Dsa       (Dsa),
+    .Ntt       (Ntt),
+    .SaberPrime(Cfg.saber_prime)
+  ) u_encode (
+    .clk_i,
+    .rst_ni     (units_rst_n),
+    .cmd_valid_i(cmd_valid.encode),
+    .cmd_i      (encode_cmd),
+    .done_o     (done.encode),
+    .active_o   (active_o.encode),
+    .fail_o     (encode_fail),
+    .wr_req_o   (wr_req[WriteEncode]),
+    .wr_addr_o  (wr_addr[WriteEncode]),
+    .wr_mask_o  (wr_mask[WriteEncode]),
+    .wr_data_o  (wr_data[WriteEncode]),
+    .wr_gnt_i   (wr_gnt[WriteEncode]),
+    .x_start_o  (x_start),
+    .x_valid_i  (x_valid),
+    .x_ready_o  (x_ready),
+    .x_data_i   (x_data),
+    .y_valid_i  (decoded_valid && to_encode),
+    .y_ready_o  (y_ready),
+    .y_data_i   (decoded_low)
+  );
+
+  kumiko_bytes #(.Lanes(Lanes), .Latency(Latency), .Hints(Dsa)) u_bytes (
+    .clk_i,
+    .rst_ni     (units_rst_n),
+    .cmd_valid_i(cmd_valid.bytes),
+    .cmd_i      (bytes_cmd),
+    .done_o     (done.bytes),
+    .active_o   (active_o.bytes),
+    .fail_o     (bytes_fail),
+    .rd_req_o   (rd_req[ReadBytes]),
+    .rd_addr_o  (rd_addr[ReadBytes]),
+    .rd_gnt_i   (rd_gnt[ReadBytes]),
+    .rd_valid_i (rd_valid[ReadBytes]),
+    .rd_data_i  (rd_data),
+    .wr_req_o   (wr_req[WriteBytes]),
+    .wr_addr_o  (wr_addr[WriteBytes]),
+    .wr_mask_o  (wr_mask[WriteBytes]),
+    .wr_data_o  (wr_data[WriteBytes]),
+    .wr_gnt_i   (wr_gnt[WriteBytes])
+  );
+endmodule

@@ -1,0 +1,8 @@
+"""Assembler and disassembler for the core's programs; docs/isa.md describes the language."""
+
+from kumiko.asm.assembler import assemble, assemble_file
+from kumiko.asm.disassembler import disassemble
+from kumiko.asm.expressions import AssemblyError
+from kumiko.asm.image import dumps, loads
+
+__all__ = ["AssemblyError", "assemble", "assemble_file", "disassemble", "dumps", "loads"]

@@ -1,0 +1,25 @@
+"""The constants that a program may use without defining them."""
+
+from kumiko.spec import isa, memory, schemes
+
+REGIONS = {name: region.base for name, region in memory.REGIONS.items()}
+
+
+def ring_of(algorithm: schemes.Algorithm) -> str | None:
+    rings = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}
+    return rings.get(algorithm.family)
+
+
+def constants_of(a: schemes.Algorithm) -> dict[str, int]:
+    """What `.algorithm` defines."""
+    known = {"ALGORITHM": isa.ALGORITHMS.index(a.name)}
+    if isinstance(a, schemes.Hash):
+        return known | {"FUNCTION": isa.FUNCTIONS.index(a.name.lower().replace("-", "_"))}
+    known |= {"PK_BYTES": a.pk_bytes, "SK_BYTES": a.sk_bytes}
+    if isinstance(a, schemes.Saber):
+        return known | {"L": a.rank, "MU_BITS": a.mu, "ET": a.et, "CT_BYTES": a.ct_bytes}
+    if isinstance(a, schemes.MlKem):
+        return known | {"K": a.k, "ETA1": a.eta1, "DU": a.du, "DV": a.dv, "CT_BYTES": a.ct_bytes}
+    names = "k eta tau beta gamma1 gamma2 omega ctilde_bytes tr_bytes eta_bits z_bits w1_bits q"
+    known |= {name.upper(): getattr(a, name) for name in names.split()}
+    return known | {"L": a.ell, "FIPS": int(a.family == "ml-dsa")}

@@ -1,0 +1,38 @@
+; Macros that every program may use.
+
+; Step a register through 0 .. count - 1 and round again: the index into a ring of slots.
+.macro next register, count
+        loop    register, count, after@
+after@:
+.endm
+
+; sum = x * y while the register is 0, and sum += x * y after that.
+.macro accumulate sum, x, y, register
+        beq     register, 0, first@
+        mac     sum, x, y
+        jump    after@
+first@: mul     sum, x, y
+after@:
+.endm
+
+; Absorb the host's message, which comes in as many pieces as it needs.
+.macro absorb_message
+        jump    piece@
+more@:  yield
+piece@: absorb.host MESSAGE
+        bflag   more_input, more@
+.endm
+
+; The end of a self-test: squeeze a digest and compare it with the known one.
+.macro end_self_test
+        finish
+        squeeze SCRATCH, 32
+        expect  SCRATCH, SELF_TEST_DIGEST & 0xffff
+        expect  SCRATCH + 8, SELF_TEST_DIGEST >> 16 & 0xffff
+        expect  SCRATCH + 16, SELF_TEST_DIGEST >> 32 & 0xffff
+        expect  SCRATCH + 24, SELF_TEST_DIGEST >> 48
+        bfail   self_test_failed
+        stop    ok
+self_test_failed:
+        stop    self_test_failed
+.endm

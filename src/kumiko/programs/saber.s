@@ -1,0 +1,98 @@
+; Saber's key encapsulation (round 3). The included file does the polynomial arithmetic: it defines
+; the macros make_key, encrypt and decrypt for the build's multiplier.
+
+.include "common.s"
+
+.equ PK_SEED,    KEM_PUBLIC + 320 * L           ; pk = b || seed_A
+.equ SK_PK,      KEM_SECRET + 416 * L           ; sk = s || pk || H(pk) || z
+.equ SK_HASH,    SK_PK + PK_BYTES
+.equ SK_Z,       SK_HASH + 32
+.equ CT_MESSAGE, CIPHERTEXT + 320 * L           ; ct = b' || c_m
+
+.equ M,          SEEDS
+.equ PK_HASH,    SEEDS + 32
+.equ K_HAT,      SEEDS + 64
+.equ R,          SEEDS + 96
+.equ CT_HASH,    SEEDS + 128
+.equ PIECE,      SCRATCH + 768                  ; one polynomial of the re-encryption
+
+; Pack one polynomial of a ciphertext, or with `comparing` only note whether it matches.
+.macro emit format, place, size, slot, comparing
+.if comparing
+        pack    format, PIECE, slot
+        differ  PIECE, place, size
+.else
+        pack    format, place, slot
+.endif
+.endm
+
+; Hash a key or ciphertext a polynomial at a time, so that each piece goes in when it is ready.
+.macro hash_pieces digest, start, rest
+        hash    sha3_256, start, 0
+piece@: absorb  start[i], 320
+        loop    i, L, piece@
+        absorb  start + 320 * L, rest
+        finish
+        squeeze digest, 32
+.endm
+
+.macro make_seed
+        hash    shake128, COINS, 32
+        finish
+        squeeze PK_SEED, 32
+        copy    SK_PK + 320 * L, PK_SEED, 32
+.endm
+
+.macro derive_shared
+        hash    sha3_256, K_HAT, 32
+        absorb  CT_HASH, 32
+        finish
+        squeeze SHARED, 32
+.endm
+
+.if NTT
+.include "saber_ntt.s"
+.else
+.include "saber_direct.s"
+.endif
+
+        jump    start_keygen
+        jump    encaps
+        jump    decaps
+        jump    self_test
+
+start_keygen:
+        bflag   pairwise, checked_keygen
+keygen: make_key
+        hash_pieces SK_HASH, KEM_PUBLIC, 32
+        copy    SK_Z, COINS + 64, 32
+        ret
+
+encaps: hash    sha3_256, COINS, 32
+        finish
+        squeeze M, 32
+        hash    sha3_256, KEM_PUBLIC, PK_BYTES
+        finish
+        squeeze PK_HASH, 32
+        hash    sha3_512, M, 64                 ; m || H(pk)
+        finish
+        squeeze K_HAT, 64                       ; and r
+        encrypt KEM_PUBLIC, 0
+        hash_pieces CT_HASH, CIPHERTEXT, 32 * ET
+        derive_shared
+        ret
+
+decaps: hash    sha3_256, CIPHERTEXT, CT_BYTES
+        finish
+        squeeze CT_HASH, 32
+        decrypt
+        hash    sha3_512, M, 32
+        absorb  SK_HASH, 32
+        finish
+        squeeze K_HAT, 64
+        encrypt SK_PK, 1
+        select  K_HAT, SK_Z, 32
+        derive_shared
+        ret
+
+.include "kem_checks.s"
