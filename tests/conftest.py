@@ -10,6 +10,8 @@ import kumiko
 from kumiko.spec.profiles import resolve
 
 ROOT = Path(__file__).resolve().parent.parent
+# Programs that tests start must import the same package as the tests themselves.
+os.environ["PYTHONPATH"] = str(ROOT / "src")
 
 
 @pytest.fixture(scope="session")

@@ -165,22 +165,24 @@ def _exchange(
         _expect("decapsulated secret", core.decaps(record.alg, sk, record["ct"]), record["ss"])
 
 
+def _methods(
+    core: "Core", record: Record, mode: str
+) -> tuple[Callable[..., bytes], Callable[..., bool]]:
+    if mode == "external_mu":
+        return core.sign_mu, core.verify_mu
+    if mode == "internal":
+        return core.sign_internal, core.verify_internal
+    prehash = record["hash_alg"] if mode == "prehash" else None
+    framing: dict[str, Any] = {"context": record.get("ctx", b""), "prehash": prehash}
+    return partial(core.sign, **framing), partial(core.verify, **framing)
+
+
 def _signature(
     core: "Core", record: Record, pk: bytes | None, sk: bytes | None, coins: bytes | None
 ) -> None:
     mode = record.get("mode", "pure")
     message = record["mu" if mode == "external_mu" else "msg"]
-    sign: Callable[..., bytes]
-    verify: Callable[..., bool]
-    if mode == "external_mu":
-        sign, verify = core.sign_mu, core.verify_mu
-    elif mode == "internal":
-        sign, verify = core.sign_internal, core.verify_internal
-    else:
-        prehash = record["hash_alg"] if mode == "prehash" else None
-        framing: dict[str, Any] = {"context": record.get("ctx", b""), "prehash": prehash}
-        sign, verify = (partial(method, **framing) for method in (core.sign, core.verify))
-
+    sign, verify = _methods(core, record, mode)
     valid = record.get("valid", True)
     if sk is not None and valid:
         # An .rsp file does not say whether its signer drew coins, so either answer is right.

@@ -27,6 +27,11 @@ _TRACE = "--trace --no-trace-params --trace-max-width 65536 --trace-max-array 25
 _COMPILE = "-std=gnu++17 -fPIC -fvisibility=hidden -pthread -pipe -w -DVL_TIME_CONTEXT".split()
 _HOT = ["-O1"]  # for code that runs in every cycle
 _COLD = ["-O0"]
+# Newer Verilators give all words of an array the same power-up value; vary its last ingredient.
+_PROLOGUE = '#include "verilated.h"\n' + "".join(
+    f"#define {name}(...) {name}(__VA_ARGS__ ^ VL_RANDOM_Q())\n"
+    for name in ("VL_SCOPED_RAND_RESET_I", "VL_SCOPED_RAND_RESET_Q", "VL_SCOPED_RAND_RESET_W")
+)
 _CHUNK_BYTES = 3_000_000  # of generated C++ in one translation unit
 
 
@@ -48,7 +53,7 @@ def library(design: Design) -> Path:
     tools = toolchain.find()
     flags = [*_VERILATE, *(_TRACE if design.trace else []), *design.verilator_flags]
     key = cache.key(
-        [tools.version, os.uname().machine, sys.platform, flags, _COMPILE, _HOT, _COLD],
+        [tools.version, os.uname().machine, sys.platform, flags, _COMPILE, _HOT, _PROLOGUE],
         [design.top, list(design.sources.items()), dict(design.harness), list(design.defines)],
     )
     return cache.fetch(f"model-{key}.so", lambda work: _Build(tools, design, work).run(flags))
@@ -123,7 +128,8 @@ class _Build:
                 min(chunks, key=lambda chunk: sum(map(sizes.__getitem__, chunk))).append(name)
             for chunk in chunks:
                 unit = f"unit{len(units)}.cpp"
-                (self.work / unit).write_text("".join(f'#include "{name}"\n' for name in chunk))
+                includes = "".join(f'#include "{name}"\n' for name in chunk)
+                (self.work / unit).write_text(_PROLOGUE + includes)
                 units.append((unit, [*level, *(f"-D{each}" for each in self.design.defines)]))
         return units
 

@@ -1,0 +1,110 @@
+"""Cycles are deterministic, so each published limit is a test. Signing is one attempt."""
+
+import random
+from functools import cache
+
+import pytest
+
+import kumiko
+from kumiko.bench.cycles import measure
+from kumiko.spec import published, schemes
+from kumiko.spec.profiles import PROFILES
+
+measured = cache(lambda core, alg: measure(core, alg, messages=0))
+BUILDS = {name: (name, {}) for name in PROFILES} | {
+    "4 butterflies": ("unified", {"butterflies": 4}),
+    "768 MACs": ("saber-fast", {"macs": 768}),
+}
+LIMITS = {
+    ("saber", "Saber"): (2_900, 3_900, 4_600),
+    ("saber-tiny", "Saber"): (12_500, 16_200, 20_000),
+    ("saber-fast", "Saber"): (1_050, 1_400, 1_600),
+    ("768 MACs", "Saber"): (1_800, 2_200, 2_400),
+    ("unified", "Saber"): (10_400, 13_200, 17_900),
+    ("unified", "Dilithium3"): (12_500, 36_000, 17_000),
+    ("unified", "ML-DSA-65"): (12_500, 36_000, 17_000),
+    ("unified", "ML-KEM-768"): (6_000, 7_500, 10_000),
+    ("4 butterflies", "Saber"): (6_000, 7_600, 10_000),
+    ("4 butterflies", "Dilithium3"): (8_000, 20_500, 10_000),
+    ("4 butterflies", "ML-DSA-65"): (8_000, 20_500, 10_000),
+    ("4 butterflies", "ML-KEM-768"): (3_400, 4_200, 5_800),
+    ("unified-fast", "ML-KEM-768"): (1_700, 2_200, 3_000),
+    ("unified-fast", "ML-KEM-1024"): (2_600, 3_100, 4_200),
+    ("unified-fast", "ML-DSA-65"): (4_000, 10_000, 4_800),
+    ("unified-fast", "ML-DSA-87"): (6_500, 14_500, 7_300),
+}
+
+
+def assert_within(runs, limits):
+    cycles = [run.cycles for run in runs]
+    assert all(run.floor <= run.cycles <= most for run, most in zip(runs, limits, strict=True)), (
+        f"{cycles} against {limits}"
+    )
+
+
+@pytest.mark.parametrize(("build", "alg"), LIMITS)
+def test_limit(core, build, alg):
+    profile, options = BUILDS[build]
+    assert_within(measured(core(profile, **options), alg), LIMITS[build, alg])
+
+
+@pytest.mark.parametrize("alg", ["LightSaber", "FireSaber", "Dilithium2", "Dilithium5"])
+def test_unified_beats_its_paper_at_the_other_levels(core, alg):
+    (paper,) = [row for row in published.for_algorithm(alg) if row.design == "Aikata et al."]
+    assert_within(measured(core("unified"), alg), [cycles - 1 for cycles in paper.cycles])
+
+
+def test_the_wide_port_adds_little_to_an_encapsulation(core):
+    encaps = measured(core("unified-fast"), "ML-KEM-768")[1]
+    assert (1184 + 32 + 1088 + 32) / 8 <= encaps.total_cycles - encaps.cycles <= 550
+
+
+@pytest.mark.full
+def test_mean_signing_time(core):
+    assert measure(core("unified-fast"), "ML-DSA-65", messages=1000)[1].mean_cycles <= 38_000
+
+
+@pytest.mark.full
+def test_tiny_toggles_a_third_as_often_as_saber():
+    rates = {}
+    for profile in ("saber", "saber-tiny"):
+        with kumiko.Core(profile, count_toggles=True) as core:
+            runs = measure(core, "Saber", keys=1)
+        rates[profile] = sum(run.toggles for run in runs) / sum(run.cycles for run in runs)
+    assert 0 < 3 * rates["saber-tiny"] <= rates["saber"], rates
+
+
+def ciphertexts(rng, ct):
+    """The valid one, then invalid ones that differ early, late and everywhere."""
+    flipped = bytes([ct[0] ^ 1]) + ct[1:], ct[:-1] + bytes([ct[-1] ^ 128])
+    return ct, *flipped, rng.randbytes(len(ct)), bytes(len(ct))
+
+
+@pytest.mark.parametrize("scheme", schemes.SABER, ids=lambda scheme: scheme.name)
+@pytest.mark.parametrize("profile", PROFILES)
+def test_saber_takes_the_same_cycles_for_every_key_and_ciphertext(core, profile, scheme):
+    core, rng, seen = core(profile), random.Random(1), set()
+    for coins in (bytes(96), b"\xff" * 96, rng.randbytes(96)):
+        pk, sk = core.keygen(scheme.name, coins)
+        seen.add(("keygen", core.cycles))
+        ct, _ = core.encaps(scheme.name, pk, coins[:32])
+        seen.add(("encaps", core.cycles))
+        for received in ciphertexts(rng, ct):
+            core.decaps(scheme.name, sk, received)
+            seen.add(("decaps", core.cycles))
+    assert len(seen) == 3, seen
+
+
+@pytest.mark.parametrize("scheme", schemes.ML_KEM, ids=lambda scheme: scheme.name)
+@pytest.mark.parametrize("profile", ["unified", "unified-fast"])
+def test_ml_kem_decapsulation_time_depends_only_on_the_public_key(core, profile, scheme):
+    core, rng, seen = core(profile), random.Random(2), set()
+    pk, sk = core.keygen(scheme.name, rng.randbytes(64))
+    other = core.keygen(scheme.name, rng.randbytes(64))[1]
+    ct, _ = core.encaps(scheme.name, pk, rng.randbytes(32))
+    secret = 384 * scheme.k
+    for key in (sk, other[:secret] + sk[secret:-32] + other[-32:]):
+        for received in ciphertexts(rng, ct):
+            core.decaps(scheme.name, key, received)
+            seen.add(core.cycles)
+    assert len(seen) == 1, seen
