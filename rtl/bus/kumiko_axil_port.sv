@@ -1,0 +1,99 @@
+// An AXI4-Lite subordinate in front of kumiko_host's request port.
+// Throughput: 1 write or 1 read per cycle; when both wait, they take turns. Every output to the bus
+// depends on registers only. A request goes on only when its response is sure of a place, so a
+// manager that stalls one response channel holds up that channel alone.
+module kumiko_axil_port #(
+  parameter int unsigned BusWidth    = 32,
+  parameter int unsigned ReadLatency = 2  // the most cycles from a request to its response
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+  input  logic [17:0]           awaddr_i,
+  input  logic                  awvalid_i,
+  output logic                  awready_o,
+  input  logic [BusWidth-1:0]   wdata_i,
+  input  logic [BusWidth/8-1:0] wstrb_i,
+  input  logic                  wvalid_i,
+  output logic                  wready_o,
+  output logic [1:0]            bresp_o,
+  output logic                  bvalid_o,
+  input  logic                  bready_i,
+  input  logic [17:0]           araddr_i,
+  input  logic                  arvalid_i,
+  output logic                  arready_o,
+  output logic [BusWidth-1:0]   rdata_o,
+  output logic [1:0]            rresp_o,
+  output logic                  rvalid_o,
+  input  logic                  rready_i,
+  output logic                  req_valid_o,
+  input  logic                  req_ready_i,
+  output logic                  req_write_o,
+  output logic [17:0]           req_addr_o,
+  output logic [BusWidth-1:0]   req_wdata_o,
+  output logic [BusWidth/8-1:0] req_strb_o,
+  input  logic                  rsp_valid_i,
+  input  logic                  rsp_error_i,
+  input  logic [BusWidth-1:0]   rsp_rdata_i
+);
+  localparam int unsigned ReadDepth = ReadLatency + 2;
+
+  logic [17:0] awaddr_q, araddr_q;
+  logic aw_full_q, w_full_q, ar_full_q, write_turn_q;
+  logic [$clog2(ReadDepth+1)-1:0] reads_q;  // passed on, and not yet taken by the manager
+  logic can_write, can_read, write, read, b_full, b_error, r_error, unused_r_full;
+
+  assign can_write   = aw_full_q && w_full_q && !b_full;
+  assign can_read    = ar_full_q && reads_q != $bits(reads_q)'(ReadDepth);
+  assign req_valid_o = can_write || can_read;
+  assign req_write_o = can_write && (write_turn_q || !can_read);
+  assign req_addr_o  = req_write_o ? awaddr_q : araddr_q;
+  assign write       = req_write_o && req_ready_i;
+  assign read        = can_read && !req_write_o && req_ready_i;
+
+  assign awready_o = !aw_full_q || write;
+  assign wready_o  = !w_full_q || write;
+  assign arready_o = !ar_full_q || read;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      {aw_full_q, w_full_q, ar_full_q, write_turn_q} <= '0;
+      {awaddr_q, araddr_q, req_wdata_o, req_strb_o}  <= '0;
+      reads_q <= '0;
+    end else begin
+      if (awready_o) aw_full_q <= awvalid_i;
+      if (wready_o) w_full_q <= wvalid_i;
+      if (arready_o) ar_full_q <= arvalid_i;
+      if (awready_o && awvalid_i) awaddr_q <= awaddr_i;
+      if (wready_o && wvalid_i) {req_wdata_o, req_strb_o} <= {wdata_i, wstrb_i};
+      if (arready_o && arvalid_i) araddr_q <= araddr_i;
+      if (write || read) write_turn_q <= read;
+      reads_q <= reads_q + $bits(reads_q)'(read) - $bits(reads_q)'(rvalid_o && rready_i);
+    end
+  end
+
+  // A write is answered in its own cycle, and then no read is.
+  kumiko_response_queue #(.Width(1), .Depth(2)) u_b (
+    .clk_i,
+    .rst_ni,
+    .push_i     (write),
+    .data_i     (rsp_error_i),
+    .full_o     (b_full),
+    .out_valid_o(bvalid_o),
+    .out_ready_i(bready_i),
+    .out_data_o (b_error)
+  );
+
+  kumiko_response_queue #(.Width(BusWidth + 1), .Depth(ReadDepth)) u_r (
+    .clk_i,
+    .rst_ni,
+    .push_i     (rsp_valid_i && !write),
+    .data_i     ({rsp_error_i, rsp_rdata_i}),
+    .full_o     (unused_r_full),
+    .out_valid_o(rvalid_o),
+    .out_ready_i(rready_i),
+    .out_data_o ({r_error, rdata_o})
+  );
+
+  assign bresp_o = {b_error, 1'b0};  // SLVERR or OKAY
+  assign rresp_o = {r_error, 1'b0};
+endmodule
