@@ -75,3 +75,9 @@ bus/kumiko_axil_port.sv
 bus/kumiko_axil.sv
 bus/kumiko_apb_port.sv
 bus/kumiko_apb.sv
+arith/kumiko_narrow.sv
+arith/kumiko_mac_row.sv
+arith/kumiko_schoolbook_feed.sv
+arith/kumiko_schoolbook_array.sv
+arith/kumiko_schoolbook.sv
+arith/kumiko_polymul.sv

@@ -51,9 +51,9 @@ module kumiko_byte_memory
   endfunction
 
   addr_t rd_addr, wr_addr, rd_start, wr_start;
-  logic [Lanes-1:0] wr_mask;
-  lane_t [Lanes-1:0] wr_data, rd_data;
-  lane_t bank_data[Lanes];
+  logic [Lanes-1:0] wr_mask, bank_we, bank_re;
+  lane_t [Lanes-1:0] wr_data, rd_data, bank_wdata, bank_rdata;
+  addr_t [Lanes-1:0] bank_waddr, bank_raddr;
   logic [Readers-1:0] granted_q;
   bank_t rd_bank_q;
   logic reading;
@@ -96,26 +96,33 @@ module kumiko_byte_memory
     assign wr_offset = offset_in(addr_t'(bank), wr_start);
     assign wr_lane   = bank_of(addr_t'(bank) - wr_start);
 
-    kumiko_memory_bank #(
-      .Depth   ((Size + Lanes - 1) / Lanes),
-      .Ports   (Ports),
-      .RamWidth(RamWidth),
-      .Split   (Split)
-    ) u_bank (
-      .clk_i,
-      .rst_ni,
-      .wipe_i,
-      .we_i   (wr_mask[wr_lane] && 32'(wr_offset) < Size),
-      .waddr_i(wr_offset >> BankBits),
-      .wdata_i(wr_data[wr_lane]),
-      .re_i   (reading && 32'(rd_offset) < Size),
-      .raddr_i(rd_offset >> BankBits),
-      .rdata_o(bank_data[bank])
-    );
+    assign bank_we[bank]    = wr_mask[wr_lane] && 32'(wr_offset) < Size;
+    assign bank_waddr[bank] = wr_offset >> BankBits;
+    assign bank_wdata[bank] = wr_data[wr_lane];
+    assign bank_re[bank]    = reading && 32'(rd_offset) < Size;
+    assign bank_raddr[bank] = rd_offset >> BankBits;
   end
 
+  kumiko_memory_banks #(
+    .Lanes   (Lanes),
+    .Depth   ((Size + Lanes - 1) / Lanes),
+    .Ports   (Ports),
+    .RamWidth(RamWidth),
+    .Split   (Split)
+  ) u_banks (
+    .clk_i,
+    .rst_ni,
+    .wipe_i,
+    .we_i   (bank_we),
+    .waddr_i(bank_waddr),
+    .wdata_i(bank_wdata),
+    .re_i   (bank_re),
+    .raddr_i(bank_raddr),
+    .rdata_o(bank_rdata)
+  );
+
   for (genvar lane = 0; lane < Lanes; lane++) begin : gen_rotate
-    assign rd_data[lane] = bank_data[bank_of(addr_t'(rd_bank_q)+addr_t'(lane))];
+    assign rd_data[lane] = bank_rdata[bank_of(addr_t'(rd_bank_q)+addr_t'(lane))];
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin

@@ -1,0 +1,91 @@
+"""Drives any module's pins from Python, cycle by cycle, on a model that Verilator compiled."""
+
+import ctypes
+import re
+import weakref
+from collections.abc import Mapping
+
+from kumiko import paths
+from kumiko.sim import build
+
+_HARNESS = """
+#include "Vtop.h"
+#define API extern "C" __attribute__((visibility("default")))
+API Vtop* create(int seed) {
+  auto* context = new VerilatedContext;
+  context->threads(1);
+  context->randReset(2);
+  context->randSeed(seed);
+  return new Vtop{context};
+}
+API void destroy(Vtop* top) {
+  VerilatedContext* context = top->contextp();
+  Verilated::threadContextp(context);
+  delete top;
+  delete context;
+}
+API void settle(Vtop* top) { top->eval(); }
+#define PIN(name) \\
+  API void* pin_##name(Vtop* top, int* size) { return *size = sizeof top->name, &top->name; }
+"""
+_PORT = re.compile(r"^  (input|output)\b[^/\n]*?(\w+)\s*,?\s*(?://.*)?$", re.MULTILINE)
+
+
+def rtl(*folders: str) -> dict[str, str]:
+    """The packages, and what rtl/files.f lists in these folders, in its order."""
+    names = (paths.rtl_dir() / "files.f").read_text().split()
+    wanted = [name for name in names if name.split("/")[0] in ("pkg", *folders)]
+    return {name: (paths.rtl_dir() / name).read_text() for name in wanted}
+
+
+def join(width: int, values) -> int:
+    """A packed array whose element 0 is the first value."""
+    return sum(int(value) << width * i for i, value in enumerate(values))
+
+
+def split(width: int, count: int, packed: int) -> list[int]:
+    return [packed >> width * i & (1 << width) - 1 for i in range(count)]
+
+
+class Pins:
+    """A module whose ports are attributes. Inputs start at 0, and all state at random."""
+
+    def __init__(self, top: str, sources: Mapping[str, str], seed: int = 1, **parameters: int):
+        text = next(text for name, text in sources.items() if name.endswith(f"{top}.sv"))
+        ports = {name: direction for direction, name in _PORT.findall(text)}
+        harness = {"pins.cpp": _HARNESS + "".join(f"PIN({name})\n" for name in ports)}
+        flags = [f"-G{name}={int(value)}" for name, value in parameters.items()]
+        design = build.Design(top, top, sources, harness, verilator_flags=flags)
+        library = ctypes.CDLL(str(build.library(design)))
+        library.create.restype = ctypes.c_void_p
+        model = ctypes.c_void_p(library.create(seed))
+        weakref.finalize(self, library.destroy, model)
+        views = {}
+        for name in ports:
+            locate, size = getattr(library, f"pin_{name}"), ctypes.c_int()
+            locate.restype = ctypes.c_void_p
+            address = locate(model, ctypes.byref(size))
+            views[name] = memoryview((ctypes.c_char * size.value).from_address(address)).cast("B")
+        vars(self).update(_views=views, settle=lambda: library.settle(model))
+        self.set(**{name: 0 for name, direction in ports.items() if direction == "input"})
+
+    def __getattr__(self, name: str) -> int:
+        return int.from_bytes(self._views[name], "little")
+
+    def __setattr__(self, name: str, value: int) -> None:
+        view = self._views[name]
+        view[:] = value.to_bytes(len(view), "little")
+
+    def set(self, **values: int) -> None:
+        """Drives inputs, and lets the outputs follow."""
+        for name, value in values.items():
+            setattr(self, name, value)
+        self.settle()
+
+    def tick(self) -> None:
+        self.set(clk_i=1)
+        self.set(clk_i=0)
+
+    def reset(self) -> None:
+        for level in (1, 0, 1):
+            self.set(rst_ni=level)
