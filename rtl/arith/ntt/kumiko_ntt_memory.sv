@@ -31,7 +31,9 @@ module kumiko_ntt_memory
   localparam int unsigned RowBits = $clog2(Words / 4);
   localparam word_t LastWord = word_t'(Words - 1);
 
-  logic [3:0][Width-1:0] bank_data;
+  logic [3:0] we, re;
+  logic [3:0][SlotBits+RowBits-1:0] waddr, raddr;
+  logic [3:0][Width-1:0] wdata, bank_data;
   logic [3:0] reading, writing;  // the banks that the engine takes
   logic [2:0][1:0] read_bank_q;
 
@@ -78,22 +80,28 @@ module kumiko_ntt_memory
       end
     end
 
+    assign we[bank]      = writing[bank] || (load.valid && load.bank == 2'(bank));
+    assign waddr[bank]   = {write.slot[SlotBits-1:0], write.row[RowBits-1:0]};
+    assign wdata[bank]   = write_data;
+    assign re[bank]      = reading[bank] || (store.valid && store.bank == 2'(bank));
+    assign raddr[bank]   = {read.slot[SlotBits-1:0], read.row[RowBits-1:0]};
     assign unused_access = ^{read, write};
-
-    kumiko_ram #(
-      .Width(Width),
-      .Depth(Slots * Words / 4)
-    ) u_ram (
-      .clk_i,
-      .wipe_i,
-      .we_i   (writing[bank] || (load.valid && load.bank == 2'(bank))),
-      .waddr_i({write.slot[SlotBits-1:0], write.row[RowBits-1:0]}),
-      .wdata_i(write_data),
-      .re_i   (reading[bank] || (store.valid && store.bank == 2'(bank))),
-      .raddr_i({read.slot[SlotBits-1:0], read.row[RowBits-1:0]}),
-      .rdata_o(bank_data[bank])
-    );
   end
+
+  kumiko_ram_banks #(
+    .Count(4),
+    .Width(Width),
+    .Depth(Slots * Words / 4)
+  ) u_banks (
+    .clk_i,
+    .wipe_i,
+    .we_i   (we),
+    .waddr_i(waddr),
+    .wdata_i(wdata),
+    .re_i   (re),
+    .raddr_i(raddr),
+    .rdata_o(bank_data)
+  );
 
   for (genvar port = 0; port < 3; port++) begin : gen_port
     assign read_data_o[port] = bank_data[read_bank_q[port]];

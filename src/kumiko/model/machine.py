@@ -1,0 +1,377 @@
+"""Runs instruction words one after another, each to its end. The model knows nothing of cycles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+from kumiko.asm.disassembler import decode, disassemble
+from kumiko.asm.operands import field, indexed
+from kumiko.errors import InputError
+from kumiko.model import codecs, hints, rings
+from kumiko.model.arith import Accumulator, Slots
+from kumiko.model.faults import IllegalInstruction, ProgramFault, need
+from kumiko.model.sponge import Sponge
+from kumiko.spec import isa, memory, profiles
+from kumiko.spec.codecs import PACK_FORMATS, READS_DECODE, RINGS, UNPACK_FORMATS, Format
+from kumiko.spec.memory import LANE_BYTES
+
+MAX_STEPS = 1_000_000  # between two stops; a signing attempt takes about 1,000
+_RING_OF = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """What the host gives with a command, and again each time that it resumes one."""
+
+    flags: frozenset[str] = frozenset()
+    input_length: int = 0
+    output_length: int = 0
+
+
+class Machine:
+    """The state of one build after reset. The memory and the slots outlast an operation.
+
+    `start` and `resume` give the status of the `stop`, or "waiting" at a `yield`. They raise
+    ProgramFault where the core would hang or its result is undefined.
+    """
+
+    def __init__(
+        self, profile: str | profiles.Config = profiles.DEFAULT_PROFILE, **options: object
+    ) -> None:
+        self.config = profiles.resolve(profile, **options) if isinstance(profile, str) else profile
+        self._ntt = self.config.multiplier == "ntt"
+        self._rings = {_RING_OF[scheme] for scheme in self.config.schemes}
+        self._saber_q = rings.SABER_PRIMES[self.config.saber_prime] if self._ntt else codecs.SABER_Q
+        self.extent = _extent(self.config)  # the addresses that this build has
+        self.memory = bytearray(self.extent.stop)
+        self.slots = Slots()
+        self.trace: Callable[[int, int], object] | None = None  # gets each pc and word
+        self._begin((), 0)
+
+    def _begin(self, words: Sequence[int], pc: int) -> None:
+        self._words, self.pc, self._word = words, pc, 0
+        self.registers = [0] * len(isa.REGISTERS)
+        self.fail = self.secret_flag = False
+        self._stack: list[int] = []
+        self._nonce = 0
+        self._sponge, self._accumulator = Sponge(), Accumulator()
+        self._offered: rings.Polynomial | None = None  # by DECODE to ENCODE
+        self._offered_from = range(0)
+        self._arguments = Arguments()
+
+    def read(self, start: int | str, size: int) -> bytes:
+        """Bytes from an address, or from the base of a named region."""
+        return bytes(self.memory[self._range(start, size)])
+
+    def write(self, start: int | str, data: bytes) -> None:
+        self.memory[self._range(start, len(data))] = data
+
+    def _range(self, start: int | str, size: int) -> slice:
+        if isinstance(start, str):
+            if start not in memory.REGIONS:
+                raise InputError(f"{start!r} is not one of {', '.join(memory.REGIONS)}")
+            start = memory.REGIONS[start].base
+        inside = self.extent.start <= start <= self.extent.stop - size
+        need(inside or not size, "the range is outside this build's memory")
+        return slice(start, start + size)
+
+    def start(
+        self, words: Sequence[int], entry: str = "keygen", arguments: Arguments | None = None
+    ) -> str:
+        if entry not in isa.ENTRIES:
+            raise InputError(f"{entry!r} is not one of {', '.join(isa.ENTRIES)}")
+        self._begin(words, isa.ENTRIES.index(entry))
+        return self.resume(arguments)
+
+    def resume(self, arguments: Arguments | None = None) -> str:
+        self._arguments = arguments or Arguments()
+        for _ in range(MAX_STEPS):
+            if status := self._step():
+                return status
+        raise ProgramFault(f"the program does not stop within {MAX_STEPS:,} instructions")
+
+    def _step(self) -> str | None:
+        pc = self.pc
+        need(pc < len(self._words), f"word {pc} is past the end of the program")
+        self._word, self.pc = self._words[pc], pc + 1
+        if self.trace:
+            self.trace(pc, self._word)
+        try:
+            opcode = self._named(isa.OPCODES, self._field("opcode"))
+            routine: Callable[[], str | None] = getattr(self, f"_op_{opcode}")
+            status = routine()
+            need(_well_formed(self._word), "no instruction assembles to this word")
+            return status
+        except IllegalInstruction:
+            return "illegal_instruction"
+        except ProgramFault as fault:
+            text = " ".join(disassemble([self._word]).splitlines()[-1].split())
+            raise ProgramFault(f"word {pc} ({text}): {fault}") from None
+
+    # Operands
+
+    def _field(self, name: str) -> int:
+        return field(self._word, name)
+
+    @staticmethod
+    def _named(table: Sequence[T], code: int) -> T:
+        if code >= len(table):
+            raise IllegalInstruction
+        return table[code]
+
+    def _indexed(self, name: str, stride: int = 1) -> int:
+        base, register = indexed(self._word, name)
+        return base + stride * self._named(self.registers, register)
+
+    def _address(self, name: str = "addr") -> int:
+        return LANE_BYTES * self._indexed(name, self._field("len"))
+
+    def _size(self) -> int:
+        return LANE_BYTES * self._field("len")
+
+    def _span(self, name: str = "addr") -> range:
+        return range(self._address(name), self._address(name) + self._size())
+
+    def _bytes(self, name: str = "addr") -> bytes:
+        return self.read(self._address(name), self._size())
+
+    def _slot(self, name: str) -> int:
+        slot = self._indexed(name)
+        need(slot < 64, "the slot's number must stay below 64")
+        if slot >= (48 if "dsa" in self._rings else 16):
+            raise IllegalInstruction
+        return slot
+
+    def _format(self, table: Sequence[Format]) -> Format:
+        form = self._named(table, self._field("mode"))
+        if form.ring not in self._rings or form.size != self._size():
+            raise IllegalInstruction
+        return form
+
+    # Control
+
+    def _op_illegal(self) -> None:
+        raise IllegalInstruction
+
+    def _need_nothing_offered(self) -> None:
+        need(self._offered is None, "no pack has taken the polynomial that was sent to `encode`")
+
+    def _op_barrier(self) -> None:
+        self._need_nothing_offered()
+        need(not self._accumulator.finished, "no pack has taken the multiplier's sum")
+
+    def _end(self, status: str) -> str:
+        self._op_barrier()
+        return "rejected" if status == "ok" and self.fail else status
+
+    def _op_stop(self) -> str:
+        return self._end(self._named(isa.STATUSES, self._field("mode")))
+
+    def _op_yield(self) -> str:
+        self._op_barrier()
+        return "waiting"
+
+    def _branch(self, taken: bool) -> None:
+        if taken:
+            self.pc = self._field("imm")
+
+    def _op_jump(self) -> None:
+        self._branch(True)
+
+    def _op_call(self) -> None:
+        if len(self._stack) == isa.CALL_DEPTH:
+            raise IllegalInstruction
+        self._stack.append(self.pc)
+        self._branch(True)
+
+    def _op_ret(self) -> str | None:
+        if not self._stack:
+            return self._end("ok")
+        self.pc = self._stack.pop()
+        return None
+
+    def _register(self) -> int:
+        number = self._field("mode")
+        need(0 < number < len(self.registers), "this is not an index register")
+        return number
+
+    def _op_loop(self) -> None:
+        count = self.registers[self._register()] + 1
+        again = count < self._field("len")
+        self.registers[self._register()] = count if again else 0
+        self._branch(again)
+
+    def _op_beq(self) -> None:
+        self._branch(self.registers[self._register()] == self._field("len"))
+
+    def _op_set(self) -> None:
+        self.registers[self._register()] = self._indexed("d") % (1 << isa.INDEX_BITS)
+
+    def _op_bflag(self) -> None:
+        self._branch(self._named(isa.FLAGS, self._field("mode")) in self._arguments.flags)
+
+    def _op_bfail(self) -> None:
+        self._op_barrier()
+        self._branch(self.fail)
+        self.fail = False
+
+    # HASH
+
+    def _op_hash(self) -> None:
+        self._sponge.start(self._named(isa.FUNCTIONS, self._field("mode")))
+        self._sponge.absorb(self._bytes())
+
+    def _op_absorb(self) -> None:
+        by_host = self._field("mode") & isa.HOST_LENGTH
+        size = self._arguments.input_length if by_host else self._size()
+        self._sponge.absorb(self.read(self._address(), size))
+
+    def _op_finish(self) -> None:
+        if self._field("mode") == isa.COUNTER_NONCE:
+            self._sponge.finish(self._nonce.to_bytes(2, "little"))
+            self._nonce = (self._nonce + 1) % (1 << 16)
+        else:
+            suffix = [self._indexed(name) for name in ("a", "b")[: self._field("mode")]]
+            need(all(byte < 64 for byte in suffix), "the byte must stay below 64")
+            self._sponge.finish(bytes(suffix))
+
+    def _op_squeeze(self) -> None:
+        by_host = self._field("mode") & isa.HOST_LENGTH
+        size = _whole_lanes(self._arguments.output_length) if by_host else self._size()
+        self.write(self._address(), self._sponge.squeeze(size))
+
+    def _op_skip(self) -> None:
+        self._sponge.squeeze(self._size())
+
+    # DECODE, ARITH and ENCODE
+
+    def _decode(self, form: Format, read: codecs.Read) -> None:
+        target = self._named(isa.TARGETS, self._field("imm"))
+        if target != "encode" and (target == "slot") != self._ntt:
+            raise IllegalInstruction
+        self._need_nothing_offered()
+        polynomial, failed = codecs.unpack(form, read, self._saber_q)
+        self.fail |= failed
+        if target == "slot":
+            q = codecs.ring_modulus(form.ring, self._saber_q)
+            self.slots.write(self._slot("d"), polynomial, q)
+        elif target == "encode":
+            self._offered = polynomial
+        else:
+            self._accumulator.take(target, polynomial)
+
+    def _op_unpack(self) -> None:
+        form = self._format(UNPACK_FORMATS)
+        if not form.size:
+            raise IllegalInstruction
+        self._decode(form, lambda size: self.read(self._address(), size))
+        self._offered_from = self._span()
+
+    def _op_sample(self) -> None:
+        form = self._format(UNPACK_FORMATS)
+        self._decode(form, self._sponge.squeeze)
+        self._offered_from = range(0)
+        if not form.size:
+            self._sponge.abandon()
+
+    def _op_arith(self) -> None:
+        ring, op = divmod(self._field("mode"), len(isa.ARITH_OPS))
+        name = self._named(RINGS, ring)
+        if not self._ntt or name not in self._rings:
+            raise IllegalInstruction
+        slots = (self._slot(operand) for operand in "dab")
+        self.slots.execute(isa.ARITH_OPS[op], rings.ring(name, self.config.saber_prime), *slots)
+
+    def _op_pack(self) -> None:
+        form = self._format(PACK_FORMATS)
+        x = y = None
+        if form.kind in READS_DECODE:
+            y, self._offered = self._offered, None
+            need(y, "this format needs a polynomial sent to `encode` first")
+            need(_apart(self._span(), self._offered_from), "this overwrites what DECODE is reading")
+        else:
+            self._need_nothing_offered()
+        if form.kind != "through" and self._ntt:
+            q = codecs.ring_modulus(form.ring, self._saber_q)
+            x = self.slots.read(self._slot("d"), q, may_be_prepared=form.kind == "plain")
+        elif form.kind != "through":
+            x = self._accumulator.result()
+        data, failed = codecs.pack(form, x, y, self._field("imm"), self._saber_q)
+        self.write(self._address(), data)
+        self.fail |= failed
+
+    # BYTES
+
+    def _op_bytes(self) -> None:
+        getattr(self, f"_bytes_{self._named(isa.BYTES_OPS, self._field('mode'))}")()
+
+    def _source(self) -> bytes:
+        gap = self._address() - self._address("source")
+        need(not 0 < gap < self._size(), "a destination may overlap its source only from below")
+        return self._bytes("source")
+
+    def _bytes_copy(self) -> None:
+        self.write(self._address(), self._source())
+
+    def _bytes_zero(self) -> None:
+        self.write(self._address(), bytes(self._size()))
+
+    def _bytes_compare(self) -> None:
+        self.fail |= self._bytes() != self._bytes("source")
+
+    def _bytes_differ(self) -> None:
+        self.secret_flag |= self._bytes() != self._bytes("source")
+
+    def _bytes_select(self) -> None:
+        source = self._source()
+        self.write(self._address(), source if self.secret_flag else self._bytes())
+        self.secret_flag = False
+
+    def _bytes_expect(self) -> None:
+        self.fail |= int.from_bytes(self.read(self._address(), 2), "little") != self._field("imm")
+
+    def _hint_shape(self) -> tuple[int, int]:
+        """omega and k."""
+        if "dsa" not in self._rings:
+            raise IllegalInstruction
+        omega, (k, rest) = self._field("d"), divmod(self._size(), hints.POLYNOMIAL_BYTES)
+        need(omega < 128 and 0 < k <= 8 and not rest, "hints take 1 to 8 polynomials, omega < 128")
+        need(omega + k <= self._size(), "the list must be no longer than the map")
+        need(_apart(self._span(), self._span("source")), "the list and the map must not overlap")
+        return omega, k
+
+    def _bytes_packhints(self) -> None:
+        omega, k = self._hint_shape()
+        listed, failed = hints.pack(self._bytes("source"), omega)
+        self.write(self._address(), listed.ljust(_whole_lanes(omega + k), b"\0"))
+        self.fail |= failed
+
+    def _bytes_unpackhints(self) -> None:
+        """After a malformed list the core's map is undefined; the model's is empty."""
+        omega, k = self._hint_shape()
+        bit_map = hints.unpack(self.read(self._address("source"), omega + k), omega)
+        self.write(self._address(), bit_map or bytes(self._size()))
+        self.fail |= bit_map is None
+
+
+def _extent(config: profiles.Config) -> range:
+    built = {_RING_OF[scheme] for scheme in config.schemes}
+    first = "COINS" if built == {"dsa"} else "KEM_SECRET"
+    last = "SIGNATURE" if "dsa" in built else "MATRIX" if config.store_matrix else "SCRATCH"
+    return range(memory.REGIONS[first].base, memory.REGIONS[last].end)
+
+
+@lru_cache(maxsize=4096)
+def _well_formed(word: int) -> bool:
+    return decode(word) is not None
+
+
+def _apart(one: range, other: range) -> bool:
+    return one.stop <= other.start or other.stop <= one.start
+
+
+def _whole_lanes(size: int) -> int:
+    return size + -size % LANE_BYTES
