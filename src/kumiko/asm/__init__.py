@@ -1,4 +1,4 @@
-"""Assembler and disassembler for the core's programs; docs/isa.md describes the language."""
+"""Assembler and disassembler for the core's programs; docs/assembler.md describes the language."""
 
 from kumiko.asm.assembler import assemble, assemble_file
 from kumiko.asm.disassembler import disassemble

@@ -1,0 +1,102 @@
+"""The built-in self-test and the pairwise check."""
+
+from hashlib import sha3_256, shake_256
+
+import oracles
+import pytest
+import saber_oracle
+
+from kumiko import first_record
+from kumiko.asm.disassembler import decode
+from kumiko.errors import CoreError, InputError
+from kumiko.programs import rom_program
+from kumiko.spec import isa, schemes
+from kumiko.spec.self_test import DIGESTS
+
+
+def expected_digest(alg):
+    scheme, coins = schemes.lookup(alg), shake_256(b"").digest(96)
+    if isinstance(scheme, schemes.Hash):
+        return oracles.digest(alg, bytes(200), 32)[:32]
+    if alg in oracles.ML_DSA:
+        sk = oracles.ML_DSA[alg].key_derive(coins[:32])[1]
+        signature = oracles.ML_DSA[alg]._sign_internal(sk, b"", bytes(32))
+    elif alg in oracles.DILITHIUM:
+        oracle = oracles.DILITHIUM[alg]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(oracle, "random_bytes", lambda size: coins[:size])
+            signature = oracle.sign(oracle.keygen()[1], b"")
+    else:
+        kem = saber_oracle.Saber() if alg in saber_oracle.LEVELS else oracles.Software()
+        pk, sk = kem.keygen(alg, coins[: scheme.keygen_coins])
+        ct, ss = kem.encaps(alg, pk, coins[:32])
+        return sha3_256(ss + kem.decaps(alg, sk, bytes(8) + ct[8:])).digest()
+    return sha3_256(signature[: -scheme.omega - scheme.k]).digest()
+
+
+def expected_constant(alg):
+    digest = expected_digest(alg)
+    return int.from_bytes(b"".join(digest[n : n + 2] for n in range(0, 32, 8)), "little")
+
+
+@pytest.mark.parametrize("alg", saber_oracle.LEVELS)
+def test_the_saber_oracle_matches_the_published_digest(alg):
+    assert first_record.matches(saber_oracle.Saber(), alg)
+
+
+@pytest.mark.parametrize("alg", isa.ALGORITHMS)
+def test_the_known_answer_comes_from_an_independent_implementation(alg):
+    assert DIGESTS[alg] == expected_constant(alg)
+
+
+@pytest.mark.parametrize("profile", ["unified", "saber"])
+def test_every_algorithm_passes_its_self_test(core, profile):
+    running = core(profile)
+    for alg in running.algorithms:
+        running.self_test(alg)
+        assert running.cycles > 48
+
+
+def test_the_self_test_costs_the_held_key(core):
+    running = core("saber")
+    pk, _ = running.keygen("Saber", export=False)
+    ct, _ = running.encaps("Saber", pk)
+    running.self_test("Saber")
+    with pytest.raises(InputError, match="holds no"):
+        running.decaps("Saber", None, ct)
+
+
+@pytest.mark.parametrize("alg", ["Saber", "ML-KEM-512", "ML-DSA-44", "Dilithium2"])
+def test_the_pairwise_check_runs_and_changes_no_key(core, alg):
+    running, coins = core("unified"), bytes(range(schemes.scheme(alg).keygen_coins))
+    keys, cycles = running.keygen(alg, coins), running.cycles
+    assert running.keygen(alg, coins, pairwise=True) == keys
+    assert running.cycles > 3 * cycles
+
+
+def without(running, alg, mnemonic):
+    """The ROM's program with its last such instruction turned into a barrier."""
+    words = list(rom_program(alg, running.config))
+    place = max(n for n, word in enumerate(words) if decode(word).form.mnemonic == mnemonic)
+    words[place] = isa.OPCODES.index("barrier") << isa.FIELDS["opcode"][0]
+    return words
+
+
+@pytest.mark.parametrize(
+    ("alg", "mnemonic"),
+    [("Saber", "select"), ("ML-KEM-512", "select"), ("ML-DSA-44", "compare"), ("SHAKE128", "hash")],
+)
+def test_a_fault_fails_the_self_test(core, alg, mnemonic):
+    running = core("unified", programmable=True, debug_memory=True)
+    words = without(running, alg, mnemonic)
+    with running.program(words), pytest.raises(CoreError, match="self_test_failed"):
+        running.self_test(alg)
+
+
+@pytest.mark.parametrize(("alg", "mnemonic"), [("ML-KEM-512", "sub"), ("ML-DSA-44", "msub")])
+def test_a_fault_fails_the_pairwise_check(core, alg, mnemonic):
+    running = core("unified", programmable=True, debug_memory=True)
+    with running.program(without(running, alg, mnemonic)):
+        running.keygen(alg)
+        with pytest.raises(CoreError, match="pairwise_failed"):
+            running.keygen(alg, pairwise=True)
