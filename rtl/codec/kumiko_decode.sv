@@ -1,10 +1,10 @@
 // DECODE: turns bytes from memory (OpUnpack) or the sponge (OpSample) into one polynomial,
 // 256/N beats of N coefficients. src/kumiko/spec/codecs.py lists the formats.
 //
-//   reader or sponge -> unpacker -> [ball] -> [register] -> N lanes -> [compactor] -> register
+//   reader or sponge -> unpacker -> [ball] -> register -> N lanes -> [compactor] -> register
 //
-// The parts in brackets exist only with the NTT. The first beat is offered one cycle after the
-// first word arrives, or two with the NTT. Throughput: 1 beat, or N candidates, per cycle.
+// The parts in brackets exist only if a ring needs them. The first beat is offered two cycles
+// after the first word arrives. Throughput: 1 beat, or N candidates, per cycle.
 // Only rejection affects timing. The ready signals follow out_ready_i combinationally.
 module kumiko_decode
   import kumiko_isa_pkg::*;
@@ -140,8 +140,8 @@ module kumiko_decode
     .out_data_o (cut)
   );
 
-  logic [N-1:0][Field-1:0] offered, fields;
-  logic offered_valid, offered_ready, fields_valid;
+  logic [N-1:0][Field-1:0] offered, fields_q;
+  logic offered_valid, offered_ready, fields_valid_q;
 
   if (Dsa) begin : gen_ball
     logic [N-1:0][7:0] bytes;
@@ -175,24 +175,18 @@ module kumiko_decode
     assign cut_ready     = offered_ready;
   end
 
-  if (Ntt) begin : gen_stage
-    // Without rejection, a last beat in this register means that the next word is not ours.
-    assign offered_ready = fields_valid ? advance && (rejecting || !last) : 1'b1;
+  // Without rejection, a last beat in this register means that the next word is not ours.
+  assign offered_ready = !fields_valid_q || (advance && (rejecting || !last));
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
-        fields_valid <= 1'b0;
-        fields       <= '0;
-      end else begin
-        if (make && last) fields_valid <= 1'b0;
-        else if (offered_ready) fields_valid <= offered_valid;
-        if (offered_valid && offered_ready) fields <= offered;
-      end
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      fields_valid_q <= 1'b0;
+      fields_q       <= '0;
+    end else begin
+      if (make && last) fields_valid_q <= 1'b0;
+      else if (offered_ready) fields_valid_q <= offered_valid;
+      if (offered_valid && offered_ready) fields_q <= offered;
     end
-  end else begin : gen_no_stage
-    assign offered_ready = advance;
-    assign fields_valid  = offered_valid;
-    assign fields        = offered;
   end
 
   // ---- Fields to coefficients
@@ -201,7 +195,7 @@ module kumiko_decode
   logic [N-1:0] keep, fails;
   logic step, full;
 
-  assign step     = fields_valid && advance;
+  assign step     = fields_valid_q && advance;
   assign make     = step && full;
   assign active_o = step || (balling && cut_valid);
 
@@ -215,7 +209,7 @@ module kumiko_decode
     ) u_lane (
       .format_i(format_q),
       .reduce_i(Ntt && reduce_q),
-      .field_i (MaxField'(fields[i])),
+      .field_i (MaxField'(fields_q[i])),
       .value_o (values[i]),
       .keep_o  (keep[i]),
       .fail_o  (fails[i])

@@ -1,26 +1,14 @@
 """Drives DECODE and ENCODE cycle by cycle, as memory, sponge and ARITH would, with stalls."""
 
-import ctypes
 import random
-import re
 from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kumiko.paths import rtl_dir
-from kumiko.sim.build import Design, library
+from pins import Pins, join, rtl, split
+
 from kumiko.spec.codecs import PACK_FORMATS, READS_DECODE, RINGS, UNPACK_FORMATS, Format
 
-_BENCH = Path(__file__).with_suffix(".sv").read_text()
-_PORTS = re.findall(r"^  (?:input|output) .* (\w+),?$", _BENCH, re.MULTILINE)
-_HARNESS = """
-#include "Vtop.h"
-#define EXPORT extern "C" __attribute__((visibility("default")))
-#define PORT(name) EXPORT void* at_##name(Vtop* top) { return &top->name; } \\
-                   EXPORT int size_##name() { return sizeof(Vtop::name); }
-EXPORT Vtop* create() { return new Vtop(new VerilatedContext); }
-EXPORT void eval(Vtop* top) { top->eval(); }
-""" + "".join(f"PORT({name})\n" for name in _PORTS)
 _PATIENCE = 20_000  # cycles for one command
 
 
@@ -77,41 +65,20 @@ class Bench:
             "Rings": sum(1 << RINGS.index(ring) for ring in build.rings),
             "SaberPrime": build.saber_prime,
         }
-        names = (rtl_dir() / "files.f").read_text().split()
-        wanted = r"pkg/kumiko(_isa)?_pkg|prim/kumiko_fifo|memory/kumiko_reader|codec/"
-        sources = {name: (rtl_dir() / name).read_text() for name in names if re.match(wanted, name)}
-        design = Design(
-            f"the codecs ({build})",
-            "codec_bench",
-            sources | {"codec_bench.sv": _BENCH},
-            {"harness.cpp": _HARNESS},
-            verilator_flags=[f"-G{name}={value}" for name, value in parameters.items()],
-        )
-        self._library = ctypes.CDLL(str(library(design)))
-        self._library.create.restype = ctypes.c_void_p
-        self._top = ctypes.c_void_p(self._library.create())
-        self._ports = {name: self._port(name) for name in _PORTS}
+        bench = Path(__file__).with_suffix(".sv")
+        sources = rtl("prim", "memory", "codec") | {bench.name: bench.read_text()}
+        self.pins = Pins(bench.stem, sources, **parameters)
         self.reset()
 
-    def _port(self, name: str) -> memoryview:
-        locate = self._library[f"at_{name}"]
-        locate.restype = ctypes.c_void_p
-        size = self._library[f"size_{name}"]()
-        return memoryview((ctypes.c_char * size).from_address(locate(self._top))).cast("B")
-
     def __getitem__(self, name: str) -> int:
-        return int.from_bytes(self._ports[f"{name}_o"], "little")
+        return getattr(self.pins, f"{name}_o")
 
     def drive(self, **inputs: int) -> None:
-        for name, value in inputs.items():
-            port = self._ports[name if name == "rst_ni" else f"{name}_i"]
-            port[:] = value.to_bytes(len(port), "little")
-        self._library.eval(self._top)
+        self.pins.set(**{f"{name}_i": value for name, value in inputs.items()})
 
     def reset(self) -> None:
-        self.drive(rst_ni=1, unpack=0, sample=0, pack=0, rd_valid=0, clk=0)
-        self.drive(rst_ni=0)
-        self.drive(rst_ni=1)
+        self.drive(unpack=0, sample=0, pack=0, rd_valid=0, clk=0)
+        self.pins.reset()
 
     def _goes(self) -> bool:
         return self.random.random() >= self.stall
@@ -125,7 +92,7 @@ class Bench:
     def _beat(self, values: list[int], at: int, width: int, valid: bool) -> int:
         if not valid or at >= len(values):
             return self.random.getrandbits(width * self.build.n)
-        return sum(v << (width * i) for i, v in enumerate(values[at : at + self.build.n]))
+        return join(width, values[at : at + self.build.n])
 
     def decode(
         self, form: Format, data: bytes, *, sample: bool, to_slot: bool = True, limit: int = 0
@@ -167,7 +134,7 @@ class Bench:
             if valid and run.first_beat is None:
                 run.first_beat = cycle
             if valid and ready:
-                run.values += [(beat >> build.width * i) % 2**build.width for i in range(build.n)]
+                run.values += split(build.width, build.n, beat)
             run.failed |= bool(self["fail"])
             assert done == (valid and ready and len(run.values) == 256)
             self.drive(clk=1)

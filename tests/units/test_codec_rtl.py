@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 from codec_bench import Bench, Build
+from pins import join
 
 from kumiko.model.codecs import DSA_Q, KEM_Q, pack, ring_modulus, unpack
 from kumiko.spec.codecs import PACK_FORMATS, REJECTING, UNPACK_FORMATS
@@ -22,7 +23,6 @@ SLOW = (
     Build(("saber", "dsa"), lanes=2, saber_prime=24),
 )
 UNPACKING = {form.name: form for form in UNPACK_FORMATS}
-PACKING = {form.name: form for form in PACK_FORMATS}
 
 _bench = cache(Bench)
 
@@ -52,8 +52,7 @@ def marks(build):
 
 
 def joined(fields, bits):
-    number = sum(value << (bits * at) for at, value in enumerate(fields))
-    return number.to_bytes(len(fields) * bits // 8, "little")
+    return join(bits, fields).to_bytes(len(fields) * bits // 8, "little")
 
 
 def check_decode(bench, form, data, *, sample, to_slot=True):
@@ -190,7 +189,7 @@ def test_decode_timing_is_fixed(build, form):
     for sample in (False, True):
         runs = [bench.decode(form, data, sample=sample) for data in inputs]
         assert runs[0].trace == runs[1].trace == runs[2].trace
-        assert runs[0].first_beat == 1 + (1 if sample else build.latency) + bool(build.saber_prime)
+        assert runs[0].first_beat == 2 + (1 if sample else build.latency)
         assert runs[0].cycles == runs[0].first_beat + 256 // build.n
 
 
