@@ -1,8 +1,9 @@
-"""Self-contained RTL of one build, whose tops have that build's parameters as their defaults."""
+"""Self-contained RTL of one build, whose top has that build's parameters as its defaults."""
 
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
@@ -15,42 +16,61 @@ MANIFEST = "kumiko.json"
 MANIFEST_VERSION = 1
 
 
-def sources(config: Config) -> dict[str, str]:
-    """The name and text of each RTL file, in the order of `files.f`."""
-    listing = (paths.rtl_dir() / "files.f").read_text("utf-8")
-    names = re.sub(r"(//|#).*", "", listing).split()
-    texts = {name: (paths.rtl_dir() / name).read_text("utf-8") for name in names}
-    parameters = config.parameters()
-    tops = [
-        name for name, text in texts.items() if all(_default(p).search(text) for p in parameters)
-    ]
-    if TOP not in (PurePosixPath(name).stem for name in tops):
-        raise ToolError(f"{paths.rtl_dir()} has no {TOP} with all of the build's parameters")
-    for name in tops:
-        for parameter, value in parameters.items():
-            texts[name] = _default(parameter).sub(rf"\g<1>{value}", texts[name], count=1)
-    return {f"rtl/{name}": text for name, text in texts.items()}
+def sources(config: Config, top: str = TOP) -> dict[str, str]:
+    """The name and text of each RTL file of a build, in order."""
+    return module_sources(top, config.parameters())
 
 
-def _default(parameter: str) -> re.Pattern[str]:
-    return re.compile(rf"^(\s*parameter int unsigned\s+{parameter}\s*=\s*)[^,\s]+", re.MULTILINE)
+def module_sources(top: str, parameters: Mapping[str, int | str]) -> dict[str, str]:
+    """The files that a module needs, in the order of rtl/files.f, with new defaults in its own."""
+    listing = re.sub(r"(//|#).*", "", (paths.rtl_dir() / "files.f").read_text("utf-8")).split()
+    names = {PurePosixPath(name).stem: name for name in listing}
+    if top not in names:
+        raise InputError(f"the RTL has no module {top}")
+    texts: dict[str, str] = {}
+    wanted = {top}
+    while wanted:
+        module = wanted.pop()
+        texts[module] = (paths.rtl_dir() / names[module]).read_text("utf-8")
+        used = set(re.findall(r"\bkumiko_\w+", re.sub(r'//.*|".*"', "", texts[module])))
+        wanted |= (used & names.keys()) - texts.keys()
+    for parameter, value in parameters.items():
+        default = re.compile(rf"^(\s*parameter .*\b{parameter}\s*= )[^,\s]+", re.MULTILINE)
+        texts[top], found = default.subn(rf"\g<1>{value}", texts[top])
+        if found != 1:
+            raise ToolError(f"{names[top]} does not declare the parameter {parameter} once")
+    return {f"rtl/{name}": texts[module] for module, name in names.items() if module in texts}
 
 
-def export(config: Config, folder: Path | str, force: bool = False) -> list[Path]:
-    """Writes the RTL, `files.f`, the C driver and a manifest. Gives the RTL files in order.
+def export(config: Config, folder: Path | str, force: bool = False, top: str = TOP) -> list[Path]:
+    """Writes a build, with the C driver. Gives the RTL files in order."""
+    driver = {
+        f"driver/{path.name}": path.read_text("utf-8")
+        for path in sorted(paths.driver_dir().glob("*.[ch]"))
+    }
+    return write(Path(folder), top, sources(config, top), asdict(config), force, driver)
+
+
+def write(
+    folder: Path,
+    top: str,
+    rtl: Mapping[str, str],
+    options: Mapping[str, object],
+    force: bool = False,
+    others: Mapping[str, str] | None = None,
+) -> list[Path]:
+    """Writes RTL with its `files.f`, its constraints and scripts, and a manifest.
 
     An earlier export is replaced, but any other file, or one edited since, only with `force`.
     """
-    folder = Path(folder)
-    rtl = sources(config)
-    texts = rtl | {"files.f": "".join(f"{name}\n" for name in rtl)}
-    for path in sorted(paths.driver_dir().rglob("*.[ch]")):
-        texts[f"driver/{path.relative_to(paths.driver_dir())}"] = path.read_text("utf-8")
-    contents = {name: text.encode() for name, text in texts.items()}
+    from kumiko.synth import extras
+
+    texts = {**rtl, "files.f": "".join(f"{name}\n" for name in rtl), **(others or {})}
+    contents = {name: text.encode() for name, text in (texts | extras.files(top, rtl)).items()}
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
     if not force:
         _check_replaceable(folder, digests)
-    manifest = {"version": MANIFEST_VERSION, "kumiko": __version__, "options": asdict(config)}
+    manifest = {"version": MANIFEST_VERSION, "kumiko": __version__, "top": top, "options": options}
     contents[MANIFEST] = json.dumps(manifest | {"sha256": digests}, indent=2).encode() + b"\n"
     try:
         for name in contents:

@@ -23,7 +23,7 @@ from kumiko.spec.profiles import resolve
         ("saber-fast", "Saber", (576, 768, 960)),
         ("saber-tiny", "Saber", (9216, 12288, 15360)),
         ("unified", "Saber", (8832, 11264, 15232)),
-        ("unified", "ML-KEM-768", (4992, 6208, 8768)),
+        ("unified", "ML-KEM-768", (3840, 4672, 6848)),
         ("unified-fast", "ML-DSA-65", (2368, 7392, 3456)),
     ],
 )

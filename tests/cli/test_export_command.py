@@ -4,6 +4,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from kumiko import export
 from kumiko.spec.profiles import resolve
 
@@ -21,8 +23,6 @@ def test_the_folder_stands_alone_with_the_builds_defaults(kumiko, tool):
         tool("verilator"),
         "--lint-only",
         "-Wall",
-        "--top-module",
-        "kumiko_axil",
         "-f",
         "files.f",
     ]
@@ -44,3 +44,18 @@ def test_bad_exports_write_nothing(kumiko):
     kumiko("export -o file", status=2)
     result = kumiko("export -o out --set multiplier=toom", status=2)
     assert "only multiplier=ntt runs schemes other than saber" in result.err
+
+
+@pytest.mark.parametrize(
+    ("options", "top"),
+    [
+        ("--profile saber --top apb", "kumiko_apb"),
+        ("--profile saber --top kumiko_chip", "kumiko_chip"),
+        ("--polymul ntruhps2048509", "kumiko_crop"),
+        ("--polymul toom --set toom_macs=2", "kumiko_polymul"),
+    ],
+)
+def test_each_export_has_one_top(kumiko, tool, options, top):
+    assert f"the top is {top}" in kumiko(f"export -o out {options}").out
+    assert Path(f"out/synth/{top}.sdc").is_file()
+    subprocess.run([tool("verilator"), "--lint-only", "-Wall", "-F", "out/files.f"], check=True)

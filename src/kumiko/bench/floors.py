@@ -14,10 +14,11 @@ def floors(config: Config, scheme: schemes.Scheme) -> tuple[int, ...]:
             "toom": (N // 4) ** 2 / config.toom_macs,
         }[config.multiplier]
         return tuple(round(products * product) for _, products in _work(scheme))
-    # ML-KEM's transform stops a layer early, and then takes four multiplications for each pair.
-    layers, product = (7, 2 * N) if isinstance(scheme, schemes.MlKem) else (8, N)
+    # ML-KEM's transform stops a layer early. Its products then take twice the multiplications,
+    # but each multiplier does two of that size at once.
+    layers = 7 if isinstance(scheme, schemes.MlKem) else 8
     return tuple(
-        round((transforms * layers * N // 2 + products * product) / config.butterflies)
+        round((transforms * layers * N // 2 + products * N) / config.butterflies)
         for transforms, products in _work(scheme)
     )
 

@@ -1,9 +1,11 @@
-"""`kumiko export`: write one build as self-contained RTL."""
+"""`kumiko export`: write one build, or one polynomial multiplier, as self-contained RTL."""
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 
 from kumiko.cli import options
+from kumiko.errors import InputError
 
 
 def register(subparsers: options.Subparsers) -> None:
@@ -13,21 +15,39 @@ def register(subparsers: options.Subparsers) -> None:
         description="Write a build's RTL and C driver. DIR/files.f lists the RTL in order.",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--top",
+        type=lambda text: text.lower().removeprefix("kumiko_"),
+        choices=("axil", "apb", "chip"),
+        help="the port: AXI4-Lite (the default), APB, or 16 serial pins",
+    )
+    parser.add_argument(
+        "--polymul", metavar="NAME", help="a polynomial multiplier alone, such as crop or toom"
+    )
     parser.add_argument("--force", action="store_true", help="overwrite edited files too")
-    options.add_profile(parser)
+    options.add_profile(parser, default=None)
     options.add_json(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from kumiko import export
-    from kumiko.spec.profiles import resolve
+    from kumiko import export, polymul
+    from kumiko.spec.profiles import DEFAULT_PROFILE, resolve
 
-    config = resolve(args.profile, **options.overrides(args))
-    written = export.export(config, args.output, args.force)
-    if args.json:
-        report = {"top": export.TOP, "parameters": config.parameters()}
-        options.print_json(report | {"files": [str(path) for path in written]})
+    if args.polymul is None:
+        config = resolve(args.profile or DEFAULT_PROFILE, **options.overrides(args))
+        top = f"kumiko_{args.top}" if args.top else export.TOP
+        written = export.export(config, args.output, args.force, top)
+    elif args.profile or args.top:
+        raise InputError("--polymul exports no core, so it takes no --profile and no --top")
     else:
-        print(f"{args.output / 'files.f'} lists {len(written)} files; the top is {export.TOP}.")
+        chosen = polymul.resolve(args.polymul, **options.overrides(args))
+        top = polymul.top(chosen)
+        written = export.write(
+            args.output, top, polymul.sources(chosen), asdict(chosen), args.force
+        )
+    if args.json:
+        options.print_json({"top": top, "files": [str(path) for path in written]})
+    else:
+        print(f"{args.output / 'files.f'} lists {len(written)} files; the top is {top}.")
     return 0
