@@ -22,6 +22,8 @@ COMMANDS: list[str] = [
     "kat",
     "bench",
     "export",
+    "synth",
+    "explore",
     "asm",
     "mulgen",
 ]  # fmt: skip

@@ -1,0 +1,1 @@
+"""Design-space exploration: checks, simulates and synthesizes many builds, for one report."""

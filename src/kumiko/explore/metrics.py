@@ -1,0 +1,90 @@
+"""Turns outcomes into rows of figures: one for each point and each work that it does.
+
+A row covers the whole work, such as key generation, encapsulation and decapsulation once each.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from kumiko.errors import InputError
+from kumiko.explore import macros
+from kumiko.explore.job import Outcome
+from kumiko.explore.sweep import Point, Sweep
+from kumiko.synth.store import Result
+from kumiko.synth.text import TITLES
+
+Row: TypeAlias = dict[str, Any]
+
+
+def rows(sweep: Sweep, outcomes: Sequence[Outcome]) -> list[Row]:
+    """A target's figures are named TARGET_FIGURE. A figure that was not measured is absent."""
+    table = []
+    for point, outcome in zip(sweep.points, outcomes, strict=True):
+        works = outcome.results.get("cycles", {}).get("works", {"": {}})
+        table += [_row(sweep, point, outcome, work, runs) for work, runs in works.items()]
+    return table
+
+
+def _row(sweep: Sweep, point: Point, outcome: Outcome, work: str, runs: Result) -> Row:
+    row: Row = {"point": point.label, "work": work, "status": "failed" if outcome.error else "ok"}
+    if not runs:
+        return row
+    row["checked"] = outcome.results["cycles"]["checked"]
+    if len(runs) > 1:
+        row |= {f"cycles_{operation}": run["cycles"] for operation, run in runs.items()}
+    row["cycles"] = sum(run["cycles"] for run in runs.values())
+    if "toggles" in outcome.results:
+        counted = outcome.results["toggles"]["works"][work].values()
+        row["toggles"] = sum(run["toggles"] for run in counted)
+        row["toggles_per_cycle"] = round(row["toggles"] / sum(run["cycles"] for run in counted), 1)
+    for target in sweep.targets:
+        if result := outcome.results.get(target.name):
+            figures = derive(result, row["cycles"], sweep.macros)
+            row |= {f"{target.name}_{name}": value for name, value in figures.items()}
+    return row
+
+
+def derive(result: Result, cycles: int, table: Sequence[macros.Macro] = ()) -> Row:
+    """A synthesis result's figures, with latency, energy and the figures of merit."""
+    figures = {name: result[name] for name in TITLES if name in result}
+    area: float = result.get("area_um2") or result.get("lut") or 0
+    period = result.get("period_ns")
+    ram_pj = 0.0
+    if table and "area_um2" in result:
+        try:
+            fit = macros.fit(result["rams"], table)
+        except InputError as error:  # no merit, rather than one that leaves the RAMs out
+            return figures | {"macros": str(error)}
+        figures["macros"] = ", ".join(f"{count} x {name}" for name, count in fit.macros.items())
+        figures["ram_um2"] = fit.area_um2
+        area, ram_pj = area + fit.area_um2, fit.energy_pj
+        if period and fit.period_ns > period:
+            figures["dynamic_mw"] = _short(result["dynamic_mw"] * period / fit.period_ns)
+            period = figures["period_ns"] = fit.period_ns
+            figures["clock_mhz"] = round(1000 / period, 1)
+    if "area_um2" in result:
+        figures["total_um2"] = round(area, 1)
+    if not period:
+        return figures | ({"lut_cycles": result["lut"] * cycles} if "lut" in result else {})
+    latency = cycles * period / 1000
+    figures["latency_us"] = _short(latency)
+    if area:
+        figures["fom_area"] = _short(1 / (area * latency))
+    if power := figures.get("dynamic_mw", 0) + figures.get("leakage_mw", 0) + ram_pj / period:
+        figures["power_mw"] = _short(power)
+        figures["energy_nj"] = _short(power * latency)
+        figures["fom_power"] = _short(1 / (power * latency))
+    return figures
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.5g}")
+
+
+def pareto(costs: Sequence[tuple[float, float]]) -> list[int]:
+    """The indices of the pairs that no other pair beats, from left to right. Less is better."""
+    front: list[int] = []
+    for index in sorted(range(len(costs)), key=costs.__getitem__):
+        if not front or costs[index][1] < costs[front[-1]][1] or costs[index] == costs[front[-1]]:
+            front.append(index)
+    return front
