@@ -44,6 +44,12 @@ arith/ntt/kumiko_ntt_shuffle.sv
 arith/ntt/kumiko_ntt_control.sv
 arith/ntt/kumiko_ntt_memory.sv
 arith/ntt/kumiko_ntt.sv
+arith/kumiko_narrow.sv
+arith/kumiko_mac_row.sv
+arith/kumiko_schoolbook_feed.sv
+arith/kumiko_schoolbook_array.sv
+arith/kumiko_schoolbook.sv
+arith/kumiko_polymul.sv
 rom/kumiko_rom_saber_direct.sv
 rom/kumiko_rom_saber_stored.sv
 rom/kumiko_rom_saber_ntt.sv
@@ -75,9 +81,3 @@ bus/kumiko_axil_port.sv
 bus/kumiko_axil.sv
 bus/kumiko_apb_port.sv
 bus/kumiko_apb.sv
-arith/kumiko_narrow.sv
-arith/kumiko_mac_row.sv
-arith/kumiko_schoolbook_feed.sv
-arith/kumiko_schoolbook_array.sv
-arith/kumiko_schoolbook.sv
-arith/kumiko_polymul.sv
