@@ -100,6 +100,7 @@ PRODUCT = "unpack secret8, secret, 0\nunpack matrix13, last, 0\n"
         ("unpack plain1, encode, 0\nret", 2, "no pack takes"),
         ("unpack plain1, encode, 0\nzero 0, 8\nret", 2, "next instruction"),
         ("unpack plain1, encode, 0\npack lift13, 0, 0\nret", 2, "does not take"),
+        ("unpack plain1, encode, 120\npack seal4, 0, 0\nret", 2, "wait for ever"),
         ("pack seal4, 0, 0\nret", 1, "sent to `encode` first"),
         ("unpack matrix13, factor, 0\nret", 1, "one secret, then one factor"),
         ("unpack secret8, secret, 0\nret", 2, "no `last` factor"),

@@ -20,7 +20,7 @@ class State:
     registers: tuple[int, ...] = (0,) * len(isa.REGISTERS)
     stack: tuple[int, ...] = ()
     sponge: str = "unused"  # or absorbing, squeezing
-    offered: bool = False  # DECODE's output waits for ENCODE
+    offered: range | None = None  # DECODE's output waits for ENCODE; the lanes that it reads
     secret: bool = False  # the multiplier has a secret and waits for its factor
     summing: bool = False
     product: bool = False  # the multiplier's sum waits for ENCODE
@@ -74,7 +74,7 @@ def _control(state: State, word: int, opcode: str) -> Iterator[State]:
     register, number = field(word, "mode"), field(word, "len")
     ends = opcode == "stop" or (opcode == "ret" and not state.stack)
     if ends or opcode in ("bfail", "yield", "barrier"):
-        _need(not state.offered, "this waits for a polynomial sent to `encode` that no pack takes")
+        _need(state.offered is None, "this waits for a polynomial sent to `encode` that no pack takes")
         _need(not state.product, "this waits while no pack has taken the multiplier's sum")
         _need(not (ends and (state.secret or state.summing)), "a sum has no `last` factor")
 
@@ -136,21 +136,37 @@ def _sponge(state: State, word: int, decoded: Decoded) -> State:
     return state
 
 
+def _lanes(state: State, word: int) -> range:
+    start = _value(state, word, "addr", field(word, "len"))
+    return range(start, start + field(word, "len"))
+
+
+def _pack(state: State, word: int, direct: bool) -> State:
+    kind = codecs.PACK_FORMATS[field(word, "mode")].kind
+    takes = kind in codecs.READS_DECODE
+    if state.offered is None:
+        _need(not takes, "this format needs a polynomial sent to `encode` first")
+    else:
+        _need(takes, "this format does not take what was sent to `encode`")
+        shared = set(state.offered) & set(_lanes(state, word))
+        _need(not shared, "this would wait for ever: it writes bytes that its own input comes from")
+    sums = direct and kind != "through"
+    _need(state.product or not sums, "the multiplier has no finished sum to pack")
+    return replace(state, offered=None, product=state.product and not sums)
+
+
 def _streams(state: State, word: int, decoded: Decoded, direct: bool) -> State:
     if decoded.form.opcode == "pack":
-        kind = codecs.PACK_FORMATS[field(word, "mode")].kind
-        takes = kind in codecs.READS_DECODE
-        _need(state.offered or not takes, "this format needs a polynomial sent to `encode` first")
-        _need(takes or not state.offered, "this format does not take what was sent to `encode`")
-        sums = direct and kind != "through"
-        _need(state.product or not sums, "the multiplier has no finished sum to pack")
-        return replace(state, offered=False, product=state.product and not sums)
-    _need(not state.offered, "a polynomial sent to `encode` must be packed by the next instruction")
+        return _pack(state, word, direct)
+    _need(state.offered is None, "the next instruction must pack what was sent to `encode`")
     if decoded.form.unit != "decode":
         return state
     target = isa.TARGETS[field(word, "imm")]
-    if target in ("slot", "encode"):
-        return replace(state, offered=target == "encode")
+    if target == "slot":
+        return state
+    if target == "encode":
+        from_memory = decoded.form.opcode == "unpack"
+        return replace(state, offered=_lanes(state, word) if from_memory else range(0))
     _need(not state.product, "pack the multiplier's sum before starting the next")
     _need(state.secret != (target == "secret"), "each product takes one secret, then one factor")
     last = target == "last"

@@ -3,10 +3,12 @@
 
 .equ NOISE, SCRATCH                             ; the secret's SHAKE output, sampled at each use
 
+; One polynomial at a time, so that DECODE can load the first while the sponge makes the rest.
 .macro draw_noise seed
         hash    shake128, seed, 32
         finish
-        squeeze NOISE, 32 * MU_BITS * L
+part@:  squeeze NOISE[j], 32 * MU_BITS
+        loop    j, L, part@
 .endm
 
 ; Send the secret's polynomial j, then do `source` for the factor that goes with it.
