@@ -24,6 +24,7 @@ module kumiko_absorber
   input  logic      [          2:0] tail_bytes_i,
   output logic                      moved_o,          // step_o of them have been asked for
   output position_t                 step_o,
+  output logic                      last_o,           // they are all that is left
   output position_t                 next_position_o,
   // Append nonce_bytes_i bytes of nonce_i, and pad.
   input  logic                      finish_i,
@@ -57,21 +58,21 @@ module kumiko_absorber
   beat_t [Latency-1:0] beats_q;
   logic [Latency-1:0] flying_q;
   position_t last_lane, position, column, room;
-  logic at_end, last, partial, block_in_flight, adding;
+  logic at_end, partial, block_in_flight, adding;
 
   assign last_lane = rate_of(function_i) - 1'b1;
   assign position  = clear_i ? '0 : position_i;
   assign at_end    = !clear_i && position_i == last_lane;  // that lane has a row to itself
   assign column    = position % position_t'(Lanes);
   assign room      = at_end ? 5'd1 : position_t'(Lanes) - column;
-  assign last      = left_i <= len_t'(room);
-  assign partial   = last && tail_bytes_i != '0;
-  assign step_o    = Lanes > 1 && last ? position_t'(left_i) : room;
+  assign last_o    = left_i <= len_t'(room);
+  assign partial   = last_o && tail_bytes_i != '0;
+  assign step_o    = Lanes > 1 && last_o ? position_t'(left_i) : room;
 
   assign asked = '{
           position: position,
           mask: ~({Lanes{1'b1}} << step_o) << column,
-          tail_bytes: last ? tail_bytes_i : '0,
+          tail_bytes: last_o ? tail_bytes_i : '0,
           ends_block: at_end && !partial
       };
 

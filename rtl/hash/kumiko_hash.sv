@@ -95,7 +95,7 @@ module kumiko_hash
 
   // Input.
   position_t in_step, in_position;
-  logic in_moved, finished;
+  logic in_moved, in_last, finished;
 
   kumiko_absorber #(.Lanes(Lanes), .Latency(Latency)) u_absorber (
     .clk_i,
@@ -109,6 +109,7 @@ module kumiko_hash
     .tail_bytes_i   (cmd_i.opcode == OpAbsorb ? cmd_i.imm[2:0] : 3'd0),
     .moved_o        (in_moved),
     .step_o         (in_step),
+    .last_o         (in_last),
     .next_position_o(in_position),
     .finish_i       (finish),
     .nonce_bytes_i  (cmd_i.mode[1:0]),
@@ -130,17 +131,12 @@ module kumiko_hash
   );
 
   // Output.
-  position_t most, out_step, out_position;
-  logic available, out_moved;
+  position_t out_step, out_position;
+  logic out_moved, out_last;
 
-  assign most        = skip_q ? rate_of(function_q) - position_q : position_t'(Lanes);
-  assign out_step    = (squeeze_q || skip_q) && left_q < len_t'(most) ? position_t'(left_q) : most;
-  assign out_valid_o = sample && available;
-  assign wr_req_o    = squeeze_q && available;
-  assign wr_addr_o   = addr_q;
-  assign wr_mask_o   = Lanes > 1 ? ~({Lanes{1'b1}} << out_step) : '1;
-  assign wr_data_o   = out_data_o;
-  assign out_moved   = available && (sample && out_ready_i || squeeze_q && wr_gnt_i || skip_q);
+  assign wr_addr_o = addr_q;
+  assign wr_mask_o = Lanes > 1 ? ~({Lanes{1'b1}} << out_step) : '1;
+  assign wr_data_o = out_data_o;
 
   kumiko_squeezer #(.Lanes(Lanes), .Buffer(SqueezeBuffer)) u_squeezer (
     .clk_i,
@@ -148,11 +144,18 @@ module kumiko_hash
     .clear_i        (clear),
     .rate_i         (rate_of(function_q)),
     .position_i     (position_q),
-    .want_i         (emit),
-    .step_i         (out_step),
-    .valid_o        (available),
-    .take_i         (out_moved),
+    .stream_i       (sample),
+    .squeeze_i      (squeeze_q),
+    .skip_i         (skip_q),
+    .left_i         (left_q),
     .data_o         (out_data_o),
+    .stream_valid_o (out_valid_o),
+    .stream_ready_i (out_ready_i),
+    .wr_req_o,
+    .wr_gnt_i,
+    .moved_o        (out_moved),
+    .step_o         (out_step),
+    .last_o         (out_last),
     .next_position_o(out_position),
     .fresh_i        (padded_q && !busy),
     .state_i        (state),
@@ -172,7 +175,8 @@ module kumiko_hash
   always_comb begin
     if (finish) done_o = finished;
     else if (cmd_i.len == '0) done_o = sample ? stop_i : cmd_valid_i;
-    else done_o = moved && left == len_t'(step);
+    else if (absorb) done_o = in_moved && in_last;
+    else done_o = out_moved && (sample ? left <= len_t'(Lanes) : out_last);
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin

@@ -25,6 +25,9 @@ API void destroy(Vtop* top) {
   delete context;
 }
 API void settle(Vtop* top) { top->eval(); }
+API void toggle(Vtop* top, unsigned char* pin, int times) {
+  while (times--) *pin ^= 1, top->eval();
+}
 #define PIN(name) \\
   API void* pin_##name(Vtop* top, int* size) { return *size = sizeof top->name, &top->name; }
 """
@@ -60,13 +63,14 @@ class Pins:
         library.create.restype = ctypes.c_void_p
         model = ctypes.c_void_p(library.create(seed))
         weakref.finalize(self, library.destroy, model)
-        views = {}
+        views, addresses = {}, {}
         for name in ports:
             locate, size = getattr(library, f"pin_{name}"), ctypes.c_int()
             locate.restype = ctypes.c_void_p
             address = locate(model, ctypes.byref(size))
+            addresses[name] = ctypes.c_void_p(address)
             views[name] = memoryview((ctypes.c_char * size.value).from_address(address)).cast("B")
-        vars(self).update(_views=views, settle=lambda: library.settle(model))
+        vars(self).update(_views=views, _addresses=addresses, _library=library, _model=model)
         self.set(**{name: 0 for name, direction in ports.items() if direction == "input"})
 
     def __getattr__(self, name: str) -> int:
@@ -80,11 +84,13 @@ class Pins:
         """Drives inputs, and lets the outputs follow."""
         for name, value in values.items():
             setattr(self, name, value)
-        self.settle()
+        self._library.settle(self._model)
+
+    def toggle(self, name: str, times: int) -> None:
+        self._library.toggle(self._model, self._addresses[name], times)
 
     def tick(self) -> None:
-        self.set(clk_i=1)
-        self.set(clk_i=0)
+        self.toggle("clk_i", 2)
 
     def reset(self) -> None:
         for level in (1, 0, 1):
