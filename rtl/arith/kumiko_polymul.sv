@@ -30,12 +30,20 @@ module kumiko_polymul #(
     $error("kumiko_polymul: N must be 4, 8 or 16");
   end
 
-  if (ToomMacs != 1 && ToomMacs != 2 && ToomMacs != 4 && ToomMacs != 8) begin : gen_refuse_macs
+  if (Macs % 256 != 0 || Macs < 256 || Macs > 1024) begin : gen_refuse_macs
+    $error("kumiko_polymul: Macs must be 256, 512, 768 or 1024");
+  end
+
+  if (ToomMacs != 1 && ToomMacs != 2 && ToomMacs != 4 && ToomMacs != 8) begin : gen_refuse_toom
     $error("kumiko_polymul: ToomMacs must be 1, 2, 4 or 8");
   end
 
   if (Multiplier == kumiko_pkg::MulSchoolbook) begin : gen_schoolbook
     kumiko_schoolbook #(.Macs(Macs), .N(N)) u_back_end (.*);
+  end else if (Multiplier == kumiko_pkg::MulCrop) begin : gen_crop
+    kumiko_crop_stream #(.N(N)) u_back_end (.*);
+  end else if (Multiplier == kumiko_pkg::MulToom) begin : gen_toom
+    kumiko_toom #(.Macs(ToomMacs), .N(N)) u_back_end (.*);
   end else begin : gen_refuse_multiplier
     $error("kumiko_polymul: Multiplier must be MulSchoolbook, MulCrop or MulToom");
   end

@@ -24,10 +24,6 @@ module kumiko_schoolbook #(
   localparam int unsigned Rows = Macs / 256;
   localparam int unsigned Group = Rows > 2 ? 32 : 16;  // coefficients drained in one cycle
 
-  if (Macs % 256 != 0 || Rows < 1 || Rows > 4) begin : gen_refuse
-    $error("kumiko_schoolbook: Macs must be 256, 512, 768 or 1024");
-  end
-
   logic [$clog2(256/N):0] pushed_q;  // beats of the next secret; the top bit says that it is whole
   logic [$clog2(256/Group)-1:0] drained_q;
   logic closing_q, draining_q;  // the array does a sum's last step; it gives up the sum

@@ -43,14 +43,14 @@ module kumiko_schoolbook_array #(
 
   always_comb begin
     for (int i = 0; i < 256; i++) begin
-      if (switch_i) secret_d[i] = next_q[8'(i+Zeros)] ^ (i + Zeros >= 256 ? Sign : '0);
-      else secret_d[i] = secret_q[8'(i-Rows)] ^ (i < Rows ? Sign : '0);
+      if (switch_i) secret_d[i] = next_q[(i+Zeros)%256] ^ (i + Zeros >= 256 ? Sign : '0);
+      else secret_d[i] = secret_q[(i+256-Rows)%256] ^ (i < Rows ? Sign : '0);
     end
   end
 
   always_comb begin
     for (int i = 0; i < 256; i++) begin
-      kept[i] = !drain_i ? sums_q[i] : i + Group < 256 ? sums_q[8'(i+Group)] : '0;
+      kept[i] = !drain_i ? sums_q[i] : i + Group < 256 ? sums_q[(i+Group)%256] : '0;
     end
   end
 
@@ -68,7 +68,7 @@ module kumiko_schoolbook_array #(
     end
 
     always_comb begin
-      for (int i = 0; i < 256; i++) digits[i] = secret_q[8'(i-r)] ^ (i < r ? Sign : '0);
+      for (int i = 0; i < 256; i++) digits[i] = secret_q[(i+256-r)%256] ^ (i < r ? Sign : '0);
     end
 
     if (r == 0) begin : gen_first
