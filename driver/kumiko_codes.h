@@ -37,7 +37,7 @@ enum {
     KUMIKO_ORIGIN_HOST = 2,
 };
 
-// X(NAME, code, text) for STATUS.error.
+// X(NAME, code, text) of each error.
 #define KUMIKO_CORE_ERRORS(X) \
     X(OK, 0, "ok") \
     X(REJECTED, 1, "rejected") \

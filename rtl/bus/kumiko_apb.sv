@@ -95,6 +95,7 @@ module kumiko_apb #(
     .rsp_valid_o(rsp_valid),
     .rsp_error_o(rsp_error),
     .rsp_rdata_o(rsp_rdata),
+    .again_i    (1'b0),
     .irq_o,
     .activity_o
   );

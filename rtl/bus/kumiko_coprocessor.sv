@@ -34,6 +34,7 @@ module kumiko_coprocessor
   output logic                      rsp_valid_o,
   output logic                      rsp_error_o,
   output logic [BusWidth-1:0]       rsp_rdata_o,
+  input  logic                      again_i,    // see kumiko_host; 0 in a product
   output logic                      irq_o,
   output logic [9:0]                activity_o  // {occupied, active}, each a units_t
 );
@@ -147,6 +148,7 @@ module kumiko_coprocessor
     .rsp_error_o,
     .rsp_rdata_o,
     .irq_o,
+    .again_i,
     .start_o      (start),
     .algorithm_o  (algorithm),
     .entry_o      (entry),

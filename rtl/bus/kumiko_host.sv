@@ -27,6 +27,7 @@ module kumiko_host
   output logic                  rsp_error_o,
   output logic [BusWidth-1:0]   rsp_rdata_o,
   output logic                  irq_o,
+  input  logic                  again_i,       // repeats a command without pieces, to measure power
   // The ports of kumiko_core
   output logic                  start_o,
   output algorithm_e            algorithm_o,
@@ -76,7 +77,7 @@ module kumiko_host
       default: register_open = !busy;
     endcase
     if (req_strb_i[3:0] != '1) register_open = 1'b0;
-    if (req_strb_i[BusWidth/8-1-:4] != '1 && req_strb_i[BusWidth/8-1-:4] != '0) register_open = 1'b0;
+    if (!(req_strb_i[BusWidth/8-1-:4] inside {4'h0, 4'hf})) register_open = 1'b0;
   end
 
   assign register_req   = taken && req_addr_i[17:7] == '0 && (!req_write_i || register_open);
@@ -168,6 +169,7 @@ module kumiko_host
     .check_i        (check),
     .more_input_i   (arguments_o.flags[FlagMoreInput]),
     .more_output_i  (arguments_o.flags[FlagMoreOutput]),
+    .again_i,
     .busy_o         (busy),
     .running_o      (running),
     .waiting_o      (waiting),

@@ -16,6 +16,7 @@ module kumiko_host_control
   input  error_e      check_i,
   input  logic        more_input_i,
   input  logic        more_output_i,
+  input  logic        again_i,         // after success, run again on the same inputs
   // To them
   output logic        busy_o,
   output logic        running_o,       // busy with an operation, waiting or not
@@ -63,7 +64,9 @@ module kumiko_host_control
       end
       Start: state_d = Run;
       Run: begin
-        if (core_done_i) begin
+        if (core_done_i && again_i && core_status_i == StatusOk) begin
+          state_d = Start;
+        end else if (core_done_i) begin
           {state_d, done_d} = {Idle, 1'b1};
           error_d = error_e'({1'b0, core_status_i});
           valid_d = core_status_i == StatusOk;

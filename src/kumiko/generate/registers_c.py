@@ -32,7 +32,7 @@ def _codes(rdl: Map) -> str:
         parts.append(f"enum {{\n{''.join(lines)}}};\n")
     errors = (f' \\\n    X({m.name.upper()}, {m.value}, "{m.name}")' for m in rdl.enums["error"])
     parts.append(
-        f"// X(NAME, code, text) for STATUS.error.\n#define KUMIKO_CORE_ERRORS(X){''.join(errors)}\n"
+        f"// X(NAME, code, text) of each error.\n#define KUMIKO_CORE_ERRORS(X){''.join(errors)}\n"
     )
     for name, algorithm in zip(names, isa.ALGORITHMS, strict=True):
         sizes = sizes_of(algorithm).items()

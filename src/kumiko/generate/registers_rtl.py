@@ -50,7 +50,8 @@ def _package(text: str) -> str:
 
 
 def _module(text: str) -> str:
-    unused = "  logic unused_bits;\n  assign unused_bits = ^{decoded_reg_strb, decoded_wr_data, decoded_wr_biten};\n"
+    partly_used = "decoded_reg_strb, decoded_wr_data, decoded_wr_biten"
+    unused = f"  logic unused_bits;\n  assign unused_bits = ^{{{partly_used}}};\n"
     text = _edit(
         text,
         (r"(hwif_out\.\w+\.\w+)\.value", r"\1"),
