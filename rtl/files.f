@@ -90,3 +90,8 @@ bus/kumiko_axil_port.sv
 bus/kumiko_axil.sv
 bus/kumiko_apb_port.sv
 bus/kumiko_apb.sv
+chip/kumiko_chip_pkg.sv
+chip/kumiko_synchronizer.sv
+chip/kumiko_serial_port.sv
+chip/kumiko_chip_control.sv
+chip/kumiko_chip.sv

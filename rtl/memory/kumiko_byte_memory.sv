@@ -46,8 +46,8 @@ module kumiko_byte_memory
   endfunction
 
   // The lane of an access that falls into a given bank.
-  function automatic addr_t offset_in(addr_t bank, addr_t start);
-    return ((start + addr_t'(Lanes - 1) - bank) & ~addr_t'(Lanes - 1)) | bank;
+  function automatic addr_t offset_in(addr_t bank, addr_t offset);
+    return ((offset + addr_t'(Lanes - 1) - bank) & ~addr_t'(Lanes - 1)) | bank;
   endfunction
 
   addr_t rd_addr, wr_addr, rd_start, wr_start;
