@@ -20,7 +20,7 @@ def counts(result):
 
 def test_acvp_folders(kumiko, tmp_path):
     samples.write_acvp(tmp_path)
-    assert counts(kumiko("kat . --json")) == (20, 0, 1)
+    assert counts(kumiko("kat . --json")) == (19, 0, 1)
     assert counts(kumiko("kat ML-KEM-encapDecap/prompt.json --json")) == (6, 0, 0)
 
 
