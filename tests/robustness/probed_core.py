@@ -1,0 +1,114 @@
+"""A Core whose every signal can be seen, and the operations to try on it."""
+
+import ctypes
+import random
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from kumiko import Core
+from kumiko.sim import build, bus
+from kumiko.sim.driver import Driver, Request
+from kumiko.spec import schemes
+from kumiko.spec.profiles import Config, resolve
+from kumiko.spec.registers import Piece, Register, Window
+
+_PUBLIC = '`verilator_config\npublic_flat_rd -module "*" -var "*"\n'
+_VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)
+_GENVAR = re.compile(r"for \(genvar (\w+)[^:]*: (\w+)")  # Verilator gives these storage, unused
+
+_QUICK = {"saber": resolve("saber", programmable=True), "unified": resolve("unified")}
+_SLOW = {name: resolve(name) for name in ("saber-tiny", "saber-fast", "unified-fast", "PIP_SP")}
+_SLOW |= {
+    "crop": resolve("saber", multiplier="crop"),
+    "signing-only": resolve("unified", schemes="ml-dsa", ram_ports=1, butterflies=4),
+}
+BUILDS = [pytest.param(config, id=name) for name, config in _QUICK.items()]
+BUILDS += [pytest.param(config, id=name, marks=pytest.mark.full) for name, config in _SLOW.items()]
+
+
+class ProbedCore(Core):
+    def __init__(self, config: Config, seed: int = 1) -> None:
+        super().__init__(config, lazy=True)
+        plain = bus.design(self.config, label="a build with all signals visible")
+        probe = Path(__file__).with_name("probe.cpp").read_text()
+        model = replace(
+            plain,
+            sources={"public.vlt": _PUBLIC, **plain.sources},
+            harness={**plain.harness, "probe.cpp": probe},
+        )
+        self.bus = bus.Bus(model, seed)
+        self.signals: dict[str, memoryview] = {}
+        loops = _GENVAR.findall("".join(plain.sources.values()))
+        genvars = tuple(f".{block}.{genvar}" for genvar, block in loops)
+
+        def visit(name: bytes, address: int, size: int) -> None:
+            if not name.decode().endswith(genvars):
+                view = (ctypes.c_char * size).from_address(address)
+                self.signals[name.decode()] = memoryview(view).cast("B")
+
+        ctypes.CDLL(str(build.library(model))).kumiko_visit(_VISITOR(visit))
+        self.at_power_up = self.state()
+        self._driver = _RecordingDriver(self.bus)
+
+    @property
+    def last_run(self) -> tuple[Request, dict[Window, bytes]]:
+        """The last operation's request and results."""
+        return self._driver.request, self._last.results
+
+    def state(self) -> dict[str, bytes]:
+        return {name: bytes(view) for name, view in self.signals.items()}
+
+    def rams(self) -> list[str]:
+        """The hierarchical name of each kumiko_ram."""
+        found = (name.rpartition(".") for name in self.signals)
+        return [ram for ram, _, leaf in found if leaf == "words_q" and f"{ram}.we" in self.signals]
+
+    def load(self, request: Request) -> None:
+        """Does all that comes before the write to COMMAND."""
+        for window, data in request.inputs.items():
+            self._driver.fill(window, data)
+        if request.message is not None:
+            message = b"".join(request.message)
+            self._driver.fill(Window.MESSAGE, message)
+            wanted = Piece.OUTPUT_LENGTH(request.results.get(Window.DIGEST, 0))
+            self.bus.write_word(Register.PIECE, Piece.INPUT_LENGTH(len(message)) | wanted)
+
+
+class _RecordingDriver(Driver):
+    def run(self, request):
+        if request.message is not None:
+            request = replace(request, message=list(request.message))
+        self.request = request
+        return super().run(request)
+
+
+def operations(core: ProbedCore, seed: int):
+    """Runs every operation of the build's smallest sets, on secrets that the seed picks.
+
+    Gives each one's name, request, results and cycles.
+    """
+    draw = random.Random(seed).randbytes
+
+    def run(operation, alg, *arguments, **options):
+        result = getattr(core, operation)(alg, *arguments, **options)
+        done.append((f"{alg} {operation}", *core.last_run, core.cycles))
+        return result
+
+    done = []
+    for alg in ("LightSaber", "ML-KEM-512", "ML-DSA-44", "Dilithium2"):
+        if alg not in core.algorithms:
+            continue
+        scheme = schemes.scheme(alg)
+        pk, sk = run("keygen", alg, draw(scheme.keygen_coins))
+        if isinstance(scheme, schemes.Signature):
+            signature = run("sign", alg, sk, b"text", coins=draw(scheme.sign_coins))
+            assert run("verify", alg, pk, b"text", signature)
+        else:
+            ct, ss = run("encaps", alg, pk, draw(scheme.encaps_coins))
+            assert run("decaps", alg, sk, ct) == ss
+    run("hash", "SHAKE256", draw(300), 200)
+    run("self_test", core.algorithms[0])
+    return done

@@ -1,0 +1,136 @@
+"""Zeroize, reset and power-up, judged by every signal and RAM word of the simulated core.
+
+Two cores power up with different random contents and work on different secrets. Once both are
+cleared they must be equal bit for bit, so nothing in them can depend on a secret.
+"""
+
+import random
+
+import pytest
+from probed_core import BUILDS, ProbedCore, operations
+
+from kumiko import first_record
+from kumiko.sim.bus import BusError
+from kumiko.spec.registers import Control, Register, Status, Window
+
+LONG = 3000  # cycles; more than a wipe takes
+
+
+class Twins:
+    def __init__(self, config):
+        self.cores = [ProbedCore(config, seed) for seed in (1, 2)]
+        self.operations = [operations(core, seed) for seed, core in enumerate(self.cores)]
+
+    def differences(self):
+        one, other = (core.signals for core in self.cores)
+        return [name for name in one if one[name] != other[name]]
+
+    def assert_clean(self, when):
+        for core in self.cores:
+            for ram in core.rams():
+                for part in (f"{ram}.words_q", f"{ram}.rdata_o"):
+                    assert not bytes(core.signals[part]).strip(b"\0"), f"{part}, {when}"
+        assert not self.differences(), f"{when}: {self.differences()[:20]}"
+        for core in self.cores:
+            assert not Status.VALID.of(core.bus.read_word(Register.STATUS)), when
+            assert core.bus.read_word(Register.KEYS) == 0, when
+            for window in Window:
+                with pytest.raises(BusError):
+                    core.bus.read(window, 4)
+
+
+@pytest.fixture(scope="module", params=BUILDS)
+def twins(request):
+    return Twins(request.param)
+
+
+def zeroize(core):
+    core.zeroize()
+
+
+def zeroize_held(core):
+    for _ in range(LONG // 3):
+        core.bus.write_word(Register.CONTROL, Control.ZEROIZE())
+    core.zeroize()
+
+
+def zeroize_then_abort(core):
+    core.bus.write_word(Register.CONTROL, Control.ZEROIZE())
+    core.bus.run(100)
+    core.power_up().control(Control.ABORT())
+
+
+def reset(core):
+    core.reset()
+
+
+def reset_held(core):
+    core.bus.reset(LONG)
+    core.bus.run(100)  # and again, in the middle of the wipe
+    core.reset()
+
+
+def interrupt_everything(twins, clear, times, seed):
+    rng = random.Random(seed)
+    for pair in zip(*twins.operations, strict=True):
+        name, length = pair[0][0], min(cycles for *_, cycles in pair)
+        longest = max(cycles for *_, cycles in pair)
+        moments = [rng.randrange(length) for _ in range(times)]
+        for moment in (*moments, rng.choice([0, 1, 2, 3, length - 3, length - 2, longest + 5])):
+            for core, (_, request, *_) in zip(twins.cores, pair, strict=True):
+                core.load(request)
+                core.bus.write_word(Register.COMMAND, request.command)
+                core.bus.run(moment)
+            assert twins.differences() or "self_test" in name  # which has no secret
+            for core in twins.cores:
+                clear(core)
+            twins.assert_clean(f"{name}, cycle {moment}")
+
+        for core, (_, request, results, cycles) in zip(twins.cores, pair, strict=True):
+            outcome = core.power_up().run(request)
+            assert (outcome.results, outcome.cycles) == (results, cycles), name
+
+
+CLEARINGS = [zeroize, zeroize_held, zeroize_then_abort, reset, reset_held]
+
+
+@pytest.mark.parametrize("clear", CLEARINGS)
+def test_nothing_is_left_and_the_next_operation_is_right(twins, clear):
+    interrupt_everything(twins, clear, times=1, seed=CLEARINGS.index(clear))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("clear", [zeroize, reset])
+def test_nothing_is_left_at_many_more_cycles(twins, clear):
+    interrupt_everything(twins, clear, times=12, seed=100)
+
+
+@pytest.mark.parametrize("clear", [zeroize, reset])
+def test_nothing_is_left_of_a_transfer(twins, clear):
+    """Inputs that end in the middle of a lane, and a result that has just been read."""
+    draw = random.Random(1).randbytes
+    for size in (4, 8, 44):
+        for core in twins.cores:
+            core.hash("SHA3-512", draw(64))
+            core.bus.write(Window.COINS, draw(size))
+            if core.config.programmable:
+                core.bus.write(Window.PROGRAM, draw(2048))
+            clear(core)
+        twins.assert_clean(f"{size} bytes")
+    for core in twins.cores:
+        core.hash("SHA3-512", draw(64))
+        clear(core)
+    twins.assert_clean("after a read")
+
+
+def test_power_up_contents_do_not_matter(twins):
+    config = twins.cores[0].config
+    cores = [ProbedCore(config, seed) for seed in (3, 4, 5)]
+    for ram in cores[0].rams():
+        assert len({core.at_power_up[f"{ram}.words_q"] for core in cores}) == len(cores)
+    assert [
+        name for name, value in cores[0].state().items() if value != cores[1].signals[name]
+    ] == []
+    for core in cores[:2]:
+        assert operations(core, seed=0) == twins.operations[0]
+    assert first_record.matches(cores[2], cores[2].algorithms[0])
