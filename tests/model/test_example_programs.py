@@ -3,14 +3,18 @@
 import copy
 import importlib.util
 import random
+import re
 import subprocess
 import sys
+from functools import partial
+from hashlib import shake_128, shake_256
 from pathlib import Path
 
 import pytest
 from kyber_py.kyber import Kyber768
 from model_core import ModelCore
 
+import kumiko
 from kumiko import first_record
 from kumiko.asm import assemble_file
 from kumiko.errors import CoreError
@@ -89,6 +93,21 @@ def test_a_host_issues_a_saber_exchange(core, host, scheme):
     assert issuing.decaps(alg, sk, ct) == ss
     assert issuing.decaps(alg, sk, bad) == rtl.decaps(alg, sk, bad) != ss
     assert host.exchange(rtl, scheme)
+
+
+def test_the_guides_first_program(monkeypatch, tmp_path):
+    guide = (EXAMPLES.parent / "docs/writing-programs.md").read_text()
+    blocks = dict(re.findall(r"```(asm|python)\n(.*?)```", guide, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(kumiko, "Core", partial(kumiko.Core, debug_memory=True))  # saves a build
+    Path("first.s").write_text(blocks["asm"])
+    names = {}
+    exec(blocks["python"], names)
+
+    coins, ring = names["coins"], Kyber768.R
+    s, e = (ring.cbd(shake_256(coins[:32] + bytes([n])).digest(192), 3).to_ntt() for n in (0, 1))
+    a = ring.ntt_sample(shake_128(coins[32:] + bytes(1)).digest(840))
+    assert names["pk"][:384] == (a * s + e).encode(12)
 
 
 @pytest.mark.full

@@ -2,6 +2,8 @@
 
 import ctypes
 import random
+import subprocess
+import tempfile
 from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
@@ -23,9 +25,13 @@ class Build:
     butterflies: int
     rings: tuple[str, ...] = RINGS
     saber_prime: int = 23
+    netlist: bool = False  # simulate what Yosys makes of the RTL
 
     def __str__(self):
-        return f"{self.butterflies}-{'+'.join(self.rings)}-{self.saber_prime}"
+        return (
+            f"{self.butterflies}-{'+'.join(self.rings)}-{self.saber_prime}"
+            + "-netlist" * self.netlist
+        )
 
     @property
     def width(self):
@@ -66,6 +72,15 @@ def arith(ring, op, d, a, b=0):
     return Job("arith", {a, b} if op in ("mul", "mac", "msub") else {a}, {d}, command)
 
 
+def _netlist(sources, flags):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "all.sv").write_text("\n".join(sources.values()))
+        script = f"read_slang --top kumiko_ntt {' '.join(flags)} all.sv; synth -run :fine"
+        script += "; opt -full; bmuxmap; opt_clean -purge; write_verilog -noattr netlist.v"
+        subprocess.run(["yosys", "-q", "-p", script], cwd=folder, check=True)
+        return Path(folder, "netlist.v").read_text()
+
+
 @cache
 def _library(build):
     names = (rtl_dir() / "files.f").read_text().split()
@@ -75,6 +90,8 @@ def _library(build):
     flags = [f"-G{ring.title()}=1'b{int(ring in build.rings)}" for ring in RINGS]
     flags += [f"-GButterflies={build.butterflies}", f"-GSaberPrime={build.saber_prime}"]
     flags += [f"-GCoeffWidth={build.width}", f"-GSlots={build.slots}"]
+    if build.netlist:
+        sources, flags = {"netlist.v": _netlist(sources, flags)}, []
     harness = {"harness.cpp": Path(__file__).with_name("ntt_harness.cpp").read_text()}
     design = Design(f"kumiko_ntt {build}", "kumiko_ntt", sources, harness, verilator_flags=flags)
     loaded = ctypes.CDLL(str(library(design)))

@@ -15,13 +15,16 @@ QUICK = [Build(2), Build(8, saber_prime=25), Build(4, ("saber", "kem"), 24)]
 OTHERS = [Build(b, saber_prime=bits) for b in (2, 4, 8) for bits in (23, 24, 25)]
 OTHERS += [Build(b, ("kem",)) for b in (2, 4, 8)]
 OTHERS += [Build(2, ("dsa",)), Build(4, ("saber",)), Build(2, ("saber",), 24)]
-OTHERS += [Build(2, ("saber", "dsa"), 25)]
+OTHERS += [Build(2, ("saber", "dsa"), 25), Build(2, netlist=True)]
+OTHERS += [Build(8, saber_prime=25, netlist=True)]
 BUILDS = QUICK + [pytest.param(b, marks=pytest.mark.full) for b in OTHERS if b not in QUICK]
 TRANSFORMS, PRODUCTS = ("ntt", "intt"), ("mul", "mac", "msub")
 
 
 @pytest.fixture(scope="module", params=BUILDS, ids=str)
-def bench(request):
+def bench(request, tool):
+    if request.param.netlist:
+        tool("yosys")
     unit = Bench(request.param)
     yield unit
     unit.close()
@@ -183,3 +186,17 @@ def test_reset_in_mid_flight_and_wipe(bench):
     bench.wipe()
     slots = range(bench.build.slots)
     assert bench.run([store(slot) for slot in slots]) == [[0] * 256 for _ in slots]
+
+
+@pytest.mark.parametrize("bits", [10, 13])
+def test_which_of_sabers_largest_sums_fit_the_prime(bench, bits):
+    if "saber" not in bench.build.rings:
+        pytest.skip("this build has no Saber")
+    q, entry = rings.ring("saber", bench.build.saber_prime).q, -(1 << (bits - 1))
+    jobs = [load(0, [entry % q] * 256), load(1, [4] * 256)]
+    jobs += [arith("saber", "ntt", slot, slot) for slot in (0, 1)]
+    jobs += [arith("saber", op, 2, 0, 1) for op in ("mul", "mac", "mac")]
+    (result,) = bench.run([*jobs, arith("saber", "intt", 2, 2), store(2)])
+    exact = [3 * c for c in rings.schoolbook([entry] * 256, [4] * 256)]
+    fits = bits == 10 or bench.build.saber_prime == 25
+    assert ([c - q * (c > q // 2) for c in result] == exact) == fits
