@@ -1,0 +1,163 @@
+// Driver for the Kumiko coprocessor: freestanding C99, no allocation, no global state.
+// docs/driver.md has examples.
+//
+// Buffers have the lengths that kumiko_sizes() gives, and any alignment. After a failure every
+// output buffer is zero. One device runs one call at a time.
+#ifndef KUMIKO_H
+#define KUMIKO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kumiko_codes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// X(NAME, code, text) of the results that come from the driver and not from the core.
+#define KUMIKO_DRIVER_RESULTS(X)                                                                  \
+    X(PENDING, 16, "pending")             /* started; the callback will tell how it ends */       \
+    X(BUSY, 17, "busy")                   /* an earlier call is still pending */                  \
+    X(TIMEOUT, 18, "timeout")             /* the core did not answer in time, and was aborted */  \
+    X(BAD_ARGUMENT, 19, "bad_argument")                                                           \
+    X(NO_DEVICE, 20, "no_device")         /* no Kumiko there, or not this driver's version */     \
+    X(BUS_ERROR, 21, "bus_error")         /* an access failed or was refused */                   \
+    X(SOURCE_FAILED, 22, "source_failed") /* the source of the message or of randomness failed */
+
+#define KUMIKO_ENUMERATOR(name, code, text) KUMIKO_##name = code,
+typedef enum {
+    KUMIKO_CORE_ERRORS(KUMIKO_ENUMERATOR) KUMIKO_DRIVER_RESULTS(KUMIKO_ENUMERATOR)
+} kumiko_result;
+#undef KUMIKO_ENUMERATOR
+
+// How the driver reaches the core. `write` and `read` move `size` bytes, a multiple of 4, in
+// ascending order from `offset`; byte 0 is bits 7:0. They return 0, or anything else for a bus error.
+typedef struct {
+    int (*write)(void *user, uint32_t offset, const uint8_t *data, size_t size);
+    int (*read)(void *user, uint32_t offset, uint8_t *data, size_t size);
+    uint32_t (*now)(void *user); // optional: a clock that may wrap; without it, polls are counted
+    void (*idle)(void *user);    // optional: called between the polls of a blocking call
+    void *user;
+} kumiko_port;
+
+// `write` and `read` for a core in the processor's address space; `user` is its base address.
+int kumiko_mmio_write(void *user, uint32_t offset, const uint8_t *data, size_t size);
+int kumiko_mmio_read(void *user, uint32_t offset, uint8_t *data, size_t size);
+
+typedef enum {
+    KUMIKO_PURE,     // ML-DSA.Sign with a context; for Dilithium and hashes, the bytes as they are
+    KUMIKO_PREHASH,  // HashML-DSA: the bytes are the digest's DER object identifier, then the digest
+    KUMIKO_INTERNAL, // the bytes are FIPS 204's M'
+    KUMIKO_MU        // `data` is the 64-byte mu
+} kumiko_form;
+
+// A message is `data`, followed by every part that `next` gives. Zero is the default of each field.
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+    // Returns 1 with a part that stays valid until the next call, 0 at the end, or -1 on failure.
+    int (*next)(void *user, const uint8_t **data, size_t *size);
+    void *user;
+    kumiko_form form;
+    const uint8_t *context;
+    size_t context_size; // at most 255
+} kumiko_message;
+
+typedef struct {
+    uint16_t public_key, secret_key;
+    uint16_t output;       // ciphertext, signature or fixed digest
+    uint16_t keygen_coins;
+    uint16_t coins;        // of encaps or sign
+} kumiko_size;
+
+#define KUMIKO_SHARED_BYTES 32
+#define KUMIKO_MU_BYTES 64
+
+typedef void (*kumiko_callback)(void *user, kumiko_result result);
+
+typedef struct {
+    uint32_t timeout; // for each wait, in ticks of port.now or in polls; may be changed
+    uint32_t cycles;  // the core's count for the last operation that it ended
+
+    // The rest is the driver's own.
+    kumiko_port port;
+    uint32_t capabilities, origin;
+    kumiko_callback callback;
+    void *callback_user;
+    volatile int pending;
+    kumiko_result result;
+    int bus_failed;
+    uint32_t since, polls;
+    struct {
+        uint32_t window;
+        uint8_t *data;
+        size_t size;
+    } outputs[2];
+    size_t digest_done;
+    uint32_t piece;
+    uint8_t header[2];
+    struct {
+        const uint8_t *data;
+        size_t size;
+    } parts[3];
+    int (*next)(void *user, const uint8_t **data, size_t *size);
+    void *next_user;
+} kumiko_device;
+
+// Checks the core's identity and waits until it is usable. An operation left running is aborted.
+kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32_t timeout);
+
+const char *kumiko_result_name(kumiko_result result);
+const kumiko_size *kumiko_sizes(kumiko_algorithm algorithm); // NULL for an unknown code
+int kumiko_supports(const kumiko_device *device, kumiko_algorithm algorithm);
+
+// A NULL secret key means the one that the core holds: keygen then does not export it.
+kumiko_result kumiko_keygen(kumiko_device *device, kumiko_algorithm algorithm, const uint8_t *coins,
+                            int pairwise_check, uint8_t *public_key, uint8_t *secret_key);
+kumiko_result kumiko_encaps(kumiko_device *device, kumiko_algorithm algorithm,
+                            const uint8_t *public_key, const uint8_t *coins, uint8_t *ciphertext,
+                            uint8_t *shared);
+kumiko_result kumiko_decaps(kumiko_device *device, kumiko_algorithm algorithm,
+                            const uint8_t *secret_key, const uint8_t *ciphertext, uint8_t *shared);
+// NULL coins make the signature deterministic.
+kumiko_result kumiko_sign(kumiko_device *device, kumiko_algorithm algorithm,
+                          const uint8_t *secret_key, const kumiko_message *message,
+                          const uint8_t *coins, uint8_t *signature);
+// Only KUMIKO_OK means a good signature. A bad one, of any length, gives KUMIKO_REJECTED.
+kumiko_result kumiko_verify(kumiko_device *device, kumiko_algorithm algorithm,
+                            const uint8_t *public_key, const kumiko_message *message,
+                            const uint8_t *signature, size_t signature_size);
+kumiko_result kumiko_hash(kumiko_device *device, kumiko_algorithm algorithm,
+                          const kumiko_message *message, uint8_t *digest, size_t digest_size);
+// Drops the held key of the algorithm's kind.
+kumiko_result kumiko_self_test(kumiko_device *device, kumiko_algorithm algorithm);
+
+// With a callback, the seven calls above return KUMIKO_PENDING once the core runs, and the callback
+// is called once, with the result. Any other return value is final, and no callback follows.
+// Outputs and the message's bytes must stay valid until then. NULL makes the calls block again.
+kumiko_result kumiko_use_interrupt(kumiko_device *device, kumiko_callback callback, void *user);
+
+// The interrupt handler's work: moves the next piece or the results, and lowers the line. It may
+// interrupt any call that starts an operation, but not itself. Also call it from a timer, so that
+// a time-out is noticed.
+void kumiko_service(kumiko_device *device);
+
+// Both block, and end a pending call with KUMIKO_ABORTED or KUMIKO_ZEROIZED. kumiko_service must
+// not run meanwhile. From port.idle, they end a blocking call.
+kumiko_result kumiko_abort(kumiko_device *device);
+kumiko_result kumiko_zeroize(kumiko_device *device);
+
+// Programmable builds: load `count` instructions, choose between them and the ROM, and lock them.
+kumiko_result kumiko_load_program(kumiko_device *device, const uint64_t *words, size_t count);
+void kumiko_use_program(kumiko_device *device, int loaded);
+kumiko_result kumiko_lock(kumiko_device *device, kumiko_algorithm algorithm);
+
+// Clears memory in a way that the compiler cannot leave out.
+void kumiko_wipe(void *data, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,334 @@
+// The protocol of docs/programming.md: one engine for blocking and interrupt-driven calls.
+#include "kumiko_internal.h"
+
+#define PIECE_BYTES sizeof(kumiko__message_t)
+#define ALL_EVENTS (MASK(EVENTS__ATTENTION) | MASK(EVENTS__REFUSED))
+
+void kumiko_wipe(void *data, size_t size) {
+    for (volatile uint8_t *byte = data; size > 0; size--) *byte++ = 0;
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+// A failed access is remembered, and judged before anything depends on it.
+static void write_bytes(kumiko_device *device, uint32_t offset, const uint8_t *data, size_t size) {
+    if (size > 0 && device->port.write(device->port.user, offset, data, size)) {
+        device->bus_failed = 1;
+    }
+}
+
+static void read_bytes(kumiko_device *device, uint32_t offset, uint8_t *data, size_t size) {
+    if (size > 0 && device->port.read(device->port.user, offset, data, size)) {
+        device->bus_failed = 1;
+        kumiko_wipe(data, size);
+    }
+}
+
+static void write_word(kumiko_device *device, uint32_t offset, uint32_t word) {
+    uint8_t bytes[4];
+    kumiko_store32(bytes, word);
+    write_bytes(device, offset, bytes, 4);
+}
+
+static uint32_t read_word(kumiko_device *device, uint32_t offset) {
+    uint8_t bytes[4];
+    read_bytes(device, offset, bytes, 4);
+    return kumiko_load32(bytes);
+}
+
+void kumiko_fill(kumiko_device *device, uint32_t window, const uint8_t *data, size_t size) {
+    size_t whole = size - size % 4;
+    uint8_t last[4] = {0};
+    write_bytes(device, window, data, whole);
+    for (size_t i = whole; i < size; i++) last[i - whole] = data[i];
+    if (whole < size) write_bytes(device, window + (uint32_t)whole, last, 4);
+    kumiko_wipe(last, 4);
+}
+
+static void drain(kumiko_device *device, uint32_t window, uint8_t *data, size_t size) {
+    size_t whole = size - size % 4;
+    uint8_t last[4] = {0};
+    read_bytes(device, window, data, whole);
+    if (whole < size) read_bytes(device, window + (uint32_t)whole, last, 4);
+    for (size_t i = whole; i < size; i++) data[i] = last[i - whole];
+    kumiko_wipe(last, 4);
+}
+
+// Many processors never see an error response, so the core's own record is asked too.
+static kumiko_result bus_verdict(kumiko_device *device) {
+    uint32_t refused = read_word(device, REGISTER(events)) & MASK(EVENTS__REFUSED);
+    return refused || device->bus_failed ? KUMIKO_BUS_ERROR : KUMIKO_OK;
+}
+
+static uint32_t ticks(kumiko_device *device) {
+    return device->port.now ? device->port.now(device->port.user) : device->polls++;
+}
+
+static int expired(kumiko_device *device) {
+    return (uint32_t)(ticks(device) - device->since) > device->timeout;
+}
+
+static void idle(kumiko_device *device) {
+    if (device->port.idle) device->port.idle(device->port.user);
+}
+
+static kumiko_result until_idle(kumiko_device *device) {
+    device->since = ticks(device);
+    for (;;) {
+        int late = expired(device); // before the poll, so that being preempted is no time-out
+        uint32_t status = read_word(device, REGISTER(status));
+        if (device->bus_failed) return KUMIKO_BUS_ERROR;
+        if (!(status & MASK(STATUS__BUSY))) break;
+        if (late) return KUMIKO_TIMEOUT;
+        idle(device);
+    }
+    write_word(device, REGISTER(events), ALL_EVENTS);
+    return device->bus_failed ? KUMIKO_BUS_ERROR : KUMIKO_OK;
+}
+
+kumiko_result kumiko_claim(kumiko_device *device) {
+    if (device->pending) return KUMIKO_BUSY;
+    for (unsigned i = 0; i < 2; i++) {
+        device->outputs[i].window = 0;
+        device->outputs[i].size = 0;
+    }
+    for (unsigned i = 0; i < 3; i++) device->parts[i].size = 0;
+    device->next = NULL;
+    device->digest_done = 0;
+    device->piece = 0;
+    device->bus_failed = 0;
+    return until_idle(device);
+}
+
+// Moves up to a piece of the message into its window. Parts may end anywhere in a word.
+static kumiko_result fill_message(kumiko_device *device, size_t *filled) {
+    uint8_t carry[4] = {0};
+    size_t at = 0;
+    int more = 1;
+    for (unsigned part = 0; at < PIECE_BYTES && more > 0;) {
+        const uint8_t *data = device->parts[part].data;
+        size_t size = least(device->parts[part].size, PIECE_BYTES - at);
+        if (size == 0) {
+            if (part < 2) {
+                part++;
+                continue;
+            }
+            more = device->next ? device->next(device->next_user, &device->parts[2].data,
+                                               &device->parts[2].size)
+                                : 0;
+            continue;
+        }
+        if (at % 4 == 0 && size >= 4) {
+            size -= size % 4;
+            write_bytes(device, WINDOW(message) + (uint32_t)at, data, size);
+        } else {
+            size = 1;
+            carry[at % 4] = *data;
+            if (at % 4 == 3) write_bytes(device, WINDOW(message) + (uint32_t)at - 3, carry, 4);
+        }
+        device->parts[part].data += size;
+        device->parts[part].size -= size;
+        at += size;
+    }
+    if (at % 4 != 0) write_bytes(device, WINDOW(message) + (uint32_t)(at - at % 4), carry, 4);
+    kumiko_wipe(carry, 4);
+    *filled = at;
+    return more < 0 ? KUMIKO_SOURCE_FAILED : KUMIKO_OK;
+}
+
+// Sets up MESSAGE and PIECE for the command, or for the next resume.
+kumiko_result kumiko_next_piece(kumiko_device *device) {
+    uint32_t piece = 0;
+    if (!(device->piece & MASK(PIECE__MORE_OUTPUT))) {
+        size_t size;
+        kumiko_result result = fill_message(device, &size);
+        if (result != KUMIKO_OK) return result;
+        piece = PUT(PIECE__INPUT_LENGTH, size) | PUT(PIECE__MORE_INPUT, size == PIECE_BYTES);
+    }
+    if (device->outputs[0].window == WINDOW(digest) && !(piece & MASK(PIECE__MORE_INPUT))) {
+        size_t left = device->outputs[0].size - device->digest_done;
+        piece |= PUT(PIECE__OUTPUT_LENGTH, least(left, PIECE_BYTES));
+        piece |= PUT(PIECE__MORE_OUTPUT, left > PIECE_BYTES);
+    }
+    device->piece = piece;
+    write_word(device, REGISTER(piece), piece);
+    return KUMIKO_OK;
+}
+
+static void collect(kumiko_device *device) {
+    if (device->outputs[0].window == WINDOW(digest)) {
+        size_t size = GET(PIECE__OUTPUT_LENGTH, device->piece);
+        if (size > 0) {
+            drain(device, WINDOW(digest), device->outputs[0].data + device->digest_done, size);
+        }
+        device->digest_done += size;
+        return;
+    }
+    for (unsigned i = 0; i < 2 && device->outputs[i].size > 0; i++) {
+        drain(device, device->outputs[i].window, device->outputs[i].data, device->outputs[i].size);
+    }
+}
+
+static kumiko_result conclude(kumiko_device *device, kumiko_result result) {
+    for (unsigned i = 0; i < 2 && result != KUMIKO_OK; i++) {
+        if (device->outputs[i].size > 0 && device->outputs[i].data) {
+            kumiko_wipe(device->outputs[i].data, device->outputs[i].size);
+        }
+    }
+    device->result = result;
+    device->pending = 0;
+    return result;
+}
+
+// Abort also drops the inputs that the core has been given.
+static kumiko_result give_up(kumiko_device *device, kumiko_result result) {
+    write_word(device, REGISTER(control), MASK(CONTROL__ABORT));
+    return conclude(device, result);
+}
+
+// Acts on the attention event alone: until the command is written, STATUS tells of the last one.
+static kumiko_result advance(kumiko_device *device) {
+    const uint32_t more = MASK(PIECE__MORE_INPUT) | MASK(PIECE__MORE_OUTPUT);
+    int late = expired(device);
+    uint32_t events = read_word(device, REGISTER(events));
+    if (device->bus_failed || events & MASK(EVENTS__REFUSED)) {
+        return give_up(device, KUMIKO_BUS_ERROR);
+    }
+    if (!(events & MASK(EVENTS__ATTENTION))) {
+        return late ? give_up(device, KUMIKO_TIMEOUT) : KUMIKO_PENDING;
+    }
+
+    write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
+    uint32_t status = read_word(device, REGISTER(status));
+    if (status & MASK(STATUS__CLEARING)) return KUMIKO_PENDING; // stopped from elsewhere
+    if (status & MASK(STATUS__VALID)) collect(device);
+
+    kumiko_result result;
+    if (status & MASK(STATUS__DONE)) {
+        device->cycles = read_word(device, REGISTER(cycles));
+        result = (kumiko_result)GET(STATUS__ERROR, status);
+        // Success before the last piece would not speak for the whole message.
+        if (result == KUMIKO_OK && device->piece & more) result = KUMIKO_BAD_LENGTH;
+        if (result == KUMIKO_OK) result = bus_verdict(device);
+        return conclude(device, result);
+    }
+    result = device->piece & more ? kumiko_next_piece(device) : KUMIKO_OK;
+    if (result == KUMIKO_OK) result = bus_verdict(device);
+    if (result != KUMIKO_OK) return give_up(device, result);
+    device->since = ticks(device);
+    write_word(device, REGISTER(control), MASK(CONTROL__RESUME));
+    return device->bus_failed ? give_up(device, KUMIKO_BUS_ERROR) : KUMIKO_PENDING;
+}
+
+kumiko_result kumiko_launch(kumiko_device *device, kumiko_result ready, uint32_t command) {
+    if (ready == KUMIKO_OK) ready = bus_verdict(device);
+    if (ready != KUMIKO_OK) return give_up(device, ready);
+
+    const int blocking = device->callback == NULL;
+    uint8_t word[4];
+    kumiko_store32(word, command | PUT(COMMAND__ORIGIN, device->origin));
+    device->since = ticks(device);
+    device->pending = 1; // from here on the interrupt handler may end the call
+    if (device->port.write(device->port.user, REGISTER(command), word, 4) && device->pending) {
+        return give_up(device, KUMIKO_BUS_ERROR);
+    }
+    if (!blocking) return KUMIKO_PENDING;
+    while (device->pending && advance(device) == KUMIKO_PENDING) idle(device);
+    return device->result;
+}
+
+void kumiko_service(kumiko_device *device) {
+    if (!device->callback) return;
+    if (!device->pending) {
+        write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
+        return;
+    }
+    kumiko_result result = advance(device);
+    if (result != KUMIKO_PENDING) device->callback(device->callback_user, result);
+}
+
+kumiko_result kumiko_use_interrupt(kumiko_device *device, kumiko_callback callback, void *user) {
+    kumiko_result result = kumiko_claim(device);
+    if (result != KUMIKO_OK) return result;
+    device->callback_user = user;
+    device->callback = callback;
+    write_word(device, REGISTER(irq_enable), callback ? MASK(IRQ_ENABLE__ATTENTION) : 0);
+    return bus_verdict(device);
+}
+
+// Only the core's own word shows that the write arrived.
+static kumiko_result stop(kumiko_device *device, uint32_t control, kumiko_result outcome) {
+    device->bus_failed = 0;
+    write_word(device, REGISTER(control), control);
+    kumiko_result result = until_idle(device);
+    uint32_t error = GET(STATUS__ERROR, read_word(device, REGISTER(status)));
+    if (result == KUMIKO_OK && error != (uint32_t)outcome && error != KUMIKO_ZEROIZED) {
+        result = KUMIKO_BUS_ERROR;
+    }
+    if (device->pending) {
+        conclude(device, outcome);
+        if (device->callback) device->callback(device->callback_user, outcome);
+    }
+    return result;
+}
+
+kumiko_result kumiko_abort(kumiko_device *device) {
+    return stop(device, MASK(CONTROL__ABORT), KUMIKO_ABORTED);
+}
+
+kumiko_result kumiko_zeroize(kumiko_device *device) {
+    return stop(device, MASK(CONTROL__ZEROIZE), KUMIKO_ZEROIZED);
+}
+
+kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32_t timeout) {
+    if (!device || !port || !port->write || !port->read) return KUMIKO_BAD_ARGUMENT;
+    device->port.write = port->write;
+    device->port.read = port->read;
+    device->port.now = port->now;
+    device->port.idle = port->idle;
+    device->port.user = port->user;
+    device->timeout = timeout;
+    device->cycles = device->capabilities = device->polls = 0;
+    device->origin = KUMIKO_ORIGIN_ROM;
+    device->callback = NULL;
+    device->pending = device->bus_failed = 0;
+
+    if (read_word(device, REGISTER(id)) != KUMIKO__REGS__ID__MAGIC_reset ||
+        GET(VERSION__REGISTERS, read_word(device, REGISTER(version))) !=
+            KUMIKO__REGS__VERSION__REGISTERS_reset) {
+        return KUMIKO_NO_DEVICE;
+    }
+    device->capabilities = read_word(device, REGISTER(capabilities));
+    write_word(device, REGISTER(irq_enable), 0);
+    return kumiko_abort(device);
+}
+
+static kumiko_result claim_unlocked(kumiko_device *device) {
+    kumiko_result result = kumiko_claim(device);
+    if (result != KUMIKO_OK) return result;
+    return read_word(device, REGISTER(lock)) & MASK(LOCK__LOCKED) ? KUMIKO_LOCKED : KUMIKO_OK;
+}
+
+kumiko_result kumiko_load_program(kumiko_device *device, const uint64_t *words, size_t count) {
+    if (!words || count == 0 || count > sizeof(kumiko__program_t) / 8) return KUMIKO_BAD_ARGUMENT;
+    if (!(device->capabilities & MASK(CAPABILITIES__PROGRAMMABLE))) return KUMIKO_NOT_BUILT;
+    kumiko_result result = claim_unlocked(device);
+    if (result != KUMIKO_OK) return result;
+    for (uint32_t i = 0; i < count; i++) {
+        write_word(device, WINDOW(program) + 8 * i, (uint32_t)words[i]);
+        write_word(device, WINDOW(program) + 8 * i + 4, (uint32_t)(words[i] >> 32));
+    }
+    return bus_verdict(device);
+}
+
+void kumiko_use_program(kumiko_device *device, int loaded) {
+    device->origin = loaded ? KUMIKO_ORIGIN_RAM : KUMIKO_ORIGIN_ROM;
+}
+
+kumiko_result kumiko_lock(kumiko_device *device, kumiko_algorithm algorithm) {
+    if (!kumiko_sizes(algorithm)) return KUMIKO_BAD_ARGUMENT;
+    kumiko_result result = claim_unlocked(device);
+    if (result != KUMIKO_OK) return result;
+    write_word(device, REGISTER(lock), MASK(LOCK__LOCKED) | PUT(LOCK__ALGORITHM, algorithm));
+    return bus_verdict(device);
+}

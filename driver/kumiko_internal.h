@@ -1,0 +1,35 @@
+// What the driver's own files share.
+#ifndef KUMIKO_INTERNAL_H
+#define KUMIKO_INTERNAL_H
+
+#include "kumiko.h"
+#include "kumiko_regs.h"
+
+#define REGISTER(name) ((uint32_t)offsetof(kumiko_t, regs.name))
+#define WINDOW(name) ((uint32_t)offsetof(kumiko_t, name))
+#define MASK(field) ((uint32_t)KUMIKO__REGS__##field##_bm)
+#define PUT(field, value) ((uint32_t)(value) << KUMIKO__REGS__##field##_bp)
+#define GET(field, word) (((word) & MASK(field)) >> KUMIKO__REGS__##field##_bp)
+
+#define IS_KEM(algorithm) ((algorithm) < KUMIKO_ML_DSA_44)
+#define IS_HASH(algorithm) ((algorithm) >= KUMIKO_SHA3_256)
+#define IS_SIGNATURE(algorithm) (!IS_KEM(algorithm) && !IS_HASH(algorithm))
+#define IS_ML_DSA(algorithm) (!IS_KEM(algorithm) && (algorithm) <= KUMIKO_ML_DSA_87)
+
+// The steps of an operation. `claim` waits for the core to be idle, and forgets the last call.
+kumiko_result kumiko_claim(kumiko_device *device);
+void kumiko_fill(kumiko_device *device, uint32_t window, const uint8_t *data, size_t size);
+kumiko_result kumiko_next_piece(kumiko_device *device);
+// Starts the command if `ready` is KUMIKO_OK. Otherwise, as on any failure, clears the outputs.
+kumiko_result kumiko_launch(kumiko_device *device, kumiko_result ready, uint32_t command);
+
+static inline uint32_t kumiko_load32(const uint8_t *bytes) {
+    return (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+           (uint32_t)bytes[3] << 24;
+}
+
+static inline void kumiko_store32(uint8_t *bytes, uint32_t word) {
+    for (unsigned i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
+}
+
+#endif

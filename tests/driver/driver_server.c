@@ -1,0 +1,279 @@
+// Runs the C driver against a simulated core, one call for each line of standard input.
+//
+// A line is a name and arguments: decimal numbers, x followed by hex for bytes, or - for NULL.
+// The answer is a line of the result's name and each output buffer. Every buffer is allocated at its
+// exact size, so that the address sanitizer sees any access past it, and at an odd address.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kumiko_internal.h"
+#include "kumiko_nist.h"
+
+// The harness in the model's shared library.
+void *kumiko_open(int seed, const char *wave, int count_toggles);
+int kumiko_close(void *model);
+void kumiko_reset(void *model, uint64_t cycles);
+int kumiko_run(void *model, uint64_t cycles, int until_interrupt);
+int kumiko_write(void *model, uint32_t address, const uint8_t *data, uint32_t size);
+int kumiko_read(void *model, uint32_t address, uint8_t *data, uint32_t size);
+uint64_t kumiko_now(void *model);
+
+#define CHECK(holds) ((holds) ? (void)0 : (fprintf(stderr, "failed: %s\n", #holds), exit(1)))
+
+enum { NONE, FAIL, ABORT, ZEROIZE, RESET, INTERRUPT }; // what may befall an access
+
+static void *model;
+static kumiko_device device;
+static long accesses, mishap_at, mishap, deaf, absent, stop_in_idle, detached;
+static int callbacks, servicing;
+static kumiko_result reported;
+
+static void service(void) {
+    servicing = 1;
+    kumiko_service(&device);
+    servicing = 0;
+}
+
+// Gives 1 if this access is to fail.
+static int befall(void) {
+    if (++accesses != mishap_at) return 0;
+    uint8_t word[4];
+    kumiko_store32(word, mishap == ABORT ? MASK(CONTROL__ABORT) : MASK(CONTROL__ZEROIZE));
+    if (mishap == ABORT || mishap == ZEROIZE) kumiko_write(model, REGISTER(control), word, 4);
+    if (mishap == RESET) kumiko_reset(model, 2);
+    if (mishap == INTERRUPT && !servicing) service();
+    return mishap == FAIL;
+}
+
+static int port_write(void *user, uint32_t offset, const uint8_t *data, size_t size) {
+    CHECK(size > 0 && size % 4 == 0 && offset % 4 == 0);
+    return befall() || (kumiko_write(user, offset, data, (uint32_t)size) && !deaf);
+}
+
+static int port_read(void *user, uint32_t offset, uint8_t *data, size_t size) {
+    CHECK(size > 0 && size % 4 == 0 && offset % 4 == 0);
+    memset(data, 0xff, size);
+    return befall() || (!absent && kumiko_read(user, offset, data, (uint32_t)size) && !deaf);
+}
+
+// Starts just short of wrapping.
+static uint32_t port_now(void *user) { return (uint32_t)kumiko_now(user) - 3000; }
+
+static void port_idle(void *user) {
+    kumiko_run(user, 50, 0);
+    if (stop_in_idle && device.pending) {
+        stop_in_idle = 0;
+        CHECK(kumiko_abort(&device) == KUMIKO_OK);
+    }
+}
+
+static void finished(void *user, kumiko_result result) {
+    CHECK(user == &callbacks && result != KUMIKO_PENDING);
+    callbacks++;
+    reported = result;
+}
+
+// The processor sleeps until the interrupt, or a timer's tick.
+static kumiko_result await(kumiko_result result) {
+    if (result != KUMIKO_PENDING || detached) return result;
+    while (callbacks == 0) {
+        if (kumiko_run(model, 20000, 1) || device.timeout != UINT32_MAX) service();
+    }
+    CHECK(callbacks-- == 1);
+    return reported;
+}
+
+// Buffers live until a line's answer, or that of the line which ends a detached call.
+static struct {
+    uint8_t *data;
+    size_t size;
+    int is_output;
+} buffers[32];
+static unsigned buffer_count;
+
+static uint8_t *allocate(size_t size, int is_output) {
+    CHECK(buffer_count < sizeof buffers / sizeof *buffers);
+    uint8_t *data = (uint8_t *)memset(malloc(size + 1), 0xa5, size + 1) + 1;
+    buffers[buffer_count].data = data;
+    buffers[buffer_count].size = size;
+    buffers[buffer_count++].is_output = is_output;
+    return data;
+}
+
+static char line[1 << 17];
+
+static long number(void) { return strtol(strtok(NULL, " \n"), NULL, 10); }
+
+static uint8_t *parse(const char *text, size_t *size) {
+    *size = strlen(text) / 2;
+    if (*text == '-') return NULL;
+    uint8_t *data = allocate(*size, 0);
+    for (size_t i = 0; i < *size; i++) {
+        char pair[3] = {text[2 * i + 1], text[2 * i + 2], 0};
+        data[i] = (uint8_t)strtol(pair, NULL, 16);
+    }
+    return data;
+}
+
+static size_t size; // of the last bytes()
+
+static uint8_t *bytes(void) { return parse(strtok(NULL, " \n"), &size); }
+
+static uint8_t *output(void) {
+    long wanted = number();
+    return wanted < 0 ? NULL : allocate((size_t)wanted, 1);
+}
+
+// Streams a message in parts of 0, 1, 2, ... bytes up to a limit, each in a buffer of its own.
+static struct {
+    const uint8_t *rest;
+    size_t left, count, limit;
+    long fails;
+    uint8_t *part;
+} stream;
+
+static int next_part(void *user, const uint8_t **data, size_t *part_size) {
+    CHECK(user == &stream);
+    free(stream.part);
+    stream.part = NULL;
+    if (stream.left == 0) return stream.fails ? -1 : 0;
+    *part_size = stream.count++ * 7 % (stream.limit + 1);
+    if (*part_size > stream.left) *part_size = stream.left;
+    *data = stream.part = memcpy(malloc(*part_size + 1), stream.rest, *part_size);
+    stream.rest += *part_size;
+    stream.left -= *part_size;
+    return 1;
+}
+
+static kumiko_message message(void) {
+    kumiko_message m = {0};
+    m.data = bytes();
+    m.size = size;
+    m.context = bytes();
+    m.context_size = size;
+    m.form = (kumiko_form)number();
+    stream.limit = (size_t)number();
+    stream.fails = number();
+    if (stream.limit) {
+        stream.left = m.size - m.size / 5;
+        m.size /= 5;
+        stream.rest = m.data + m.size;
+        m.next = next_part;
+        m.user = &stream;
+    }
+    return m;
+}
+
+// Asks the test for the bytes; NULL is a failure.
+static int randombytes(unsigned char *data, unsigned long long wanted) {
+    char answer[256];
+    size_t got;
+    printf("random %llu\n", wanted);
+    fflush(stdout);
+    CHECK(scanf("%255s ", answer) == 1 && getchar() == ';' && getchar() == '\n');
+    const uint8_t *given = parse(answer, &got);
+    if (given) memcpy(data, given, wanted);
+    return !given;
+}
+
+#define IS(text) (strcmp(name, text) == 0)
+
+static kumiko_result operation(const char *name) {
+    kumiko_algorithm algorithm = (kumiko_algorithm)number();
+    if (IS("self_test")) return kumiko_self_test(&device, algorithm);
+    if (IS("lock")) return kumiko_lock(&device, algorithm);
+    if (IS("hash")) {
+        kumiko_message m = message();
+        uint8_t *digest = output();
+        return kumiko_hash(&device, algorithm, &m, digest, buffers[buffer_count - 1].size);
+    }
+    const uint8_t *first = bytes(), *second = bytes();
+    size_t second_size = size;
+    if (IS("verify") || IS("sign")) {
+        kumiko_message m = message();
+        return IS("sign") ? kumiko_sign(&device, algorithm, first, &m, second, output())
+                          : kumiko_verify(&device, algorithm, first, &m, second, second_size);
+    }
+    uint8_t *one = output();
+    if (IS("decaps")) return kumiko_decaps(&device, algorithm, first, second, one);
+    uint8_t *two = output();
+    if (IS("encaps")) return kumiko_encaps(&device, algorithm, first, second, one, two);
+    CHECK(IS("keygen"));
+    return kumiko_keygen(&device, algorithm, first, second != NULL, one, two);
+}
+
+static kumiko_result nist(const char *name) {
+    kumiko_algorithm algorithm = (kumiko_algorithm)number();
+    kumiko_nist_bind(&device, algorithm, algorithm, randombytes);
+    const uint8_t *key = bytes(), *data = bytes();
+    const size_t data_size = size;
+    uint8_t *one = output();
+    unsigned long long length = 1;
+    const unsigned index = buffer_count - 1;
+    int code;
+    if (IS("crypto_sign") || IS("crypto_sign_open")) { // in place, the hardest case
+        memcpy(one, data, data_size);
+        code = IS("crypto_sign") ? crypto_sign(one, &length, one, data_size, key)
+                                 : crypto_sign_open(one, &length, one, data_size, key);
+        buffers[index].size = (size_t)length;
+    } else if (IS("crypto_kem_dec")) {
+        code = crypto_kem_dec(one, data, key);
+    } else if (IS("crypto_kem_enc")) {
+        code = crypto_kem_enc(one, output(), key);
+    } else {
+        code = (IS("crypto_kem_keypair") ? crypto_kem_keypair : crypto_sign_keypair)(one, output());
+    }
+    CHECK(code == (kumiko_nist_result() == KUMIKO_OK ? 0 : -1));
+    return kumiko_nist_result();
+}
+
+static kumiko_result call(const char *name) {
+    if (IS("init")) {
+        kumiko_port port = {port_write, port_read, number() ? port_now : NULL, port_idle, model};
+        absent = number();
+        return kumiko_init(&device, &port, UINT32_MAX);
+    }
+    if (IS("interrupt")) return kumiko_use_interrupt(&device, number() ? finished : 0, &callbacks);
+    if (IS("abort")) return kumiko_abort(&device);
+    if (IS("zeroize")) return kumiko_zeroize(&device);
+    if (IS("await")) return detached = 0, KUMIKO_PENDING;
+    if (IS("load")) {
+        static uint64_t words[300];
+        const uint8_t *image = bytes();
+        memcpy(words, image, size);
+        return kumiko_load_program(&device, words, size / 8);
+    }
+    if (strncmp(name, "crypto_", 7) == 0) return nist(name);
+
+    if (IS("timeout")) device.timeout = (uint32_t)number();
+    else if (IS("use_program")) kumiko_use_program(&device, (int)number());
+    else if (IS("deaf")) deaf = number();
+    else if (IS("detach")) detached = 1;
+    else if (IS("stop_in_idle")) stop_in_idle = 1;
+    else if (IS("mishap")) mishap = number(), mishap_at = accesses + number();
+    else return operation(name);
+    return KUMIKO_OK;
+}
+
+int main(void) {
+    model = kumiko_open(1, NULL, 0);
+    kumiko_reset(model, 2);
+    while (fgets(line, sizeof line, stdin)) {
+        kumiko_result result = await(call(strtok(line, " \n")));
+        printf("%s %ld %lu", kumiko_result_name(result), accesses, (unsigned long)device.cycles);
+        for (unsigned i = 0; i < buffer_count && !detached; i++) {
+            if (buffers[i].is_output) printf(" x");
+            for (size_t j = 0; buffers[i].is_output && j < buffers[i].size; j++) {
+                printf("%02x", buffers[i].data[j]);
+            }
+            free(buffers[i].data - 1);
+        }
+        if (!detached) buffer_count = 0;
+        CHECK(detached || callbacks == 0);
+        printf("\n");
+        fflush(stdout);
+    }
+    free(stream.part);
+    return kumiko_close(model);
+}
