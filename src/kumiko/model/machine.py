@@ -1,7 +1,7 @@
 """Runs instruction words one after another, each to its end. The model knows nothing of cycles."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from kumiko.spec.memory import LANE_BYTES
 
 MAX_STEPS = 1_000_000  # between two stops; a signing attempt takes about 1,000
 _RING_OF = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}
+_MALFORMED = "no instruction assembles to this word"
 
 T = TypeVar("T")
 
@@ -41,7 +42,10 @@ class Machine:
     def __init__(
         self, profile: str | profiles.Config = profiles.DEFAULT_PROFILE, **options: object
     ) -> None:
-        self.config = profiles.resolve(profile, **options) if isinstance(profile, str) else profile
+        if isinstance(profile, profiles.Config):
+            options = asdict(profile) | options
+            profile = profiles.DEFAULT_PROFILE
+        self.config = profiles.resolve(profile, **options)
         self._ntt = self.config.multiplier == "ntt"
         self._rings = {_RING_OF[scheme] for scheme in self.config.schemes}
         self._saber_q = rings.SABER_PRIMES[self.config.saber_prime] if self._ntt else codecs.SABER_Q
@@ -100,10 +104,10 @@ class Machine:
         if self.trace:
             self.trace(pc, self._word)
         try:
-            opcode = self._named(isa.OPCODES, self._field("opcode"))
+            opcode = _legal(isa.OPCODES, self._field("opcode"))
             routine: Callable[[], str | None] = getattr(self, f"_op_{opcode}")
             status = routine()
-            need(_well_formed(self._word), "no instruction assembles to this word")
+            need(_well_formed(self._word), _MALFORMED)
             return status
         except IllegalInstruction:
             return "illegal_instruction"
@@ -116,15 +120,9 @@ class Machine:
     def _field(self, name: str) -> int:
         return field(self._word, name)
 
-    @staticmethod
-    def _named(table: Sequence[T], code: int) -> T:
-        if code >= len(table):
-            raise IllegalInstruction
-        return table[code]
-
     def _indexed(self, name: str, stride: int = 1) -> int:
         base, register = indexed(self._word, name)
-        return base + stride * self._named(self.registers, register)
+        return base + stride * _defined(self.registers, register)
 
     def _address(self, name: str = "addr") -> int:
         return LANE_BYTES * self._indexed(name, self._field("len"))
@@ -146,7 +144,7 @@ class Machine:
         return slot
 
     def _format(self, table: Sequence[Format]) -> Format:
-        form = self._named(table, self._field("mode"))
+        form = _legal(table, self._field("mode"))
         if form.ring not in self._rings or form.size != self._size():
             raise IllegalInstruction
         return form
@@ -168,7 +166,7 @@ class Machine:
         return "rejected" if status == "ok" and self.fail else status
 
     def _op_stop(self) -> str:
-        return self._end(self._named(isa.STATUSES, self._field("mode")))
+        return self._end(_defined(isa.STATUSES, self._field("mode")))
 
     def _op_yield(self) -> str:
         self._op_barrier()
@@ -211,7 +209,7 @@ class Machine:
         self.registers[self._register()] = self._indexed("d") % (1 << isa.INDEX_BITS)
 
     def _op_bflag(self) -> None:
-        self._branch(self._named(isa.FLAGS, self._field("mode")) in self._arguments.flags)
+        self._branch(_defined(isa.FLAGS, self._field("mode")) in self._arguments.flags)
 
     def _op_bfail(self) -> None:
         self._op_barrier()
@@ -221,7 +219,7 @@ class Machine:
     # HASH
 
     def _op_hash(self) -> None:
-        self._sponge.start(self._named(isa.FUNCTIONS, self._field("mode")))
+        self._sponge.start(_defined(isa.FUNCTIONS, self._field("mode")))
         self._sponge.absorb(self._bytes())
 
     def _op_absorb(self) -> None:
@@ -249,7 +247,7 @@ class Machine:
     # DECODE, ARITH and ENCODE
 
     def _decode(self, form: Format, read: codecs.Read) -> None:
-        target = self._named(isa.TARGETS, self._field("imm"))
+        target = _legal(isa.TARGETS, self._field("imm") % 8)
         if target != "encode" and (target == "slot") != self._ntt:
             raise IllegalInstruction
         self._need_nothing_offered()
@@ -279,7 +277,7 @@ class Machine:
 
     def _op_arith(self) -> None:
         ring, op = divmod(self._field("mode"), len(isa.ARITH_OPS))
-        name = self._named(RINGS, ring)
+        name = _legal(RINGS, ring % 4)
         if not self._ntt or name not in self._rings:
             raise IllegalInstruction
         slots = (self._slot(operand) for operand in "dab")
@@ -306,7 +304,7 @@ class Machine:
     # BYTES
 
     def _op_bytes(self) -> None:
-        getattr(self, f"_bytes_{self._named(isa.BYTES_OPS, self._field('mode'))}")()
+        getattr(self, f"_bytes_{_defined(isa.BYTES_OPS, self._field('mode'))}")()
 
     def _source(self) -> bytes:
         gap = self._address() - self._address("source")
@@ -355,6 +353,19 @@ class Machine:
         bit_map = hints.unpack(self.read(self._address("source"), omega + k), omega)
         self.write(self._address(), bit_map or bytes(self._size()))
         self.fail |= bit_map is None
+
+
+def _legal(table: Sequence[T], code: int) -> T:
+    """A field that the core checks."""
+    if code >= len(table):
+        raise IllegalInstruction
+    return table[code]
+
+
+def _defined(table: Sequence[T], code: int) -> T:
+    """A field that it trusts."""
+    need(code < len(table), _MALFORMED)
+    return table[code]
 
 
 def _extent(config: profiles.Config) -> range:
