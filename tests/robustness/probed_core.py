@@ -17,7 +17,9 @@ from kumiko.spec.registers import Piece, Register, Window
 
 _PUBLIC = '`verilator_config\npublic_flat_rd -module "*" -var "*"\n'
 _VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)
-_GENVAR = re.compile(r"for \(genvar (\w+)[^:]*: (\w+)")  # Verilator gives these storage, unused
+# Verilator gives storage to the counters of loops, which are no part of the hardware.
+_GENVAR = re.compile(r"for \(genvar (\w+)[^:]*: (\w+)")
+_COUNTER = re.compile(r"for \(int (?:unsigned )?(\w+)")
 
 _QUICK = {"saber": resolve("saber", programmable=True), "unified": resolve("unified")}
 _SLOW = {name: resolve(name) for name in ("saber-tiny", "saber-fast", "unified-fast", "PIP_SP")}
@@ -30,22 +32,32 @@ BUILDS += [pytest.param(config, id=name, marks=pytest.mark.full) for name, confi
 
 
 class ProbedCore(Core):
-    def __init__(self, config: Config, seed: int = 1) -> None:
+    """`fault` names a module, a piece of its text and what to put there instead."""
+
+    def __init__(self, config: Config, seed: int = 1, fault: tuple[str, str, str] | None = None):
         super().__init__(config, lazy=True)
         plain = bus.design(self.config, label="a build with all signals visible")
+        sources = dict(plain.sources)
+        if fault:
+            module, right, wrong = fault
+            (name,) = (name for name in sources if name.endswith(f"/{module}.sv"))
+            assert sources[name].count(right) == 1
+            sources[name] = sources[name].replace(right, wrong)
         probe = Path(__file__).with_name("probe.cpp").read_text()
         model = replace(
             plain,
-            sources={"public.vlt": _PUBLIC, **plain.sources},
+            sources={"public.vlt": _PUBLIC, **sources},
             harness={**plain.harness, "probe.cpp": probe},
         )
         self.bus = bus.Bus(model, seed)
         self.signals: dict[str, memoryview] = {}
-        loops = _GENVAR.findall("".join(plain.sources.values()))
-        genvars = tuple(f".{block}.{genvar}" for genvar, block in loops)
+        text = "".join(sources.values())
+        counters = {rf"{block}\.{genvar}" for genvar, block in _GENVAR.findall(text)}
+        counters |= {rf"unnamedblk\d+\.{counter}" for counter in _COUNTER.findall(text)}
+        counter = re.compile("|".join(counters))
 
         def visit(name: bytes, address: int, size: int) -> None:
-            if not name.decode().endswith(genvars):
+            if not counter.fullmatch(".".join(name.decode().split(".")[-2:])):
                 view = (ctypes.c_char * size).from_address(address)
                 self.signals[name.decode()] = memoryview(view).cast("B")
 

@@ -11,26 +11,30 @@ from probed_core import BUILDS, ProbedCore, operations
 
 from kumiko import first_record
 from kumiko.sim.bus import BusError
+from kumiko.spec.profiles import resolve
 from kumiko.spec.registers import Control, Register, Status, Window
 
 LONG = 3000  # cycles; more than a wipe takes
 
 
-class Twins:
-    def __init__(self, config):
-        self.cores = [ProbedCore(config, seed) for seed in (1, 2)]
-        self.operations = [operations(core, seed) for seed, core in enumerate(self.cores)]
+def differences(one, other):
+    return [
+        name for name, value in one.signals.items() if bytes(value) != bytes(other.signals[name])
+    ]
 
-    def differences(self):
-        one, other = (core.signals for core in self.cores)
-        return [name for name in one if one[name] != other[name]]
+
+class Twins:
+    def __init__(self, config, fault=None):
+        self.cores = [ProbedCore(config, seed, fault) for seed in (1, 2)]
+        self.operations = [operations(core, seed) for seed, core in enumerate(self.cores)]
 
     def assert_clean(self, when):
         for core in self.cores:
             for ram in core.rams():
                 for part in (f"{ram}.words_q", f"{ram}.rdata_o"):
                     assert not bytes(core.signals[part]).strip(b"\0"), f"{part}, {when}"
-        assert not self.differences(), f"{when}: {self.differences()[:20]}"
+        left = differences(*self.cores)
+        assert not left, f"{when}: {left}"
         for core in self.cores:
             assert not Status.VALID.of(core.bus.read_word(Register.STATUS)), when
             assert core.bus.read_word(Register.KEYS) == 0, when
@@ -81,7 +85,7 @@ def interrupt_everything(twins, clear, times, seed):
                 core.load(request)
                 core.bus.write_word(Register.COMMAND, request.command)
                 core.bus.run(moment)
-            assert twins.differences() or "self_test" in name  # which has no secret
+            assert differences(*twins.cores) or "self_test" in name  # which has no secret
             for core in twins.cores:
                 clear(core)
             twins.assert_clean(f"{name}, cycle {moment}")
@@ -128,9 +132,14 @@ def test_power_up_contents_do_not_matter(twins):
     cores = [ProbedCore(config, seed) for seed in (3, 4, 5)]
     for ram in cores[0].rams():
         assert len({core.at_power_up[f"{ram}.words_q"] for core in cores}) == len(cores)
-    assert [
-        name for name, value in cores[0].state().items() if value != cores[1].signals[name]
-    ] == []
+    assert differences(*cores[:2]) == differences(*cores[1:]) == []
     for core in cores[:2]:
         assert operations(core, seed=0) == twins.operations[0]
     assert first_record.matches(cores[2], cores[2].algorithms[0])
+
+
+@pytest.mark.full
+def test_the_inspection_finds_a_register_that_is_never_cleared():
+    fault = "kumiko_squeezer", "if (!rst_ni) lane_q <= '0;", "if (!rst_ni) lane_q <= lane_q;"
+    with pytest.raises(AssertionError, match=r"u_squeezer\.gen_buffer"):
+        interrupt_everything(Twins(resolve("saber"), fault), zeroize, times=1, seed=1)

@@ -7,6 +7,7 @@ import pytest
 from probed_core import BUILDS, ProbedCore
 
 from kumiko.spec import schemes
+from kumiko.spec.profiles import resolve
 from kumiko.spec.registers import Register, Window
 
 SMALLEST = ["LightSaber", "ML-KEM-512"]
@@ -77,3 +78,13 @@ def test_one_trace_for_all_secrets_and_ciphertexts(probed, levels):
             assert len(samples) == len(first)
             assert [cycle for cycle, seen in enumerate(samples) if seen != first[cycle]][:5] == []
         assert len(set(first)) > 100  # the probes see the RAMs at work
+
+
+@pytest.mark.full
+def test_the_trace_shows_an_address_that_depends_on_the_verdict():
+    fault = "kumiko_ranges", "(second_asked_q ||", "(second_asked_q && !secret_q ||"
+    core = ProbedCore(resolve("saber"), fault=fault)
+    runs = [(ss, *trace(core, "Saber", sk, ct)) for sk, ct, ss in cases(core, "Saber")]
+    assert all(ss in (None, shared) for ss, shared, _ in runs)
+    assert len({len(samples) for *_, samples in runs}) == 1
+    assert len({tuple(samples) for *_, samples in runs}) == 2
