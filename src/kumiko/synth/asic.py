@@ -96,7 +96,7 @@ def generic(design: Design, folder: Path) -> Result:
         ],
         folder,
     )
-    cells = netlist.Netlist(folder / "netlist.json", design.top, {})
+    cells = netlist.Netlist(folder / "netlist.json", design.top)
 
     def holds_state(kind: str) -> bool:
         return "DFF" in kind or "LATCH" in kind

@@ -63,25 +63,29 @@ def _resources(
     return result
 
 
+def _map(design: Design, script: str, folder: Path, after: str = "") -> netlist.Netlist:
+    """Runs one of Yosys' scripts, and notes the registers' names before LUT mapping drops them."""
+    registers = "w:* w:$* %d t:*FF* t:FD* t:*LATCH* t:LD*"
+    commands = [
+        design.stage(folder),
+        f"{script} -top {design.top} -run :map_luts",
+        f"cd {design.top}; json -o registers.json {registers}; cd",
+        f"{script} -top {design.top} -run map_luts:check",
+        after or f"json -o netlist.json {design.top}",
+    ]
+    tools.yosys(commands, folder)
+    earlier = netlist.Netlist(folder / "registers.json", design.top)
+    return netlist.Netlist(folder / "netlist.json", design.top, earlier=earlier)
+
+
 def xilinx(design: Design, family: str, folder: Path) -> Result:
-    tools.yosys(
-        [
-            design.stage(folder),
-            f"synth_xilinx -family {family} -flatten -noiopad -top {design.top}",
-            f"json -o netlist.json {design.top}",
-        ],
-        folder,
-    )
-    result = _resources(design, netlist.Netlist(folder / "netlist.json", design.top, {}), _XILINX)
-    return result | {
-        "notes": ["Counted after synthesis; nothing was placed, so there is no clock."]
-    }
+    cells = _map(design, f"synth_xilinx -family {family} -flatten -noiopad", folder)
+    note = "Counted after synthesis; nothing was placed, so there is no clock."
+    return _resources(design, cells, _XILINX) | {"notes": [note]}
 
 
 def ecp5(design: Design, part: str, folder: Path) -> Result:
-    synthesis = f"synth_ecp5 -top {design.top} -json netlist.json"
-    tools.yosys([design.stage(folder), synthesis], folder)
-    cells = netlist.Netlist(folder / "netlist.json", design.top, {})
+    cells = _map(design, "synth_ecp5", folder, "blackbox =A:whitebox; write_json netlist.json")
     result = _resources(design, cells, _ECP5)
     arguments = f"--{part} --package CABGA381 --speed 6 --out-of-context --seed 1"
     arguments += f" --freq {ECP5_GOAL_MHZ} --timing-allow-fail"

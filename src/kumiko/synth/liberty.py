@@ -19,7 +19,7 @@ from kumiko.errors import InputError
 MAX_BYTES = 256 << 20
 DONT_USE = ("*dly*", "*_sd*", "*lpflow*", "*probe*")  # delay, scan, power-gating and probe cells
 
-_PREFERRED = ("sg13g2_stdcell_typ_1p20V", "sky130_fd_sc_hd__tt_025C_1v80", "mcu7t5v0__tt_025C_5v00")
+_PREFERRED = ("sg13g2_stdcell_typ_1p20V", "sky130_fd_sc_hd__tt_025C_1v80.", "mcu7t5v0__tt_025C_5v00")
 _STATEMENT = re.compile(
     r"""/\*.*?\*/ | //[^\n]*
       | \b(\w+) \s* \( ([^()]*) \) \s* (\{)?       # a group, or a complex attribute
@@ -174,8 +174,7 @@ def find() -> Path | None:
         root /= os.environ.get("PDK", "")
     places = ("*.lib", "*.lib.gz", "libs.ref/*/lib/*.lib", "*/libs.ref/*/lib/*.lib")
     found = sorted(path for place in places for path in root.glob(place))
-    preferred = [path for part in _PREFERRED for path in found if f"{part}." in path.name]
-    preferred += [path for part in _PREFERRED for path in found if part in path.name]
+    preferred = [path for part in _PREFERRED for path in found if part in path.name]
     typical = [
         path
         for path in found

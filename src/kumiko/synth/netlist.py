@@ -58,12 +58,21 @@ def _rank(name: str) -> tuple[int, int, str]:
 
 
 class Netlist:
-    """A module in Yosys' JSON. `outputs` has the output pins of cells that Yosys does not know."""
+    """A module in Yosys' JSON."""
 
-    def __init__(self, path: Path, top: str, outputs: Mapping[str, Collection[str]]) -> None:
+    def __init__(
+        self,
+        path: Path,
+        top: str,
+        outputs: Mapping[str, Collection[str]] | None = None,
+        earlier: "Netlist | None" = None,
+    ) -> None:
+        """`outputs` has the output pins of the cells that Yosys does not know. `earlier` has the
+        registers from before a step that loses their nets' names."""
         module = json.loads(path.read_bytes())["modules"][top]
-        self.cells = {name: _cell(cell, outputs) for name, cell in module["cells"].items()}
+        self.cells = {name: _cell(cell, outputs or {}) for name, cell in module["cells"].items()}
         self._ports: dict[str, Any] = module["ports"]
+        self._earlier = earlier
         self._names: dict[int, list[str]] = defaultdict(list)
         for name, net in module["netnames"].items():
             if "$" not in name and not re.fullmatch(r"_\d+_(\[\d+\])?", name):
@@ -71,9 +80,11 @@ class Netlist:
                     self._names[bit].append(name)
 
     def name(self, cell: str) -> str:
-        """The RTL's name for a register or a RAM."""
-        if re.fullmatch(r"[^$]*_q\.\d+\.\d+.*", cell):  # a RAM primitive, named after its array
+        """The RTL's name for a register or a RAM, or "" if it has none."""
+        if re.fullmatch(r"[^$]*\.\d+\.\d+", cell):  # a RAM primitive, named after its array
             return cell
+        if self._earlier and cell in self._earlier.cells:
+            return self._earlier.name(cell)
         names = [name for bit in self.cells[cell].outputs for name in self._names.get(bit, ())]
         return min(names, key=_rank, default="")
 

@@ -76,7 +76,7 @@ def failure(tool: str, log: str, otherwise: str) -> ToolError:
     """An error that quotes the log's first complaint."""
     if "No such command: read_slang" in log:
         return ToolError(f"this Yosys has no read_slang; get one with: {_TOOLS['yosys'][1]}")
-    complaint = re.search(r"^.*\berror\b.*$", log, re.IGNORECASE | re.MULTILINE)
+    complaint = re.search(r"^(.*: )?error:.*$", log, re.IGNORECASE | re.MULTILINE)
     error = ToolError(f"{tool} failed: {complaint[0].strip()[:300] if complaint else otherwise}")
     error.add_note(log)
     return error
@@ -84,4 +84,4 @@ def failure(tool: str, log: str, otherwise: str) -> ToolError:
 
 def yosys(commands: list[str], folder: Path) -> None:
     (folder / "flow.ys").write_text("\n".join(commands) + "\n", encoding="utf-8")
-    run("yosys", ["-q", "flow.ys"], folder)
+    run("yosys", ["flow.ys"], folder)
