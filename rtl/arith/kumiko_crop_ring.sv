@@ -8,7 +8,7 @@ module kumiko_crop_ring #(
   parameter int unsigned Bound      = 5,     // above 0: a code is a sign and a size up to Bound
   parameter int unsigned DigitWidth = 3,     // else two's complement, taken in digits this wide
   parameter int unsigned Lanes      = 1,
-  parameter int unsigned Offset     = 127,
+  parameter int          Offset     = 127,
   parameter bit          Negacyclic = 1'b1
 ) (
   input  logic                        clk_i,

@@ -4,10 +4,9 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import PurePosixPath
 from typing import Any
 
-from kumiko import paths
+from kumiko import export
 from kumiko.errors import InputError
 from kumiko.sim.polymul import Bench, Kind, Offer, Trace
 
@@ -28,6 +27,7 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "point": ("table", "shift-add"),
     "prefetch": (False, True),
 }
+_TRUTH = {True: ("true", "yes", "on", 1), False: ("false", "no", "off", 0)}
 _CROP_ONLY = ("length", "width", "secret_width", "bound", "ring", "point", "prefetch")
 
 
@@ -120,7 +120,7 @@ def _choose(what: str, given: object, choices: Sequence[Any]) -> Any:
         return re.sub(r"(?<=[a-z])[\s_-]", "", str(name).strip().lower())
 
     for choice in choices:
-        spellings = (choice, int(choice)) if isinstance(choice, bool) else (choice,)
+        spellings = _TRUTH[choice] if isinstance(choice, bool) else (choice,)
         if key(given) in map(key, spellings):
             return choice
     raise _refuse(what, given, choices)
@@ -144,19 +144,7 @@ def top(options: Options) -> str:
 
 def sources(options: Options) -> dict[str, str]:
     """The name and text of each file that the top needs, in order, with `options` as defaults."""
-    listing = re.sub(r"(//|#).*", "", (paths.rtl_dir() / "files.f").read_text("utf-8")).split()
-    names = {PurePosixPath(name).stem: name for name in listing}
-    texts: dict[str, str] = {}
-    wanted = {top(options)}
-    while wanted:
-        module = wanted.pop()
-        texts[module] = (paths.rtl_dir() / names[module]).read_text("utf-8")
-        used = set(re.findall(r"\bkumiko_\w+", re.sub(r'//.*|".*"', "", texts[module])))
-        wanted |= (used & names.keys()) - texts.keys()
-    for parameter, value in options.parameters().items():
-        default = rf"^(\s*parameter .*\b{parameter}\s*= )[^,\s]+"
-        texts[top(options)] = re.sub(default, rf"\g<1>{value}", texts[top(options)], flags=re.M)
-    return {f"rtl/{name}": texts[module] for module, name in names.items() if module in texts}
+    return export.module_sources(top(options), options.parameters())
 
 
 def _pack(values: Poly, width: int) -> int:
@@ -164,13 +152,16 @@ def _pack(values: Poly, width: int) -> int:
 
 
 class Multiplier(Bench):
-    """A multiplier's RTL, simulated. Use it in a `with` statement."""
+    """A multiplier's RTL, or the Verilog `netlist` made from it, simulated. Use it with `with`."""
 
-    def __init__(self, options: Options, count_toggles: bool = False) -> None:
+    def __init__(
+        self, options: Options, count_toggles: bool = False, netlist: str | None = None
+    ) -> None:
         self.options = options
         self._factor_lanes = 2 if options.multiplier == "crop" else options.lanes
         bits = options.lanes * options.secret_width, self._factor_lanes * options.width
-        super().__init__(top(options), sources(options), *bits, count_toggles)
+        rtl = sources(options) if netlist is None else {"netlist.v": netlist}
+        super().__init__(top(options), rtl, *bits, count_toggles)
 
     def offers(self, secret: Poly, factor: Poly, last: bool = True) -> list[Offer]:
         """The input beats of one product."""

@@ -1,5 +1,8 @@
-"""The builds that the shared suite runs on, and what each promises."""
+"""The builds that the shared suite runs on, what each promises, and how results are judged."""
 
+import random
+
+import numpy as np
 import pytest
 
 from kumiko import polymul
@@ -7,7 +10,7 @@ from kumiko import polymul
 SMALL = {"width": 9, "secret_width": 7}
 
 
-def _build(name, full=False, **overrides):
+def build(name, full=False, **overrides):
     label = "-".join([name, *(f"{key}={value}" for key, value in overrides.items())])
     marks = [pytest.mark.full] if full else []
     return pytest.param(polymul.resolve(name, **overrides), id=label, marks=marks)
@@ -15,7 +18,7 @@ def _build(name, full=False, **overrides):
 
 def _grid(name, option, values, quick):
     return [
-        _build(name, (value, lanes) not in quick, **{option: value}, lanes=lanes)
+        build(name, (value, lanes) not in quick, **{option: value}, lanes=lanes)
         for value in values
         for lanes in (4, 8, 16)
     ]
@@ -24,18 +27,18 @@ def _grid(name, option, values, quick):
 BUILDS = [
     *_grid("schoolbook", "macs", (256, 512, 768, 1024), {(256, 4), (768, 8), (1024, 16)}),
     *_grid("toom", "toom_macs", (1, 2, 4, 8), {(4, 4), (8, 16)}),
-    *(_build("crop-core", lanes > 4, lanes=lanes) for lanes in (4, 8, 16)),
-    _build("crop"),
-    _build("crop", length=7, **SMALL),
-    _build("crop", length=6, lanes=2, ring="cyclic", point="shift-add", prefetch=True, **SMALL),
-    _build("crop", True, point="shift-add"),
-    _build("crop", True, length=2, width=2, secret_width=2),
-    _build("crop", True, length=3, width=32, secret_width=32, prefetch=True),
-    _build("crop", True, length=32, lanes=16, width=32, secret_width=4, bound=7),
-    _build("crop", True, length=9, point="shift-add", **SMALL),
-    _build("crop", True, length=11, ring="cyclic", secret_width=2, bound=1),
-    _build("ntruhps2048509", True),
-    _build("ntruhps4096821", True, point="table"),
+    *(build("crop-core", lanes > 4, lanes=lanes) for lanes in (4, 8, 16)),
+    build("crop"),
+    build("crop", length=7, **SMALL),
+    build("crop", length=6, lanes=2, ring="cyclic", point="shift-add", prefetch=True, **SMALL),
+    build("crop", True, point="shift-add"),
+    build("crop", True, length=2, width=2, secret_width=2),
+    build("crop", True, length=3, width=32, secret_width=32, prefetch=True),
+    build("crop", True, length=32, lanes=16, width=32, secret_width=4, bound=7),
+    build("crop", True, length=9, point="shift-add", **SMALL),
+    build("crop", True, length=11, ring="cyclic", secret_width=2, bound=1),
+    build("ntruhps2048509", True),
+    build("ntruhps4096821", True, point="table"),
 ]
 
 
@@ -57,3 +60,23 @@ def period(options):
         realign = work - 1 if options.length % 2 else 0
         return work + max(beats, realign)
     return max(work, 2 * beats)
+
+
+def expected(options, pairs):
+    """By the definition. NumPy's integers wrap at 2^64, which every modulus here divides."""
+    n = options.length
+    wide = np.append(sum(np.convolve(secret, factor) for secret, factor in pairs), 0)
+    folded = wide[:n] - wide[n:] if options.ring == "negacyclic" else wide[:n] + wide[n:]
+    return (folded % (1 << options.width)).tolist()
+
+
+def random_sums(options, sizes, seed):
+    rng, n = random.Random(seed), options.length
+    ranges = options.secret_range, range(1 << options.width)
+    return [[[rng.choices(each, k=n) for each in ranges] for _ in range(size)] for size in sizes]
+
+
+def run(unit, sums, *waits):
+    trace = unit.stream(sums, *waits)
+    assert unit.results(trace) == [expected(unit.options, pairs) for pairs in sums]
+    return trace

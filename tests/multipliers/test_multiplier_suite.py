@@ -3,9 +3,8 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from multiplier_builds import BUILDS, multiply_cycles, period
+from multiplier_builds import BUILDS, multiply_cycles, period, random_sums, run
 
 from kumiko import polymul
 
@@ -22,28 +21,8 @@ def unit(compiled):
     return compiled
 
 
-def expected(options, pairs):
-    """By the definition. NumPy's integers wrap at 2^64, which every modulus here divides."""
-    n = options.length
-    wide = np.append(sum(np.convolve(secret, factor) for secret, factor in pairs), 0)
-    folded = wide[:n] - wide[n:] if options.ring == "negacyclic" else wide[:n] + wide[n:]
-    return (folded % (1 << options.width)).tolist()
-
-
-def random_sums(options, sizes, seed):
-    rng, n = random.Random(seed), options.length
-    ranges = options.secret_range, range(1 << options.width)
-    return [[[rng.choices(each, k=n) for each in ranges] for _ in range(size)] for size in sizes]
-
-
-def run(unit, sums, *waits):
-    trace = unit.stream(sums, *waits)
-    assert unit.results(trace) == [expected(unit.options, pairs) for pairs in sums]
-    return trace
-
-
 def extreme_pairs(options):
-    """The ends of both ranges, in the patterns of signs that are largest at each Toom-Cook point."""
+    """The ends of both ranges, in the patterns of signs that peak at each Toom-Cook point."""
     n, top = options.length, (1 << options.width) - 1
     low, high = options.secret_range[0], options.secret_range[-1]
 

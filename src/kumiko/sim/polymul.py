@@ -70,7 +70,7 @@ class Bench:
             sources=sources,
             harness={name: (here / name).read_text() for name in ("polymul.cpp", "toggles.h")},
             trace=count,
-            verilator_flags=["--unroll-count", "64", "--trace-max-array", "1024"],
+            verilator_flags=["--trace-max-array", "1024"],
             defines=[f"KUMIKO_{name}={int(value)}" for name, value in defines.items()],
         )
         self._library = ctypes.CDLL(str(build.library(design)))
