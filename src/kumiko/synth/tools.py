@@ -76,7 +76,8 @@ def failure(tool: str, log: str, otherwise: str) -> ToolError:
     """An error that quotes the log's first complaint."""
     if "No such command: read_slang" in log:
         return ToolError(f"this Yosys has no read_slang; get one with: {_TOOLS['yosys'][1]}")
-    complaint = re.search(r"^(.*: )?error:.*$", log, re.IGNORECASE | re.MULTILINE)
+    found = (re.search(rf"^(.*: )?{word}:.*$", log, re.M) for word in ("error", "Error", "ERROR"))
+    complaint = next(filter(None, found), None)  # slang's own says more than Yosys' summary
     error = ToolError(f"{tool} failed: {complaint[0].strip()[:300] if complaint else otherwise}")
     error.add_note(log)
     return error
