@@ -78,7 +78,7 @@ def fronts(sweep: Sweep, rows: Sequence[Row]) -> list[Picture]:
 
 
 def _front(title: str, rows: Sequence[Row], x: str, y: str, cost: str) -> Figure:
-    figure = Figure(figsize=(8.4, 4.4), layout="constrained")
+    figure = Figure(figsize=(7.8, 4.0), layout="constrained")
     axes = figure.subplots()
     spots = [(row[x], row[y]) for row in rows]
     front = metrics.pareto(spots)
