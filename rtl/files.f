@@ -46,6 +46,7 @@ arith/ntt/kumiko_ntt_memory.sv
 arith/ntt/kumiko_ntt.sv
 arith/kumiko_narrow.sv
 arith/kumiko_widen.sv
+arith/kumiko_wide_fifo.sv
 arith/kumiko_mac_row.sv
 arith/kumiko_schoolbook_feed.sv
 arith/kumiko_schoolbook_array.sv

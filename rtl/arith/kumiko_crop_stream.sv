@@ -42,7 +42,7 @@ module kumiko_crop_stream #(
     for (int i = 0; i < N; i++) pairs[i] = {high[i], low[i]};
   end
 
-  kumiko_ram_fifo #(.Width(N * 13), .Depth(HalfDepth)) u_low (
+  kumiko_wide_fifo #(.Width(N * 13), .Depth(HalfDepth)) u_low (
     .clk_i,
     .rst_ni,
     .wipe_i,
@@ -54,7 +54,7 @@ module kumiko_crop_stream #(
     .out_data_o (low)
   );
 
-  kumiko_ram_fifo #(.Width(N * 13 + 1), .Depth(HalfDepth)) u_high (
+  kumiko_wide_fifo #(.Width(N * 13 + 1), .Depth(HalfDepth)) u_high (
     .clk_i,
     .rst_ni,
     .wipe_i,
@@ -102,7 +102,7 @@ module kumiko_crop_stream #(
     .product_data_o (sum)
   );
 
-  kumiko_ram_fifo #(.Width(N * 13), .Depth(Beats)) u_results (
+  kumiko_wide_fifo #(.Width(N * 13), .Depth(Beats)) u_results (
     .clk_i,
     .rst_ni,
     .wipe_i,

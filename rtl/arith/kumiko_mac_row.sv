@@ -16,9 +16,26 @@ module kumiko_mac_row #(
     return sum + (term ^ {Width{subtract}}) + Width'(subtract);
   endfunction
 
-  always_comb begin
-    for (int i = 0; i < Length; i++) begin
-      sums_o[i] = add(sums_i[i], multiples_i[digits_i[i][IndexWidth-1:0]], digits_i[i][IndexWidth]);
+  if (IndexWidth == 3) begin : gen_two_steps
+    // A 4:1 choice fills one 6-input LUT. Left to themselves, mappers cut it elsewhere and need
+    // one LUT more for each bit.
+    (* keep *) logic [Width-1:0] lower[Length];
+
+    always_comb begin
+      for (int i = 0; i < Length; i++) begin
+        logic [Width-1:0] upper;
+        lower[i]  = multiples_i[{1'b0, digits_i[i][1:0]}];
+        upper     = multiples_i[{1'b1, digits_i[i][1:0]}];
+        sums_o[i] = add(sums_i[i], digits_i[i][2] ? upper : lower[i], digits_i[i][3]);
+      end
+    end
+  end else begin : gen_one_step
+    always_comb begin
+      for (int i = 0; i < Length; i++) begin
+        logic [Width-1:0] term;
+        term      = multiples_i[digits_i[i][IndexWidth-1:0]];
+        sums_o[i] = add(sums_i[i], term, digits_i[i][IndexWidth]);
+      end
     end
   end
 endmodule

@@ -57,7 +57,7 @@ module kumiko_schoolbook #(
     end
   end
 
-  kumiko_ram_fifo #(.Width(N * 13 + 1), .Depth(256 / N)) u_factors (
+  kumiko_wide_fifo #(.Width(N * 13 + 1), .Depth(256 / N)) u_factors (
     .clk_i,
     .rst_ni,
     .wipe_i,
@@ -93,7 +93,7 @@ module kumiko_schoolbook #(
     .active_o
   );
 
-  kumiko_ram_fifo #(.Width(Group * 13), .Depth(16)) u_results (
+  kumiko_wide_fifo #(.Width(Group * 13), .Depth(16)) u_results (
     .clk_i,
     .rst_ni,
     .wipe_i,

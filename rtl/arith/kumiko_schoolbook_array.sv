@@ -34,7 +34,7 @@ module kumiko_schoolbook_array #(
   digit_t [N-1:0] pushed;
   digit_t [255:0] next_q;
   digit_t secret_q[256], secret_d[256];
-  logic [12:0] sums_q[256], kept[256];
+  logic [12:0] sums_q[256], sums_d[256];
 
   always_comb begin
     for (int i = 0; i < N; i++) pushed[i] = encode(secret_i[i]);
@@ -45,12 +45,6 @@ module kumiko_schoolbook_array #(
     for (int i = 0; i < 256; i++) begin
       if (switch_i) secret_d[i] = next_q[(i+Zeros)%256] ^ (i + Zeros >= 256 ? Sign : '0);
       else secret_d[i] = secret_q[(i+256-Rows)%256] ^ (i < Rows ? Sign : '0);
-    end
-  end
-
-  always_comb begin
-    for (int i = 0; i < 256; i++) begin
-      kept[i] = !drain_i ? sums_q[i] : i + Group < 256 ? sums_q[(i+Group)%256] : '0;
     end
   end
 
@@ -72,7 +66,7 @@ module kumiko_schoolbook_array #(
     end
 
     if (r == 0) begin : gen_first
-      assign earlier = kept;
+      assign earlier = sums_q;
     end else begin : gen_chained
       assign earlier = gen_row[r-1].sums;
     end
@@ -85,6 +79,13 @@ module kumiko_schoolbook_array #(
     );
   end
 
+  always_comb begin
+    for (int i = 0; i < 256; i++) begin
+      if (drain_i) sums_d[i] = i + Group < 256 ? sums_q[(i+Group)%256] : '0;
+      else sums_d[i] = gen_row[Rows-1].sums[i];
+    end
+  end
+
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       active_o <= 1'b0;
@@ -95,7 +96,7 @@ module kumiko_schoolbook_array #(
       active_o <= step_i;
       if (push_i) next_q <= {pushed, next_q[255:N]};
       if (switch_i || active_o) secret_q <= secret_d;
-      sums_q <= gen_row[Rows-1].sums;
+      sums_q <= sums_d;
     end
   end
 endmodule
