@@ -32,7 +32,7 @@ typedef enum {
 #undef KUMIKO_ENUMERATOR
 
 // How the driver reaches the core. `write` and `read` move `size` bytes, a multiple of 4, in
-// ascending order from `offset`; byte 0 is bits 7:0. They return 0, or anything else for a bus error.
+// ascending order from `offset`; byte 0 is bits 7:0. They return 0, or else a bus error.
 typedef struct {
     int (*write)(void *user, uint32_t offset, const uint8_t *data, size_t size);
     int (*read)(void *user, uint32_t offset, uint8_t *data, size_t size);
@@ -47,7 +47,7 @@ int kumiko_mmio_read(void *user, uint32_t offset, uint8_t *data, size_t size);
 
 typedef enum {
     KUMIKO_PURE,     // ML-DSA.Sign with a context; for Dilithium and hashes, the bytes as they are
-    KUMIKO_PREHASH,  // HashML-DSA: the bytes are the digest's DER object identifier, then the digest
+    KUMIKO_PREHASH,  // HashML-DSA: the bytes are the hash's DER object identifier, then the digest
     KUMIKO_INTERNAL, // the bytes are FIPS 204's M'
     KUMIKO_MU        // `data` is the 64-byte mu
 } kumiko_form;

@@ -40,7 +40,7 @@ static int draw(uint8_t *coins, size_t size, size_t step) {
     return 1;
 }
 
-// Ends a call that drew coins. If they failed, the core never ran, and the outputs are cleared here.
+// Ends a call that drew coins. If that failed, the core never ran; clear the outputs here.
 static int settle(kumiko_result result, uint8_t *coins, uint8_t *first, size_t first_size,
                   uint8_t *second, size_t second_size) {
     kumiko_wipe(coins, MOST_COINS);

@@ -40,65 +40,91 @@ module kumiko_coprocessor
 );
   localparam bit Ntt = Multiplier == int'(MulNtt);
 
-  if (Schemes < 1 || Schemes > 15) begin : gen_refuse_schemes
+  localparam bit BadSchemes        = Schemes < 1 || Schemes > 15;
+  localparam bit BadMultiplier     = Multiplier > 3;
+  localparam bit BadMacs           = Macs < 256 || Macs > 1024 || Macs % 256 != 0;
+  localparam bit BadToomMacs       = !$onehot(ToomMacs) || ToomMacs > 8;
+  localparam bit BadButterflies    = Butterflies != 2 && Butterflies != 4 && Butterflies != 8;
+  localparam bit BadSaberPrime     = SaberPrime < 23 || SaberPrime > 25;
+  localparam bit BadKeccakRounds   = KeccakRounds != 1 && KeccakRounds != 2;
+  localparam bit BadDataWidth      = DataWidth != 64 && DataWidth != 128 && DataWidth != 256;
+  localparam bit BadRamPorts       = RamPorts != 1 && RamPorts != 2;
+  localparam bit BadRamWidth       = RamWidth != 16 && RamWidth != 32 && RamWidth != 64;
+  localparam bit BadRamSplit       = RamSplit != 1 && RamSplit != 2 && RamSplit != 4;
+  localparam bit BadBusWidth       = BusWidth != 32 && BusWidth != 64;
+  localparam bit BadSwitch         =
+      (SqueezeBuffer | RamRegister | StoreMatrix | Programmable | DebugMemory) > 1;
+  localparam bit SchemesWithoutNtt = !Ntt && Schemes != 1;
+  localparam bit NarrowData        = Ntt && DataWidth < 32 * Butterflies;
+  localparam bit IdleMacs          = Multiplier != int'(MulSchoolbook) && Macs != 256;
+  localparam bit IdleToomMacs      = Multiplier != int'(MulToom) && ToomMacs != 4;
+  localparam bit IdleButterflies   = !Ntt && Butterflies != 2;
+  localparam bit IdlePrime         = SaberPrime != 23 && !(Ntt && Schemes % 2 == 1);
+  localparam bit StoredMatrix      = Ntt && StoreMatrix != 0;
+  localparam bit Refused = |{
+    BadSchemes, BadMultiplier, BadMacs, BadToomMacs, BadButterflies, BadSaberPrime, BadKeccakRounds,
+    BadDataWidth, BadRamPorts, BadRamWidth, BadRamSplit, BadBusWidth, BadSwitch, SchemesWithoutNtt,
+    NarrowData, IdleMacs, IdleToomMacs, IdleButterflies, IdlePrime, StoredMatrix
+  };
+
+  if (BadSchemes) begin : gen_refuse_schemes
     $fatal(1, "Schemes must be from 1 to 15");
   end
-  if (Multiplier > 3) begin : gen_refuse_multiplier
+  if (BadMultiplier) begin : gen_refuse_multiplier
     $fatal(1, "Multiplier must be from 0 to 3");
   end
-  if (Macs < 256 || Macs > 1024 || Macs % 256 != 0) begin : gen_refuse_macs
+  if (BadMacs) begin : gen_refuse_macs
     $fatal(1, "Macs must be 256, 512, 768 or 1024");
   end
-  if (!$onehot(ToomMacs) || ToomMacs > 8) begin : gen_refuse_toom_macs
+  if (BadToomMacs) begin : gen_refuse_toom_macs
     $fatal(1, "ToomMacs must be 1, 2, 4 or 8");
   end
-  if (Butterflies != 2 && Butterflies != 4 && Butterflies != 8) begin : gen_refuse_butterflies
+  if (BadButterflies) begin : gen_refuse_butterflies
     $fatal(1, "Butterflies must be 2, 4 or 8");
   end
-  if (SaberPrime < 23 || SaberPrime > 25) begin : gen_refuse_saber_prime
+  if (BadSaberPrime) begin : gen_refuse_saber_prime
     $fatal(1, "SaberPrime must be 23, 24 or 25");
   end
-  if (KeccakRounds != 1 && KeccakRounds != 2) begin : gen_refuse_keccak_rounds
+  if (BadKeccakRounds) begin : gen_refuse_keccak_rounds
     $fatal(1, "KeccakRounds must be 1 or 2");
   end
-  if (DataWidth != 64 && DataWidth != 128 && DataWidth != 256) begin : gen_refuse_data_width
+  if (BadDataWidth) begin : gen_refuse_data_width
     $fatal(1, "DataWidth must be 64, 128 or 256");
   end
-  if (RamPorts != 1 && RamPorts != 2) begin : gen_refuse_ram_ports
+  if (BadRamPorts) begin : gen_refuse_ram_ports
     $fatal(1, "RamPorts must be 1 or 2");
   end
-  if (RamWidth != 16 && RamWidth != 32 && RamWidth != 64) begin : gen_refuse_ram_width
+  if (BadRamWidth) begin : gen_refuse_ram_width
     $fatal(1, "RamWidth must be 16, 32 or 64");
   end
-  if (RamSplit != 1 && RamSplit != 2 && RamSplit != 4) begin : gen_refuse_ram_split
+  if (BadRamSplit) begin : gen_refuse_ram_split
     $fatal(1, "RamSplit must be 1, 2 or 4");
   end
-  if (BusWidth != 32 && BusWidth != 64) begin : gen_refuse_bus_width
+  if (BadBusWidth) begin : gen_refuse_bus_width
     $fatal(1, "BusWidth must be 32 or 64");
   end
-  if ((SqueezeBuffer | RamRegister | StoreMatrix | Programmable | DebugMemory) > 1)
-  begin : gen_refuse_switch
+  if (BadSwitch) begin : gen_refuse_switch
     $fatal(1, "SqueezeBuffer, RamRegister, StoreMatrix, Programmable, DebugMemory must be 0 or 1");
   end
-  if (!Ntt && Schemes != 1) begin : gen_refuse_schemes_without_ntt
+  if (SchemesWithoutNtt) begin : gen_refuse_schemes_without_ntt
     $fatal(1, "only multiplier=ntt runs schemes other than saber");
   end
-  if (Ntt && DataWidth < 32 * Butterflies) begin : gen_refuse_narrow_data
+  if (NarrowData) begin : gen_refuse_narrow_data
     $fatal(1, "data_width must be at least 32 bits for each butterfly");
   end
-  if (Multiplier != int'(MulSchoolbook) && Macs != 256) begin : gen_refuse_idle_macs
+  if (IdleMacs) begin : gen_refuse_idle_macs
     $fatal(1, "macs needs multiplier=schoolbook");
   end
-  if (Multiplier != int'(MulToom) && ToomMacs != 4) begin : gen_refuse_idle_toom_macs
+  if (IdleToomMacs) begin : gen_refuse_idle_toom_macs
     $fatal(1, "toom_macs needs multiplier=toom");
   end
-  if (!Ntt && Butterflies != 2) begin : gen_refuse_idle_butterflies
+  if (IdleButterflies) begin : gen_refuse_idle_butterflies
     $fatal(1, "butterflies needs multiplier=ntt");
   end
-  if (SaberPrime != 23 && !(Ntt && Schemes % 2 == 1)) begin : gen_refuse_idle_prime
+  if (IdlePrime) begin : gen_refuse_idle_prime
     $fatal(1, "saber_prime needs multiplier=ntt and the scheme saber");
   end
-  if (Ntt && StoreMatrix != 0) begin : gen_refuse_stored_matrix
+  if (StoredMatrix) begin : gen_refuse_stored_matrix
     $fatal(1, "store_matrix needs a multiplier other than ntt");
   end
 
@@ -119,6 +145,11 @@ module kumiko_coprocessor
     cfg.ram_register   = RamRegister != 0;
     cfg.store_matrix   = StoreMatrix != 0;
     cfg.programmable   = Programmable != 0;
+    if (Refused) begin  // a small core that elaborates, so that no other error hides the rule
+      cfg            = default_config();
+      cfg.schemes    = schemes_t'(1);
+      cfg.multiplier = MulSchoolbook;
+    end
     return cfg;
   endfunction
 

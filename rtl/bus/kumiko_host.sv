@@ -87,7 +87,7 @@ module kumiko_host
 
   assign command_write = register_write && offset == RegisterCommand;
   assign piece_write   = register_write && offset == RegisterPiece;
-  assign control_write = register_write && offset == RegisterControl;
+  assign control_write = register_write && offset == RegisterControl && req_wdata_i[2:0] != '0;
 
   // A length or code too large for its field must not pass for a smaller one.
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -271,8 +271,8 @@ module kumiko_host
     report.status.issue_ready        = issue_free;
     report.status.error              = error;
     report.cycles.count              = cycles;
-    report.events.attention.hwset    = attention;
-    report.events.attention.hwclr    = command_write || control_write || clearing;
+    report.events.attention.hwset    = attention && !control_write;
+    report.events.attention.hwclr    = command_write || control_write;
     report.events.refused.hwset      = rsp_error_o;
     {report.keys.kem_held, report.keys.kem_algorithm}   = kem_key;
     {report.keys.sign_held, report.keys.sign_algorithm} = sign_key;

@@ -1,8 +1,8 @@
 // Runs the C driver against a simulated core, one call for each line of standard input.
 //
 // A line is a name and arguments: decimal numbers, x followed by hex for bytes, or - for NULL.
-// The answer is a line of the result's name and each output buffer. Every buffer is allocated at its
-// exact size, so that the address sanitizer sees any access past it, and at an odd address.
+// The answer is a line of the result's name and each output buffer. Every buffer has an odd address
+// and its exact size, so that the sanitizers see a misaligned access and any access past it.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

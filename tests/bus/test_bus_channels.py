@@ -1,0 +1,45 @@
+"""Runs bus_channels.py on the whole core, under cocotb."""
+
+import re
+
+import pytest
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
+
+from kumiko import export
+from kumiko.sim import toolchain
+from kumiko.spec.profiles import resolve
+
+FULL = pytest.mark.full
+WIDE = {"bus_width": 64, "ram_register": True}
+
+
+@pytest.mark.parametrize(
+    "top, profile, options",
+    [
+        pytest.param("kumiko_axil", "saber", {}, id="axil"),
+        pytest.param("kumiko_apb", "saber", {}, id="apb"),
+        pytest.param("kumiko_axil", "saber", WIDE, id="axil-wide-registered", marks=FULL),
+        pytest.param("kumiko_apb", "saber", WIDE, id="apb-wide-registered", marks=FULL),
+        pytest.param("kumiko_axil", "unified", {}, id="axil-unified", marks=FULL),
+        pytest.param("kumiko_axil", "unified-fast", {}, id="axil-unified-fast", marks=FULL),
+    ],
+)
+def test_any_order_and_delay(tmp_path, monkeypatch, top, profile, options):
+    if tuple(map(int, re.findall(r"\d+", toolchain.find().version))) < (5, 36):
+        pytest.skip("cocotb needs Verilator 5.036 or later")
+    # Only the ports are public, and all is one file: that compiles several times faster.
+    ports = tmp_path / "ports.vlt"
+    public = (f'public_flat_rw -module "{top}" -var "*_{end}"\n' for end in ("i", "ni", "o"))
+    ports.write_text("`verilator_config\n" + "".join(public))
+    monkeypatch.setenv("MAKEFLAGS", "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0 OPT_GLOBAL=-O0")
+    runner = get_runner("verilator")
+    runner.build(
+        sources=[ports, *export.export(resolve(profile, **options), tmp_path / "rtl", top=top)],
+        hdl_toplevel=top,
+        build_dir=tmp_path / "build",
+        build_args=["--no-public-flat-rw"],
+        timescale=("1ns", "1ns"),
+    )
+    tests, failures = get_results(runner.test("bus_channels", top, seed=1))
+    assert tests >= 5 and failures == 0
