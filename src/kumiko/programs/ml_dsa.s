@@ -118,6 +118,7 @@ key_row:
         ret
 
 sign:                                           ; algorithm 7
+        call    load_s1                         ; work for the NTT while the message is hashed
         bflag   external_mu, sign_mu
         hash_message SK_TR
 sign_mu:
@@ -137,9 +138,7 @@ mask_seed:
         absorb  MU, 64
         finish
         squeeze SEED, 64
-seeded: load_key eta{ETA}, S1, SK_S1, L         ; kept across attempts
-        load_key eta{ETA}, S2, SK_S2, K
-        load_key t0, T0, SK_T0, K
+seeded: load_key eta{ETA}, S2, SK_S2, K         ; the key's transforms last across attempts
         draw_mask NEXT_Y
 
 attempt:
@@ -152,7 +151,12 @@ commit: matrix_row SIGN_SECRET, Y
         intt    SPARE[u], W[i]                  ; W keeps the transform of w
         pack    high{PARTS}, W1[i], SPARE[u]
         next    u, RING_SIZE
+        beq     v, 1, committed                 ; the first attempt has time for t0 here, since
+        unpack  t0, T0[i], SK_T0[i]             ; the matrix keeps the sponge busier than the NTT
+        ntt     T0[i], T0[i]
+committed:
         loop    i, K, commit
+        set     v, 1
         hash_pieces SIGNATURE, CTILDE_BYTES, MU, 64, W1, W1_BYTES
         draw_challenge
         draw_mask NEXT_Y                        ; the next attempt starts while this one is checked
@@ -180,6 +184,10 @@ hints:  mul     SPARE[u], C, T0[i]
         loop    i, K, hints
         packhints SIG_H, HINTS, 32 * K, OMEGA
         bfail   attempt
+        ret
+
+load_s1:
+        load_key eta{ETA}, S1, SK_S1, L
         ret
 
 ; The hint waits for its row's inverse transform, and DECODE with it. So it comes one row late.
@@ -237,6 +245,7 @@ round_trip:                                     ; on the empty string as M'
         hash    shake256, SK_TR, TR_BYTES
         finish
         squeeze MU, 64
+        call    load_s1
         call    sign_deterministic
         jump    verify_mu
 

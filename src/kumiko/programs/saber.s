@@ -68,7 +68,11 @@ keygen: make_key
         copy    SK_Z, COINS + 64, 32
         ret
 
-encaps: hash    sha3_256, COINS, 32
+encaps:
+.if NTT
+        transform_key KEM_PUBLIC
+.endif
+        hash    sha3_256, COINS, 32
         finish
         squeeze M, 32
         hash    sha3_256, KEM_PUBLIC, PK_BYTES

@@ -4,6 +4,7 @@
 .equ SUM,  4
 .equ RING, 8                                    ; factors on their way in
 .equ RING_SIZE, 4
+.equ B,    12                                   ; the public key's transforms
 
 ; Transform the polynomial that DECODE has just been given, and add its product with s to the sum.
 .macro multiply sum, s, register
@@ -33,6 +34,13 @@ round:  intt    SUM[i], SUM[i]
         loop    i, L, round
 .endm
 
+; Work for the NTT while the sponge derives r.
+.macro transform_key pk
+load@:  unpack  vector10, B[j], pk[j]
+        ntt     B[j], B[j]
+        loop    j, L, load@
+.endm
+
 .macro encrypt pk, comparing
         hash    shake128, R, 32
         finish
@@ -47,8 +55,7 @@ entry@: sample  matrix13, RING[t]
         intt    SUM[i], SUM[i]
         emit    round10, CIPHERTEXT[i], 320, SUM[i], comparing
         loop    i, L, entry@
-term@:  unpack  vector10, RING[t], pk[j]
-        multiply SUM, S[j], j
+term@:  accumulate SUM, B[j], S[j], j
         loop    j, L, term@
         intt    SUM, SUM
         unpack  plain1, encode, M
@@ -62,6 +69,7 @@ term@:  unpack  matrix13, S[j], KEM_SECRET[j]
         multiply SUM, S[j], j
         loop    j, L, term@
         intt    SUM, SUM
+        transform_key SK_PK
         unpack  plain{ET}, encode, CT_MESSAGE
         pack    open{ET}, M, SUM
 .endm
