@@ -63,8 +63,7 @@ module kumiko_decode_lane
       12'(((aligned << 11 | aligned) + (aligned << 10) + (aligned << 8) + 23'd1024) >> 11);
   assign above_kem_q = field_i[11:0] >= 12'(KemQ);
 
-  // CoeffFromHalfByte (FIPS 204, algorithm 15), and the fields stored as 2^level - value.
-  logic [20:0] offset;  // two's complement
+  // CoeffFromHalfByte (FIPS 204, algorithm 15).
   logic [3:0] half_byte, bounded;
   logic eta_two;
 
@@ -72,47 +71,70 @@ module kumiko_decode_lane
   assign half_byte = field_i[3:0];
   assign bounded = !eta_two ? 4 - half_byte : half_byte < 5 ? 2 - half_byte :
                    half_byte < 10 ? 7 - half_byte : 12 - half_byte;
-  assign offset = (21'd1 << format_i.level[4:0]) - 21'(field_i[19:0]);
 
-  // The two kinds of value: those that may be negative, and those that may not.
-  logic signed [20:0] centred;
-  logic [Width-1:0] positive, modulus;
+  // 2^level - field is ~field plus a constant; that includes the modulus for a negative result.
+  function automatic logic [Width-1:0] offset_for(int unsigned level, logic [19:0] field);
+    if (reduce_i && field > 20'(1 << level)) return Width'((1 << level) + 1 + DsaQ);
+    return Width'((1 << level) + 1);
+  endfunction
+
+  logic [Width-1:0] offset;
 
   always_comb begin
-    centred  = '0;
+    unique case (format_i.bits)
+      3:       offset = offset_for(1, 20'(field_i[2:0]));
+      4:       offset = offset_for(2, 20'(field_i[3:0]));
+      13:      offset = offset_for(12, 20'(field_i[12:0]));
+      18:      offset = offset_for(17, 20'(field_i[17:0]));
+      default: offset = offset_for(19, field_i[19:0]);
+    endcase
+  end
+
+  // Values that may be negative pass one adder; the others bypass it.
+  logic signed [12:0] narrow;
+  logic [Width-1:0] positive, modulus, augend, addend;
+
+  always_comb begin
+    narrow   = '0;
     positive = '0;
     keep_o   = 1'b1;
     fail_o   = 1'b0;
     unique case (format_i.kind)
       UnpackPlain: positive = Width'(field_i[5:0]);
       UnpackSigned: if (Saber) begin
-        centred = format_i.bits == 10 ? 21'(signed'(field_i[9:0])) : 21'(signed'(field_i[12:0]));
+        narrow = format_i.bits == 10 ? 13'(signed'(field_i[9:0])) : field_i[12:0];
       end
-      UnpackBinomial: if (Saber || Kem) centred = 21'(signed'(binomial));
+      UnpackBinomial: if (Saber || Kem) narrow = 13'(signed'(binomial));
       UnpackModq: if (Kem) begin
         positive[11:0] = above_kem_q ? field_i[11:0] - 12'(KemQ) : field_i[11:0];
         fail_o = above_kem_q && format_i.level[0];
       end
       UnpackDecompress: if (Kem) positive = Width'(decompressed);
-      UnpackOffset: if (Dsa) centred = offset;
       UnpackShifted: if (Dsa) positive = Width'(field_i[9:0]) << 13;
       UnpackUniform: if (Kem || Dsa) begin
         positive = Width'(field_i[22:0]);
         keep_o = Kem && format_i.ring == RingKem ? !above_kem_q : field_i[22:0] < 23'(DsaQ);
       end
       UnpackBounded: if (Dsa) begin
-        centred = 21'(signed'(bounded));
-        keep_o  = half_byte < (eta_two ? 15 : 9);
+        narrow = 13'(signed'(bounded));
+        keep_o = half_byte < (eta_two ? 15 : 9);
       end
-      UnpackBall: if (Dsa) centred = 21'(signed'(field_i[1:0]));
+      UnpackBall: if (Dsa) narrow = 13'(signed'(field_i[1:0]));
       default: ;
     endcase
 
     if (Dsa && format_i.ring == RingDsa) modulus = Width'(DsaQ);
     else if (!Saber || (Kem && format_i.ring == RingKem)) modulus = Width'(Kem ? KemQ : DsaQ);
     else modulus = Width'(saber_modulus(SaberPrime));
+
+    if (Dsa && format_i.kind == UnpackOffset) begin
+      augend = ~Width'(field_i[19:0]);
+      addend = offset;
+    end else begin
+      augend = Width'(narrow);
+      addend = reduce_i && narrow < 0 ? modulus : '0;
+    end
   end
 
-  assign value_o =
-      positive | (reduce_i && centred < 0 ? Width'(centred) + modulus : Width'(centred));
+  assign value_o = positive | (augend + addend);
 endmodule
