@@ -99,6 +99,7 @@ module kumiko_toom_control #(
     end
   end
 
+  // The window carries the sign of the sum's index too, so that the points only ever add.
   assign control_o = '{
           store_secret: store_secret,
           store_factor: store_factor,
@@ -106,14 +107,14 @@ module kumiko_toom_control #(
           fetch_secret: step,
           secret_index: time_q[5:0],
           shift: shift_q,
-          negate_secret: negate_q,
+          negate_secret: negate_q ^ fetched_q.index[6],
+          negate_window: written_q.index[6] ^ fetched_q.index[6],
           fetch_factors: new_pass_q,
           factor_index: pass_index_q,
           fetch_sum: read || (multiply_q && !fetched_q.from_zero),
           fetch_index: reading_q ? read_q[5:0] - 1'b1 : fetched_q.index[5:0],
           accumulate: accumulate_q,
           from_zero: written_q.from_zero,
-          subtract: written_q.index[6],
           sum_index: written_q.index[5:0]
       };
 endmodule

@@ -20,14 +20,13 @@ package kumiko_toom_pkg;
     logic   fetch_secret;  // stage 0
     index_t secret_index;
     logic   shift;  // stage 1
-    logic   negate_secret;
+    logic   negate_secret, negate_window;  // the coefficient that enters; those that move on
     logic   fetch_factors;
     index_t factor_index;  // of the first
     logic   fetch_sum;
     index_t fetch_index;
     logic   accumulate;  // stage 2
     logic   from_zero;
-    logic   subtract;
     index_t sum_index;
   } control_t;
 

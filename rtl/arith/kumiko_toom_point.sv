@@ -5,7 +5,7 @@
 module kumiko_toom_point #(
   parameter int unsigned Macs        = 4,
   parameter int unsigned Width       = 16,
-  parameter int unsigned SecretWidth = 8    // holds the evaluated secret and its negative
+  parameter int unsigned SecretWidth = 8    // even
 ) (
   input  logic                      clk_i,
   input  logic                      rst_ni,
@@ -15,36 +15,59 @@ module kumiko_toom_point #(
   output logic [Width-1:0]          sum_o     // the coefficient that was fetched last
 );
   localparam int unsigned Depth = Macs > 4 ? 16 : 64 / Macs;  // no RAM has under 16 words
+  localparam int unsigned Digits = SecretWidth / 2;
 
   typedef logic [$clog2(Depth)-1:0] row_t;
+  typedef struct packed {logic negative, two, one;} digit_t;
+  typedef digit_t [Digits-1:0] digits_t;
+
+  // Booth's radix-4 digits halve the partial products, and make negation a flip of their signs.
+  function automatic digits_t recode(logic [SecretWidth:0] bits);
+    digits_t digits;
+    for (int d = 0; d < Digits; d++) begin
+      digits[d].negative = bits[2*d+2];
+      digits[d].two      = bits[2*d+:3] == 3'b011 || bits[2*d+:3] == 3'b100;
+      digits[d].one      = bits[2*d+1] ^ bits[2*d];
+    end
+    return digits;
+  endfunction
+
+  function automatic digits_t signs(logic negative);
+    return {Digits{negative, 2'b00}};
+  endfunction
+
+  // All partial products form one sum, which synthesis builds as one carry-save tree.
+  function automatic logic [Width-1:0] dot(logic [Macs-1:0][Width-1:0] a, digits_t [Macs-1:0] s);
+    logic [Width-1:0] sum, term, carries;
+    sum = '0;
+    for (int k = 0; k < Macs; k++) begin
+      carries = '0;
+      for (int d = 0; d < Digits; d++) begin
+        term = (a[k] & {Width{s[k][d].one}}) | ((a[k] << 1) & {Width{s[k][d].two}});
+        sum += (term ^ {Width{s[k][d].negative}}) << (2 * d);
+        carries[2*d] = s[k][d].negative;
+      end
+      sum += carries;
+    end
+    return sum;
+  endfunction
 
   logic [SecretWidth-1:0] secret;
-  logic [Macs-1:0][SecretWidth-1:0] window_q;  // element k lags k coefficients behind
+  digits_t [Macs-1:0] window_q;  // element k lags k coefficients behind
   logic [Macs-1:0][Width-1:0] factors;
   logic [Macs-1:0] store_bank;
-  logic [Width-1:0] total, invert;
+  logic [Width-1:0] total;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       window_q <= '0;
     end else if (control_i.shift) begin
-      window_q <= $bits(window_q)'({window_q, control_i.negate_secret ? -secret : secret});
+      window_q[0] <= recode({secret, 1'b0}) ^ signs(control_i.negate_secret);
+      for (int k = 1; k < Macs; k++) window_q[k] <= window_q[k-1] ^ signs(control_i.negate_window);
     end
   end
 
-  // All partial products form one sum, which synthesis builds as one carry-save tree.
-  // To subtract them, the sum is inverted before and after.
-  function automatic logic [Width-1:0] dot(
-      logic [Width-1:0] sum, logic [Macs-1:0][Width-1:0] a, logic [Macs-1:0][SecretWidth-1:0] s);
-    for (int k = 0; k < Macs; k++) begin
-      for (int b = 0; b < SecretWidth - 1; b++) sum += (a[k] & {Width{s[k][b]}}) << b;
-      sum -= (a[k] & {Width{s[k][SecretWidth-1]}}) << (SecretWidth - 1);
-    end
-    return sum;
-  endfunction
-
-  assign invert     = {Width{control_i.subtract}};
-  assign total      = dot((control_i.from_zero ? '0 : sum_o) ^ invert, factors, window_q) ^ invert;
+  assign total      = dot(factors, window_q) + (control_i.from_zero ? '0 : sum_o);
   assign store_bank = Macs'(control_i.store_factor) << (32'(control_i.store_index) % Macs);
 
   kumiko_ram #(.Width(SecretWidth), .Depth(64)) u_secret (
