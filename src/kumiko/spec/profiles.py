@@ -83,12 +83,13 @@ _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def _key(name: object) -> str:
-    return re.sub(r"[\s_-]", "", str(name)).lower()
+    """A name without its case and inner separators; a number keeps its sign."""
+    return re.sub(r"(?<=.)[\s_-]", "", str(name).strip()).lower()
 
 
 def _match(what: str, given: object, names: tuple[Any, ...]) -> Any:
     for name in names:
-        if _key(name) == _key(given) and not str(given).strip().startswith("-"):
+        if _key(name) == _key(given):
             return name
     raise InputError(f"{what} must be one of {', '.join(map(str, names))}, not {given!r}")
 
