@@ -1,7 +1,7 @@
 // The schedule of kumiko_toom's point multipliers.
 //
-// A product is 64 / Macs passes of 64 cycles. In cycle T, counted over all passes, pass p multiplies
-// coefficient Macs * p + k of the factor by T - k of the secret, for each k below Macs, and adds to
+// A product is 64 / Macs passes of 64 cycles. In cycle T, counted over all passes, pass p takes
+// coefficient Macs * p + k of the factor times T - k of the secret, for each k < Macs, and adds to
 // coefficient Macs * p + T of the sum. Indices wrap at 64, and their next bit is the sign of
 // y^64 = -1. So the secret slides on from pass to pass, and only Macs cycles at T < 0 are extra.
 // A pass starts as soon as its part of the factor is stored.

@@ -1,5 +1,5 @@
 // One point of Toom-Cook: a multiply-accumulator modulo (y^64 + 1, 2^Width) with three local RAMs,
-// for the secret, the factor and the sum. Macs coefficients of the factor stay in their RAMs' output
+// for the secret, the factor and the sum. Macs coefficients of the factor stay in the RAMs' output
 // registers for 64 cycles, while the secret slides past them and one coefficient of the sum is
 // updated in each cycle. kumiko_toom_control gives the schedule.
 module kumiko_toom_point #(

@@ -115,7 +115,8 @@ API int polymul_run(Bench* bench, Beat* in, size_t inputs, Beat* out, size_t out
     if (out_waited && !top.product_valid_o) return kWithdrawn;
     if (top.product_valid_o) {
       if (taken == outputs) return kSurplus;
-      if (out_waited++ && std::memcmp(out[taken].data, &top.product_data_o, size)) return kWithdrawn;
+      const bool changed = std::memcmp(out[taken].data, &top.product_data_o, size);
+      if (out_waited++ && changed) return kWithdrawn;
       std::memcpy(out[taken].data, &top.product_data_o, size);
       if (top.product_ready_i) out[taken++].cycle = cycle, out_waited = 0;
     }
