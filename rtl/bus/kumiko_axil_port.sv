@@ -35,49 +35,58 @@ module kumiko_axil_port #(
   input  logic                  rsp_error_i,
   input  logic [BusWidth-1:0]   rsp_rdata_i
 );
-  localparam int unsigned ReadDepth = ReadLatency + 2;
+  localparam int unsigned WriteDepth = 2, ReadDepth = ReadLatency + 2;
 
+  // Requests that were passed on, and whose responses the manager has not taken yet.
+  typedef logic [$clog2(WriteDepth+1)-1:0] writes_t;
+  typedef logic [$clog2(ReadDepth+1)-1:0] reads_t;
+
+  writes_t writes_d, writes_q;
+  reads_t reads_d, reads_q;
   logic [17:0] awaddr_q, araddr_q;
-  logic aw_full_q, w_full_q, ar_full_q, write_turn_q;
-  logic [$clog2(ReadDepth+1)-1:0] reads_q;  // passed on, and not yet taken by the manager
-  logic can_write, can_read, write, read, b_full, b_error, r_error, unused_r_full;
+  logic aw_full_d, aw_full_q, w_full_d, w_full_q, ar_full_d, ar_full_q, write_turn_d, write_turn_q;
+  logic can_write, can_read, write, read, b_error, r_error;
 
-  assign can_write   = aw_full_q && w_full_q && !b_full;
-  assign can_read    = ar_full_q && reads_q != $bits(reads_q)'(ReadDepth);
-  assign req_valid_o = can_write || can_read;
-  assign req_write_o = can_write && (write_turn_q || !can_read);
-  assign req_addr_o  = req_write_o ? awaddr_q : araddr_q;
-  assign write       = req_write_o && req_ready_i;
-  assign read        = can_read && !req_write_o && req_ready_i;
+  assign req_addr_o = req_write_o ? awaddr_q : araddr_q;
+  assign write      = req_write_o && req_ready_i;
+  assign read       = req_valid_o && !req_write_o && req_ready_i;
 
   assign awready_o = !aw_full_q || write;
   assign wready_o  = !w_full_q || write;
   assign arready_o = !ar_full_q || read;
 
+  // The next cycle's request is chosen now, to keep the choice off the address decoder's path.
+  assign aw_full_d    = !awready_o || awvalid_i;
+  assign w_full_d     = !wready_o || wvalid_i;
+  assign ar_full_d    = !arready_o || arvalid_i;
+  assign writes_d     = writes_q + writes_t'(write) - writes_t'(bvalid_o && bready_i);
+  assign reads_d      = reads_q + reads_t'(read) - reads_t'(rvalid_o && rready_i);
+  assign write_turn_d = write || read ? read : write_turn_q;
+  assign can_write    = aw_full_d && w_full_d && writes_d != writes_t'(WriteDepth);
+  assign can_read     = ar_full_d && reads_d != reads_t'(ReadDepth);
+
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       {aw_full_q, w_full_q, ar_full_q, write_turn_q} <= '0;
+      {writes_q, reads_q, req_valid_o, req_write_o}  <= '0;
       {awaddr_q, araddr_q, req_wdata_o, req_strb_o}  <= '0;
-      reads_q <= '0;
     end else begin
-      if (awready_o) aw_full_q <= awvalid_i;
-      if (wready_o) w_full_q <= wvalid_i;
-      if (arready_o) ar_full_q <= arvalid_i;
+      {aw_full_q, w_full_q, ar_full_q} <= {aw_full_d, w_full_d, ar_full_d};
+      {writes_q, reads_q, write_turn_q} <= {writes_d, reads_d, write_turn_d};
+      req_valid_o <= can_write || can_read;
+      req_write_o <= can_write && (write_turn_d || !can_read);
       if (awready_o && awvalid_i) awaddr_q <= awaddr_i;
       if (wready_o && wvalid_i) {req_wdata_o, req_strb_o} <= {wdata_i, wstrb_i};
       if (arready_o && arvalid_i) araddr_q <= araddr_i;
-      if (write || read) write_turn_q <= read;
-      reads_q <= reads_q + $bits(reads_q)'(read) - $bits(reads_q)'(rvalid_o && rready_i);
     end
   end
 
   // A write is answered in its own cycle, and then no read is.
-  kumiko_response_queue #(.Width(1), .Depth(2)) u_b (
+  kumiko_response_queue #(.Width(1), .Depth(WriteDepth)) u_b (
     .clk_i,
     .rst_ni,
     .push_i     (write),
     .data_i     (rsp_error_i),
-    .full_o     (b_full),
     .out_valid_o(bvalid_o),
     .out_ready_i(bready_i),
     .out_data_o (b_error)
@@ -88,7 +97,6 @@ module kumiko_axil_port #(
     .rst_ni,
     .push_i     (rsp_valid_i && !write),
     .data_i     ({rsp_error_i, rsp_rdata_i}),
-    .full_o     (unused_r_full),
     .out_valid_o(rvalid_o),
     .out_ready_i(rready_i),
     .out_data_o ({r_error, rdata_o})

@@ -195,7 +195,7 @@ module kumiko_host
   kumiko_host_fills #(.Built(Built)) u_fills (
     .clk_i,
     .rst_ni,
-    .write_i    (written),
+    .write_i    (host_we_o),
     .window_i   (window),
     .words_i    (words),
     .algorithm_i(regs.command.algorithm),

@@ -24,6 +24,8 @@ module kumiko_host_check
   output arguments_t          arguments_o
 );
   localparam logic [10:0] PieceBytes = 11'(window_bytes(WindowMessage));
+  localparam logic [10:0] Digest256 = 11'(output_bytes(AlgSha3256));
+  localparam logic [10:0] Digest512 = 11'(output_bytes(AlgSha3512));
   localparam bit Signs = |Built[AlgDilithium5:AlgMlDsa44];
 
   logic [3:0] algorithm;
@@ -103,32 +105,31 @@ module kumiko_host_check
   assign input_fits = takes_input
       ? piece_i.input_length <= PieceBytes && !(piece_i.more_input && |piece_i.input_length[2:0])
       : !piece_i.more_input;
-  always_comb begin
-    output_fits = piece_i.output_length <= PieceBytes
+  assign output_fits = algorithm inside {AlgSha3256, AlgSha3512}
+      ? piece_i.output_length == (algorithm == AlgSha3256 ? Digest256 : Digest512)
+        && !piece_i.more_output
+      : piece_i.output_length <= PieceBytes
         && !(piece_i.more_output && |piece_i.output_length[2:0]);
-    for (int a = int'(AlgSha3256); a <= int'(AlgSha3512); a++) begin
-      if (algorithm == 4'(a)) begin
-        output_fits = piece_i.output_length == 11'(output_bytes(4'(a))) && !piece_i.more_output;
-      end
-    end
-  end
   assign piece_fits = !message
       || (!piece_stray_i && input_fits && (!hash || piece_i.more_input || output_fits));
 
   windows_t filled, missing;
 
-  always_comb begin
-    filled = '0;
-    for (int a = 0; a < Algorithms; a++) begin
-      if (Built[a] && algorithm == 4'(a)) begin
-        for (int w = 0; w < Windows; w++) begin
-          filled[w] = holds(fill_i[w], item_bytes(window_e'(w), 4'(a)));
-        end
-        filled[WindowCoins] = keygen ? holds(fill_i[WindowCoins], keygen_coins_bytes(4'(a)))
-                                     : holds(fill_i[WindowCoins], coins_bytes(4'(a)));
-      end
+  for (genvar w = 0; w < Windows; w++) begin : gen_filled
+    localparam by_algorithm_t Sizes = item_sizes(Built, window_e'(w));
+    localparam by_algorithm_t Words = fills(Sizes, 4), Lanes = fills(Sizes, 8);
+
+    size_t fill;
+    assign fill = size_t'(fill_i[w]);
+
+    if (w == int'(WindowMessage)) begin : gen_message
+      assign filled[w] = fill << 2 >= size_t'(piece_i.input_length);
+    end else if (w == int'(WindowCoins)) begin : gen_coins
+      localparam by_algorithm_t KeygenWords = fills(keygen_coins_sizes(Built), 4);
+      assign filled[w] = fill == (keygen ? KeygenWords[algorithm] : Words[algorithm]);
+    end else begin : gen_item
+      assign filled[w] = fill == Words[algorithm] || (Lanes != Words && fill == Lanes[algorithm]);
     end
-    filled[WindowMessage] = {fill_i[WindowMessage], 2'b00} >= 13'(piece_i.input_length);
   end
 
   assign missing = plan_o.inputs & ~filled;

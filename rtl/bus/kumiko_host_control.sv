@@ -103,7 +103,8 @@ module kumiko_host_control
       valid_q <= valid_d;
       if (command_i || resume_i) resuming_q <= resume_i;
       if (state_q == Start) input_wanted_q <= more_input_i;
-      if (command_i || zeroize_i) cycles_q <= '0;
+      if (zeroize_i) cycles_q <= '0;
+      else if (state_q == Check && !resuming_q) cycles_q <= 32'd1;
       else if (state_q inside {Check, Start, Run}) cycles_q <= cycles_q + 32'd1;
     end
   end

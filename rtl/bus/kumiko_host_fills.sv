@@ -1,5 +1,5 @@
 // Counts the words in each input window, and so knows which inputs and keys the core has.
-// A count changes in the cycle after its cause.
+// A count changes in the cycle after its cause is shown here.
 module kumiko_host_fills
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
@@ -31,6 +31,7 @@ module kumiko_host_fills
       localparam int unsigned Width = $clog2(window_bytes(Window) / 4 + 1);
       localparam bit Secret = Window == WindowKemSecret || Window == WindowSignSecret;
       localparam bit Public = Window == WindowKemPublic || Window == WindowSignPublic;
+      localparam by_algorithm_t Words = fills(item_sizes(Built, Window), 4);
 
       logic [Width-1:0] fill_q;
       logic drop, made;
@@ -43,7 +44,7 @@ module kumiko_host_fills
       always_ff @(posedge clk_i or negedge rst_ni) begin
         if (!rst_ni) fill_q <= '0;
         else if (drop) fill_q <= '0;
-        else if (made) fill_q <= Width'(item_size(Built, Window, algorithm_i) >> 2);
+        else if (made) fill_q <= Width'(Words[algorithm_i]);
         else if (write_i && window_i == Window) fill_q <= words_i[Width-1:0];
       end
     end else begin : gen_none
@@ -52,15 +53,18 @@ module kumiko_host_fills
   end
 
   // No two algorithms have secret keys of one length, so the count names the algorithm.
-  function automatic logic [4:0] held(window_e window, fill_t fill);
+  localparam by_algorithm_t KemWords = fills(item_sizes(Built, WindowKemSecret), 4);
+  localparam by_algorithm_t SignWords = fills(item_sizes(Built, WindowSignSecret), 4);
+
+  function automatic logic [4:0] held(by_algorithm_t words, fill_t fill);
     held = '0;
     for (int a = 0; a < Algorithms; a++) begin
-      if (Built[a] && holds(fill, item_bytes(window, 4'(a)))) held |= {1'b1, 4'(a)};
+      if (words[a] != '0 && words[a] == size_t'(fill)) held |= {1'b1, 4'(a)};
     end
   endfunction
 
-  assign kem_key_o  = held(WindowKemSecret, fill_o[WindowKemSecret]);
-  assign sign_key_o = held(WindowSignSecret, fill_o[WindowSignSecret]);
+  assign kem_key_o  = held(KemWords, fill_o[WindowKemSecret]);
+  assign sign_key_o = held(SignWords, fill_o[WindowSignSecret]);
 
   logic unused_bits;
   assign unused_bits = ^{words_i, inputs_i, replaced_i};

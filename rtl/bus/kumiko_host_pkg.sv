@@ -13,7 +13,9 @@ package kumiko_host_pkg;
   typedef logic [Algorithms-1:0] algorithms_t;  // a set
   typedef logic [Windows-1:0] windows_t;  // a set
   typedef logic [10:0] fill_t;  // 32-bit words written to a window
-  typedef logic [12:0] size_t;  // bytes
+  typedef logic [15:0] size_t;  // bytes
+  typedef size_t [Algorithms-1:0] by_algorithm_t;
+  typedef size_t [31:0] by_window_t;
 
   function automatic logic is_kem(logic [3:0] algorithm);
     return algorithm < AlgMlDsa44;
@@ -33,8 +35,8 @@ package kumiko_host_pkg;
     };
   endfunction
 
-  // The length of what an algorithm keeps in a window, or 0. COINS, MESSAGE and DIGEST also
-  // depend on the command.
+  // The length of what an algorithm keeps in a window, or 0. For COINS it is that of encaps and
+  // sign; PIECE gives those of MESSAGE and DIGEST.
   function automatic int unsigned item_bytes(window_e window, logic [3:0] algorithm);
     case (window)
       WindowKemSecret:  return is_kem(algorithm) ? secret_bytes(algorithm) : 0;
@@ -45,21 +47,30 @@ package kumiko_host_pkg;
       WindowSignPublic: return is_signature(algorithm) ? public_bytes(algorithm) : 0;
       WindowSignature:  return is_signature(algorithm) ? output_bytes(algorithm) : 0;
       WindowMu:         return is_signature(algorithm) ? window_bytes(window) : 0;
+      WindowCoins:      return coins_bytes(algorithm);
       default:          return 0;
     endcase
   endfunction
 
-  // The same, for an algorithm that is a signal; only the built ones cost logic.
-  function automatic size_t item_size(algorithms_t set, window_e window, logic [3:0] algorithm);
-    item_size = '0;
+  // The tables below are for localparams. A simulator would work through a function's loops in
+  // every cycle.
+  function automatic by_algorithm_t item_sizes(algorithms_t set, window_e window);
     for (int a = 0; a < Algorithms; a++) begin
-      if (set[a] && algorithm == 4'(a)) item_size = size_t'(item_bytes(window, 4'(a)));
+      item_sizes[a] = set[a] ? size_t'(item_bytes(window, 4'(a))) : '0;
     end
   endfunction
 
-  // Whether a fill count is a constant length, padded to 4 or to 8 bytes.
-  function automatic logic holds(fill_t fill, int unsigned bytes);
-    return bytes != 0 && (fill == fill_t'((bytes + 3) / 4) || fill == fill_t'((bytes + 7) / 8 * 2));
+  function automatic by_algorithm_t keygen_coins_sizes(algorithms_t set);
+    for (int a = 0; a < Algorithms; a++) begin
+      keygen_coins_sizes[a] = set[a] ? size_t'(keygen_coins_bytes(4'(a))) : '0;
+    end
+  endfunction
+
+  // The fill counts of such items, when each is padded to a multiple of `unit` bytes.
+  function automatic by_algorithm_t fills(by_algorithm_t sizes, int unsigned unit);
+    for (int a = 0; a < Algorithms; a++) begin
+      fills[a] = size_t'((32'(sizes[a]) + unit - 1) / unit * unit / 4);
+    end
   endfunction
 
   // The windows of the byte memory that the host of such a build may fill.
@@ -71,7 +82,6 @@ package kumiko_host_pkg;
       end
     end
     fillable[WindowShared]  = 1'b0;
-    fillable[WindowCoins]   = 1'b1;
     fillable[WindowMessage] = 1'b1;
   endfunction
 
@@ -90,6 +100,20 @@ package kumiko_host_pkg;
       WindowDigest:     return addr_t'(region_base(RegionDigest) / 8);
       default:          return '0;
     endcase
+  endfunction
+
+  function automatic by_window_t capacities(windows_t windows);
+    capacities = '0;
+    for (int w = 0; w < Windows; w++) begin
+      if (windows[w]) capacities[w] = size_t'(window_bytes(window_e'(w)));
+    end
+  endfunction
+
+  function automatic by_window_t bases(windows_t windows);
+    bases = '0;
+    for (int w = 0; w < Windows; w++) begin
+      if (windows[w]) bases[w] = size_t'(window_base(window_e'(w)));
+    end
   endfunction
 
   // A command's windows.

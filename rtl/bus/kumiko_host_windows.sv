@@ -21,8 +21,8 @@ module kumiko_host_windows
   input  logic [BusWidth-1:0]   wdata_i,
   input  logic [BusWidth/8-1:0] strb_i,
   output logic                  written_o,        // the write is allowed
-  output window_e               window_o,
-  output fill_t                 words_o,          // in that window, with this write
+  output window_e               window_o,         // the open one
+  output fill_t                 words_o,          // in it, up to the last cycle's write
   output logic                  reading_o,        // an answer is due, now or later
   output logic                  rvalid_o,
   output logic                  rerror_o,
@@ -49,7 +49,10 @@ module kumiko_host_windows
   input  logic                  issue_ready_i,
   output lane_t                 issue_instr_o
 );
-  localparam windows_t Fillable = fillable(Built);
+  localparam windows_t Stored = fillable(Built) | 1 << WindowShared | 1 << WindowDigest;
+  localparam windows_t Programs = Programmable ? 1 << WindowProgram | 1 << WindowIssue : '0;
+  localparam by_window_t Capacities = capacities(fillable(Built) | Programs);
+  localparam by_window_t Bases = bases(Stored);
   localparam int unsigned Shift = $clog2(BusWidth / 8);
 
   // Which halves of a lane the access covers.
@@ -67,49 +70,45 @@ module kumiko_host_windows
 
   // Positions count 32-bit words from the start of the address space.
   logic [15:0] position, next_d, next_q;
+  window_e     window;
   logic        debug, to_program, to_issue;
 
-  assign window_o   = window_e'(addr_i[17:13]);
+  assign window     = window_e'(addr_i[17:13]);
   assign debug      = DebugMemory && addr_i[17:15] == 3'b100;
-  assign to_program = Programmable && window_o == WindowProgram;
-  assign to_issue   = Programmable && window_o == WindowIssue;
+  assign to_program = Programmable && window == WindowProgram;
+  assign to_issue   = Programmable && window == WindowIssue;
   assign position   = {addr_i[17:3], !low};
   assign next_d     = {addr_i[17:13], {addr_i[12:3], high} + 11'd1};
-  assign words_o    = next_d[10:0];
+  assign window_o   = window_e'(next_q[15:11]);
+  assign words_o    = next_q[10:0];
 
-  size_t capacity, result, limit;
-  addr_t base;
+  size_t [Windows-1:0] results;  // the length of this window's result, in its own entry
+  size_t offset, result;
 
-  always_comb begin
-    capacity = '0;
-    result   = '0;
-    base     = '0;
-    for (int w = 0; w < Windows; w++) begin
-      if (window_o == window_e'(w)) begin
-        if (Fillable[w]) capacity = size_t'(window_bytes(window_e'(w)));
-        if (results_i[w]) result = item_size(Built, window_e'(w), algorithm_i);
-        if (Fillable[w] || window_o inside {WindowShared, WindowDigest}) begin
-          base = window_base(window_e'(w));
-        end
-      end
-    end
-    if (to_program) capacity = size_t'(window_bytes(WindowProgram));
-    if (to_issue) capacity = size_t'(window_bytes(WindowIssue));
-    if (window_o == WindowDigest && results_i[WindowDigest]) result = size_t'(output_length_i);
+  for (genvar w = 0; w < Windows; w++) begin : gen_result
+    localparam by_algorithm_t Sizes = item_sizes(Built, window_e'(w));
+
+    size_t size;
+    assign size       = w == int'(WindowDigest) ? size_t'(output_length_i) : Sizes[algorithm_i];
+    assign results[w] = results_i[w] && window == window_e'(w) ? size : '0;
   end
 
-  logic in_range, in_order, open_now, debug_open, readable;
+  always_comb begin
+    result = '0;
+    for (int w = 0; w < Windows; w++) result |= results[w];
+  end
 
-  assign limit      = write_i ? capacity : result;
-  assign in_range   = {addr_i[12:Shift], {Shift{1'b0}}} < limit;
+  logic in_order, open_now, debug_open, readable;
+
+  assign offset     = size_t'({addr_i[12:Shift], {Shift{1'b0}}});
   assign in_order   = position == next_q || (debug ? low : position[10:0] == '0);
   assign debug_open = !locked_i && (!busy_i || waiting_i);
   assign open_now   = to_issue   ? issue_free_o
                     : to_program ? !busy_i && !locked_i
-                    : !busy_i || (waiting_i && input_wanted_i && window_o == WindowMessage);
+                    : !busy_i || (waiting_i && input_wanted_i && window == WindowMessage);
   assign written_o  = write_i && whole_words && in_order
-                   && (debug ? debug_open : open_now && in_range);
-  assign readable   = read_i && (debug ? debug_open : in_range);
+                   && (debug ? debug_open : open_now && offset < Capacities[window]);
+  assign readable   = read_i && (debug ? debug_open : offset < result);
 
   // A lane is written once for each half; the low half waits here for the high one.
   logic [31:0] low_q, high_q;
@@ -129,8 +128,10 @@ module kumiko_host_windows
       else if (written_o) next_q <= next_d;
       if (close_i) low_q <= '0;
       else if (written_o && low) low_q <= wdata_i[31:0];
-      high_q <= written_o && high ? wdata_i[BusWidth-1-:32] : '0;
-      if (write_i || read_i) host_addr_o <= debug ? addr_i[14:3] : base + addr_t'(addr_i[12:3]);
+      high_q <= write_i && high ? wdata_i[BusWidth-1-:32] : '0;
+      if (write_i || read_i) begin
+        host_addr_o <= debug ? addr_i[14:3] : addr_t'(Bases[window]) + addr_t'(addr_i[12:3]);
+      end
       host_we_o    <= written_o && !to_program && !to_issue;
       host_re_o    <= readable;
       program_we_o <= written_o && to_program;

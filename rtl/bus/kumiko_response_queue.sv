@@ -9,7 +9,6 @@ module kumiko_response_queue #(
   input  logic             rst_ni,
   input  logic             push_i,
   input  logic [Width-1:0] data_i,
-  output logic             full_o,
   output logic             out_valid_o,
   input  logic             out_ready_i,
   output logic [Width-1:0] out_data_o
@@ -22,7 +21,6 @@ module kumiko_response_queue #(
   assign kept        = pop ? used_q >> 1 : used_q;
   assign target      = push_i ? ~kept & {kept[Depth-2:0], 1'b1} : '0;
   assign shifted     = words_q >> Width;
-  assign full_o      = used_q[Depth-1];
   assign out_valid_o = used_q[0];
   assign out_data_o  = words_q[0];
 
