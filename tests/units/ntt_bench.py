@@ -75,7 +75,9 @@ def arith(ring, op, d, a, b=0):
 def _netlist(sources, flags):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "all.sv").write_text("\n".join(sources.values()))
-        script = f"read_slang --top kumiko_ntt {' '.join(flags)} all.sv; synth -run :fine"
+        script = (
+            f"read_slang --top kumiko_ntt {' '.join(flags)} all.sv; synth -noalumacc -run :fine"
+        )
         script += "; opt -full; bmuxmap; opt_clean -purge; write_verilog -noattr netlist.v"
         subprocess.run(["yosys", "-q", "-p", script], cwd=folder, check=True)
         return Path(folder, "netlist.v").read_text()
