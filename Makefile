@@ -19,10 +19,14 @@ else
   DEV     := $(VENV)/.dev
 endif
 
-.PHONY: demo test test-full lint lint-python lint-rtl generate check-generated setup clean
+.PHONY: demo soc test test-full lint lint-python lint-rtl generate check-generated setup clean
 
 demo: $(PRODUCT)
 	@$(PY) -m kumiko demo
+
+# PicoRV32 and Kumiko on one bus; needs gcc-riscv64-unknown-elf.
+soc: $(DEV)
+	@$(RUN) $(MAKE) --no-print-directory -C examples/soc PYTHON=$(lastword $(PY))
 
 test: lint check-generated
 	$(PY) -m pytest -n $(WORKERS) --dist loadgroup

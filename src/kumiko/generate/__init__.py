@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kumiko.generate import instruction_manual, isa_package, registers, rom
+from kumiko.generate import fusesoc, instruction_manual, isa_package, registers, rom
 
 # Each source gives {path in the repository: text}.
 SOURCES: list[Callable[[], dict[str, str]]] = [
@@ -10,4 +10,5 @@ SOURCES: list[Callable[[], dict[str, str]]] = [
     rom.files,
     instruction_manual.files,
     registers.render,
+    fusesoc.render,
 ]

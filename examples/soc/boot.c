@@ -1,0 +1,107 @@
+// An ML-KEM-768 exchange with blocking calls, then a secure boot with ML-DSA-65 by interrupt.
+#include "kumiko.h"
+#include "soc.h"
+
+#define BUFFER(name, size) static uint8_t name[size] __attribute__((aligned(4)))
+
+extern const uint8_t vendor_key[KUMIKO_ML_DSA_65_PUBLIC_BYTES];
+
+static kumiko_device device;
+static volatile kumiko_result outcome;
+static uint32_t started;
+
+static uint32_t now(void *unused) {
+    uint32_t cycles;
+    (void)unused;
+    __asm__ volatile(".insn i 0x73, 2, %0, zero, -1024" : "=r"(cycles)); // rdcycle
+    return cycles;
+}
+
+static void leave(int status) {
+    for (;;) EXIT = (uint32_t)status;
+}
+
+static void expect(kumiko_result wanted, const char *what, kumiko_result result) {
+    if (result == wanted) return;
+    print(what);
+    print(": ");
+    print(kumiko_result_name(result));
+    print("\n");
+    leave(1);
+}
+
+static void report(const char *what, kumiko_result wanted, kumiko_result result) {
+    uint32_t total = now(NULL) - started;
+    expect(wanted, what, result);
+    print(what);
+    print_number(device.cycles, 10);
+    print_number(total, 16);
+    print("\n");
+}
+
+#define TIMED(what, wanted, call) (started = now(NULL), report(what, wanted, call))
+
+static void exchange(void) {
+    BUFFER(coins, KUMIKO_ML_KEM_768_KEYGEN_COINS_BYTES + KUMIKO_ML_KEM_768_COINS_BYTES);
+    BUFFER(public_key, KUMIKO_ML_KEM_768_PUBLIC_BYTES);
+    BUFFER(ciphertext, KUMIKO_ML_KEM_768_OUTPUT_BYTES);
+    BUFFER(sent, KUMIKO_SHARED_BYTES);
+    BUFFER(received, KUMIKO_SHARED_BYTES);
+    const kumiko_algorithm kem = KUMIKO_ML_KEM_768;
+
+    // NOT RANDOM: this system has no entropy source. A product takes its coins from one.
+    static const kumiko_message seed = {.data = (const uint8_t *)"example", .size = 7};
+    expect(KUMIKO_OK, "hash", kumiko_hash(&device, KUMIKO_SHAKE256, &seed, coins, sizeof coins));
+
+    // The secret key never leaves the core.
+    TIMED("ML-KEM-768 keygen         ", KUMIKO_OK,
+          kumiko_keygen(&device, kem, coins, 0, public_key, NULL));
+    TIMED("ML-KEM-768 encaps         ", KUMIKO_OK,
+          kumiko_encaps(&device, kem, public_key, coins + 64, ciphertext, sent));
+    TIMED("ML-KEM-768 decaps         ", KUMIKO_OK,
+          kumiko_decaps(&device, kem, NULL, ciphertext, received));
+    for (size_t i = 0; i < sizeof sent; i++) {
+        if (sent[i] != received[i]) leave(1);
+    }
+    print("Both sides have ");
+    print_hex(received, sizeof received);
+    print("\n");
+    expect(KUMIKO_OK, "zeroize", kumiko_zeroize(&device));
+}
+
+void interrupt(void) { kumiko_service(&device); }
+
+static void finished(void *unused, kumiko_result result) {
+    (void)unused;
+    outcome = result;
+}
+
+static kumiko_result verify_image(void) {
+    static kumiko_message image = {
+        .data = (const uint8_t *)IMAGE, .context = (const uint8_t *)"firmware", .context_size = 8};
+    image.size = IMAGE[0];
+    if (image.size > IMAGE_CAPACITY) return KUMIKO_REJECTED;
+    outcome = KUMIKO_PENDING;
+    kumiko_result result = kumiko_verify(&device, KUMIKO_ML_DSA_65, vendor_key, &image,
+                                         IMAGE_SIGNATURE, KUMIKO_ML_DSA_65_OUTPUT_BYTES);
+    if (result != KUMIKO_PENDING) return result;
+    while (outcome == KUMIKO_PENDING) {} // the processor is free for other work
+    return outcome;
+}
+
+void boot(void) {
+    static const kumiko_port port = {kumiko_mmio_write, kumiko_mmio_read, now, NULL, KUMIKO_BASE};
+    expect(KUMIKO_OK, "init", kumiko_init(&device, &port, 1000000));
+    print("Cycles                       in core  with transfers\n");
+    exchange();
+
+    expect(KUMIKO_OK, "interrupt", kumiko_use_interrupt(&device, finished, NULL));
+    IMAGE[1] ^= 4;
+    TIMED("ML-DSA-65 rejects a patch ", KUMIKO_REJECTED, verify_image());
+    IMAGE[1] ^= 4;
+    TIMED("ML-DSA-65 verifies image  ", KUMIKO_OK, verify_image());
+    print("Starting the image of ");
+    print_number(IMAGE[0], 0);
+    print(" bytes.\n");
+    leave(((int (*)(void))IMAGE[1])());
+}

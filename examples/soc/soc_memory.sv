@@ -1,0 +1,45 @@
+// For simulation: 128 KB of RAM that starts as memory.hex, a console and an exit register.
+module soc_memory (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+  input  logic [31:0] awaddr_i,
+  input  logic        awvalid_i,
+  output logic        awready_o,
+  input  logic [31:0] wdata_i,
+  input  logic [3:0]  wstrb_i,
+  input  logic        wvalid_i,
+  output logic        wready_o,
+  output logic        bvalid_o,
+  input  logic        bready_i,
+  input  logic [31:0] araddr_i,
+  input  logic        arvalid_i,
+  output logic        arready_o,
+  output logic [31:0] rdata_o,
+  output logic        rvalid_o,
+  input  logic        rready_i,
+  output logic        exited_o,
+  output logic [7:0]  status_o
+);
+  localparam logic [31:0] Console = 32'h1000_0000, Exit = 32'h1000_0004;
+
+  logic [7:0] bytes[2**17];
+  initial $readmemh("memory.hex", bytes);
+
+  assign awready_o = rst_ni && awvalid_i && wvalid_i && !bvalid_o;
+  assign wready_o  = awready_o;
+  assign arready_o = !rvalid_o;
+
+  always_ff @(posedge clk_i) begin
+    bvalid_o <= rst_ni && (awready_o || (bvalid_o && !bready_i));
+    rvalid_o <= rst_ni && (arready_o ? arvalid_i : !rready_i);
+    exited_o <= awready_o && awaddr_i == Exit;
+    status_o <= wdata_i[7:0];
+    if (awready_o && awaddr_i == Console) $write("%c", wdata_i[7:0]);
+    for (int i = 0; i < 4; i++) begin
+      if (awready_o && awaddr_i[31:17] == '0 && wstrb_i[i]) begin
+        bytes[{awaddr_i[16:2], 2'(i)}] <= wdata_i[8*i+:8];
+      end
+      if (arready_o) rdata_o[8*i+:8] <= bytes[{araddr_i[16:2], 2'(i)}];
+    end
+  end
+endmodule
