@@ -66,7 +66,7 @@ module kumiko_squeezer
     lane_t block[RateLanes];
     logic unused_row;
 
-    // The copy fans out to the whole state, so only the stream may ask for it without a cycle's gap.
+    // This fans out to the whole state, so only the stream may ask for it without a cycle's gap.
     assign copy         = fresh_i && (!held_q || (last_word && stream_i && stream_ready_i));
     assign start_now_o  = copy;
     assign start_next_o = 1'b0;

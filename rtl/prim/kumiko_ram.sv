@@ -1,6 +1,6 @@
 // Every RAM of the design is an instance of this module: the one place to put an ASIC macro.
 // A read takes one cycle, and rdata_o holds until the next. Reading a word in the cycle in which
-// it is written gives its old value. With Ports = 1 the caller never reads and writes at once.
+// it is written may give anything. With Ports = 1 the caller never reads and writes at once.
 // wipe_i overrides both ports: it clears the words and then the output register.
 module kumiko_ram #(
   parameter  int unsigned Width     = 64,

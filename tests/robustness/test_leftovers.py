@@ -143,3 +143,16 @@ def test_the_inspection_finds_a_register_that_is_never_cleared():
     fault = "kumiko_squeezer", "if (!rst_ni) lane_q <= '0;", "if (!rst_ni) lane_q <= lane_q;"
     with pytest.raises(AssertionError, match=r"u_squeezer\.gen_buffer"):
         interrupt_everything(Twins(resolve("saber"), fault), zeroize, times=1, seed=1)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "profile", ["saber", "saber-tiny", "saber-fast", "unified", "unified-fast"]
+)
+def test_nothing_depends_on_a_read_of_the_word_being_written(profile):
+    read = "      if (re) rdata_o <= words_q[raddr]"
+    fault = "kumiko_ram", read, read + " ^ {Width{we && waddr == raddr}}"
+    core = ProbedCore(resolve(profile), fault=fault)
+    operations(core, seed=0)
+    for alg in first_record.DIGESTS.keys() & core.algorithms:
+        assert first_record.matches(core, alg), alg

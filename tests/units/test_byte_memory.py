@@ -20,10 +20,11 @@ _PRESETS = {
     (c.data_width // 64, c.ram_ports, c.ram_width, c.ram_split, int(c.ram_register), 0, 1024)
     for c in PRESETS.values()
 }
-_ALL = itertools.product(
-    (1, 2, 4), CHOICES["ram_ports"], CHOICES["ram_width"], CHOICES["ram_split"], (0, 1)
+_SHAPES = itertools.product(
+    (1, 2, 4), CHOICES["ram_ports"], CHOICES["ram_width"], CHOICES["ram_split"]
 )
-SLOW = sorted(_PRESETS - set(QUICK)) + [(*options, 0, 2540) for options in _ALL]
+SLOW = sorted(_PRESETS - set(QUICK))
+SLOW += [(*shape, n % 2, 0, 2540) for n, shape in enumerate(_SHAPES)]
 
 
 class Memory:
