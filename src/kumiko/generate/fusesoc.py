@@ -1,8 +1,6 @@
 """The FuseSoC core file, from rtl/files.f and the options of a build."""
 
-import re
-
-from kumiko import __version__, paths
+from kumiko import __version__, export
 from kumiko.spec.profiles import CHOICES, Config
 
 _CODED = {
@@ -69,8 +67,7 @@ targets:
 
 
 def render() -> dict[str, str]:
-    listing = (paths.rtl_dir() / "files.f").read_text(encoding="utf-8")
-    files = re.sub(r"(//|#).*", "", listing).split()
+    files = export.sources(Config(), "kumiko_axil") | export.sources(Config(), "kumiko_apb")
     defaults = Config().parameters()
     parameters = []
     for option, (name, default) in zip(vars(Config()), defaults.items(), strict=True):
@@ -81,7 +78,7 @@ def render() -> dict[str, str]:
         )
     text = _CORE.format(
         version=__version__,
-        files="\n".join(f"      - rtl/{name}" for name in files),
+        files="\n".join(f"      - {name}" for name in files),
         parameters="\n".join(parameters),
         names="\n".join(f"      - {name}" for name in defaults),
     )

@@ -54,7 +54,7 @@ def _python(rdl: Map) -> str:
 
 
 def _access(node: Any) -> str:
-    return "R" * node.is_sw_readable + "W" * node.is_sw_writable
+    return ("R" if node.is_sw_readable else "") + ("W" if node.is_sw_writable else "")
 
 
 def _tables(rdl: Map) -> dict[str, list[tuple[object, ...]]]:
