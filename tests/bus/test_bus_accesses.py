@@ -146,8 +146,9 @@ def test_a_held_key_cannot_be_patched_or_extended(host):
     for alg in host.algorithms:
         job = jobs(alg).get("decaps") or jobs(alg)["sign"]
         window, key = next(iter(job.inputs.items()))
-        host.write(window, noise(64))
-        host.do(jobs(alg)["keygen"])
+        host.load(jobs(alg)["keygen"])
+        host.write(window, noise(64))  # the window is open at offset 64 when the key is made
+        host.do(jobs(alg)["keygen"], without=Window.COINS)
         for offset in (4, 8, 64, len(key) - 8, len(key)):
             assert not host.takes(window + offset, noise(8))
         host.do(job, without=window)
