@@ -25,23 +25,19 @@ module kumiko_encode_lane
   localparam bit Kem = Rings[RingKem];
   localparam bit Dsa = Rings[RingDsa];
 
-  logic [24:0] x;
   logic [23:0] value;  // two's complement; for Saber, 13 bits count
   logic [5:0] y, high;
-  logic saber, dsa;
+  logic saber, dsa, through;
 
   assign saber = Saber && (!(Kem || Dsa) || format_i.ring == RingSaber);
   assign dsa   = Dsa && (!(Saber || Kem) || format_i.ring == RingDsa);
 
-  always_comb begin
-    x = 25'(x_i);
-    if (Saber && format_i.kind == PackThrough) x[SaberBits-1:0] = y_i;
-  end
+  assign through = Saber && format_i.kind == PackThrough;
 
   if (Ntt) begin : gen_pipeline
     localparam int unsigned SaberHalf = saber_modulus(SaberPrime) / 2;
 
-    logic [22:0] x_q, base, high_base;
+    logic [22:0] x_d, x_q, base, high_base;
     logic [10:0] compressed;
     logic [5:0] y_q, high_d;
     logic upper_d, upper_q;  // x stands for x - modulus
@@ -49,8 +45,9 @@ module kumiko_encode_lane
 
     assign compresses = Kem && format_i.kind == PackCompress;
     assign decomposes = Dsa && format_i.kind inside {PackHigh, PackLow, PackMakeHint, PackUseHint};
-    assign upper_d = saber ? format_i.kind != PackThrough && 25'(x_i) > 25'(SaberHalf) :
-                     dsa && format_i.kind inside {PackOffset, PackNorm} && x > 25'(DsaQ / 2);
+    assign x_d = {x_i[22:SaberBits], through ? y_i : x_i[SaberBits-1:0]};
+    assign upper_d = saber ? !through && 25'(x_i) > 25'(SaberHalf) :
+        dsa && format_i.kind inside {PackOffset, PackNorm} && x_i[22:0] > 23'(DsaQ / 2);
 
     if (Kem) begin : gen_compress
       kumiko_compress u_compress (
@@ -87,7 +84,7 @@ module kumiko_encode_lane
         {x_q, y_q, upper_q} <= '0;
         {value, y, high}    <= '0;
       end else begin
-        if (enable_i[0]) {x_q, y_q, upper_q} <= {x[22:0], y_i[5:0], upper_d};
+        if (enable_i[0]) {x_q, y_q, upper_q} <= {x_d, y_i[5:0], upper_d};
         if (enable_i[1]) begin
           value <= 24'(x_q) - 24'(base);
           if (compresses) value[10:0] <= compressed;
@@ -99,8 +96,8 @@ module kumiko_encode_lane
   end else begin : gen_direct
     logic unused_pipeline;
 
-    assign unused_pipeline = ^{clk_i, rst_ni, enable_i, x[24]};
-    assign {value, y, high} = {x[23:0], y_i[5:0], 6'b0};
+    assign unused_pipeline = ^{clk_i, rst_ni, enable_i};
+    assign {value, y, high} = {24'(x_i), y_i[5:0], 6'b0};
   end
 
   logic [12:0] saber_field;
@@ -134,5 +131,7 @@ module kumiko_encode_lane
     assign {dsa_field, fail_o} = '0;
   end
 
-  assign field_o = {dsa_field[19:13], dsa ? dsa_field[12:0] : saber ? saber_field : value[12:0]};
+  assign field_o[19:13] = dsa_field[19:13];
+  assign field_o[12:0] =
+      !Ntt && through ? y_i : dsa ? dsa_field[12:0] : saber ? saber_field : value[12:0];
 endmodule

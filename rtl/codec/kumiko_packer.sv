@@ -31,7 +31,6 @@ module kumiko_packer
   end
 
   logic [Index-1:0] fill_d, fill_q;  // grains held
-  logic [Field:1][N*Field-1:0] choices;
   logic [N*Field-1:0] beat;
   logic [Width-1:0] rotated;
   logic fills_word, take;
@@ -41,18 +40,14 @@ module kumiko_packer
   assign in_ready_o = out_ready_i || !fills_word;
   assign take = in_valid_i && in_ready_o;
 
-  for (genvar w = 1; w <= Field; w++) begin : gen_width
-    logic [N-1:0][w-1:0] joined;
-
-    for (genvar i = 0; i < N; i++) begin : gen_field
-      assign joined[i] = in_data_i[i][w-1:0];
-    end
-    assign choices[w] = Widths[w] && bits_i == w ? (N * Field)'(joined) : '0;
-  end
-
+  // What lies above a beat is overwritten before it counts, so narrow beats leave it as it is.
   always_comb begin
-    beat = '0;
-    for (int w = 1; w <= Field; w++) beat |= choices[w];
+    beat = in_data_i;
+    for (int w = 1; w < Field; w++) begin
+      if (Widths[w] && bits_i == 5'(w)) begin
+        for (int b = 0; b < N * w; b++) beat[b] = in_data_i[b/w][b%w];
+      end
+    end
     rotated = Width'(beat);
     for (int step = 0; step < Index; step++) begin  // short steps first, while the beat is narrow
       if (fill_q[step]) rotated = rotated << (N << step) | rotated >> (Width - (N << step));
