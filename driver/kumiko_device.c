@@ -209,7 +209,10 @@ static kumiko_result advance(kumiko_device *device) {
         result = (kumiko_result)GET(STATUS__ERROR, status);
         // Success before the last piece would not speak for the whole message.
         if (result == KUMIKO_OK && device->piece & more) result = KUMIKO_BAD_LENGTH;
-        if (result == KUMIKO_OK) result = bus_verdict(device);
+        write_word(device, REGISTER(piece), 0); // so that nobody else reads the results
+        if (result == KUMIKO_OK && bus_verdict(device) != KUMIKO_OK) {
+            return give_up(device, KUMIKO_BUS_ERROR);
+        }
         return conclude(device, result);
     }
     result = device->piece & more ? kumiko_next_piece(device) : KUMIKO_OK;

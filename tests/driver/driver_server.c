@@ -261,6 +261,9 @@ int main(void) {
     kumiko_reset(model, 2);
     while (fgets(line, sizeof line, stdin)) {
         kumiko_result result = await(call(strtok(line, " \n")));
+        uint8_t status[4];
+        kumiko_read(model, REGISTER(status), status, 4);
+        CHECK(device.pending || !(kumiko_load32(status) & MASK(STATUS__VALID)));
         printf("%s %ld %lu", kumiko_result_name(result), accesses, (unsigned long)device.cycles);
         for (unsigned i = 0; i < buffer_count && !detached; i++) {
             if (buffers[i].is_output) printf(" x");
