@@ -1,6 +1,7 @@
 """`kumiko kat`: what it counts, and that it can fail."""
 
 import dataclasses
+import hashlib
 import json
 from pathlib import Path
 
@@ -43,6 +44,26 @@ def test_nists_first_record_of_round_3(kumiko, core, alg, deterministic):
     assert first_record.matches(core("unified"), alg, deterministic)
     Path("kat.rsp").write_text(f"# {alg}\n\n{text}")
     assert counts(kumiko("kat kat.rsp --json")) == (1, 0, 0)
+
+
+# SHA-256 of the whole PQCkemKAT and PQCsignKAT files of round 3.
+WHOLE_FILES = {
+    "LightSaber": "d15eabf67e7a00aa1429369d2dd3c54a091c3bc33c733a7c50963b4d3b68f347",
+    "Saber": "4066d962d8e71dad0b389d321771dd509cd273ec266e032029995516fb351053",
+    "FireSaber": "f1cbf649d410da9fdb32dfeb7963b2b6e91c199c3e7208ed487116aa1462978a",
+    "Dilithium2": "38ed991c5ca11e39ab23945ca37af89e059d16c5474bf8ba96b15cb4e948af2a",
+}
+
+
+@pytest.mark.parametrize(
+    "alg", ["LightSaber", *(pytest.param(a, marks=pytest.mark.full) for a in list(WHOLE_FILES)[1:])]
+)
+def test_the_core_rewrites_nists_file_byte_for_byte_and_passes_it(kumiko, core, alg):
+    profile = "saber" if "Saber" in alg else "unified"
+    text = f"# {alg}\n\n{first_record.nist_records(core(profile), alg, 100, deterministic=True)}\n"
+    assert hashlib.sha256(text.encode()).hexdigest() == WHOLE_FILES[alg]
+    Path("kat.rsp").write_text(text)
+    assert counts(kumiko(f"kat kat.rsp --json --profile {profile}")) == (100, 0, 0)
 
 
 def test_a_wrong_answer_fails_and_is_located(kumiko):

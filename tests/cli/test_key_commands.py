@@ -81,6 +81,12 @@ def test_hash_of_standard_input(core):
     assert done.stdout.decode() == f"{hashlib.shake_128(data).hexdigest(9)}  -\n"
 
 
+def test_a_waveform_is_as_private_as_the_keys_in_it(kumiko):
+    kumiko("keygen LightSaber --profile saber --public pk --secret sk --wave run.vcd")
+    assert b"$enddefinitions" in read("run.vcd")
+    assert stat.S_IMODE(Path("run.vcd").stat().st_mode) == 0o600
+
+
 def test_a_key_whose_halves_disagree(kumiko, given):
     scheme = schemes.scheme("ML-KEM-512")
     Path("both").write_bytes(keys.encode_secret(scheme, b"\1" * 64, given["kem.sk"], "pem", "both"))

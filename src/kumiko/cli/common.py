@@ -90,7 +90,7 @@ def open_core(args: argparse.Namespace, alg: str | None = None) -> "Core":
             each for value in named for each in (value if isinstance(value, list) else [value])
         ]
         files.check_outputs([args.wave], inputs=[each for each in paths if isinstance(each, Path)])
-        protect_key(args.wave, getattr(args, "force", False))
+        protect_key(args.wave, args)
     config = resolve(args.profile, **options.overrides(args))
     core = Core(config, wave=args.wave, count_toggles=getattr(args, "toggles", False), lazy=True)
     if alg is not None:
@@ -98,12 +98,13 @@ def open_core(args: argparse.Namespace, alg: str | None = None) -> "Core":
     return core
 
 
-def protect_key(path: Path, force: bool) -> None:
+def protect_key(path: Path, args: argparse.Namespace) -> None:
     """For outputs that normally replace their file: a slip of the hand must not cost a key."""
     from kumiko.formats import keys
 
-    if not force and keys.looks_like_key(path):
-        raise InputError(f"{path} looks like a key, so it is not overwritten without --force")
+    if not getattr(args, "force", False) and keys.looks_like_key(path):
+        remedy = "pass --force to overwrite it" if "force" in args else "choose another name"
+        raise InputError(f"{path} looks like a key; {remedy}")
 
 
 def plain_output(args: argparse.Namespace, path: Path, data: bytes) -> bytes:

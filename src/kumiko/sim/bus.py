@@ -7,7 +7,7 @@ from ctypes import c_char_p, c_int, c_uint32, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
 
-from kumiko import export
+from kumiko import export, files
 from kumiko.errors import CoreError, InputError
 from kumiko.sim import build
 from kumiko.spec.profiles import Config
@@ -65,6 +65,8 @@ class Bus:
     ) -> None:
         self._library = _load(build.library(model))
         self._wave = wave
+        if wave:  # it will show the keys, and Verilator keeps the mode of a file that exists
+            files.write_bytes(wave, b"", secret=True)
         # Verilator takes seed 0 to mean the time of day.
         handle = self._library.kumiko_open(
             (seed - 1) % (2**31 - 1) + 1, wave and bytes(wave), toggles
