@@ -19,7 +19,7 @@ else
   DEV     := $(VENV)/.dev
 endif
 
-.PHONY: demo soc test test-full lint lint-python lint-rtl generate check-generated setup clean
+.PHONY: demo soc test test-full coverage lint lint-python lint-rtl generate check-generated setup clean
 
 demo: $(PRODUCT)
 	@$(PY) -m kumiko demo
@@ -33,6 +33,13 @@ test: lint check-generated
 
 test-full: lint check-generated
 	$(PY) -m pytest -n $(WORKERS) --dist loadgroup -m ""
+
+# Line coverage of the RTL, under the tests that aim at its corners.
+coverage: $(DEV)
+	$(PY) tests/rtl_coverage.py -n $(WORKERS) --dist loadgroup tests/units tests/chip \
+	  tests/multipliers/test_multiplier_suite.py tests/core/test_self_test.py \
+	  tests/bus/test_bus_accesses.py tests/bus/test_bus_commands.py \
+	  tests/model/test_lockstep.py tests/model/test_example_programs.py
 
 lint: lint-python lint-rtl
 

@@ -1,0 +1,129 @@
+"""Measures which lines of the RTL the tests execute: `make coverage`.
+
+    python tests/rtl_coverage.py PYTEST_ARGUMENTS...   run those tests, then report
+    python tests/rtl_coverage.py                       report on the last run
+
+Loaded into pytest as a plugin, this file has every model of kumiko.sim.build compiled with
+Verilator's line coverage. A block counts as run if it ran in any build, and a line as covered if
+every block that holds it ran; an absent `else` and the arms of `?:` are not blocks. The report
+fails below the limit, and on any line or file that rtl_coverage.toml does not explain.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+RTL = TESTS.parent / "rtl"
+COUNTS = TESTS.parent / "build" / "coverage"
+LIMIT_PERCENT = 95
+
+# Stands in for the model's class in a harness, and saves the counts when the model or the
+# process ends.
+_COUNTED = """
+#pragma once
+#include <set>
+#include <string>
+#include <unistd.h>
+#include "Vtop.h"
+#include "verilated_cov.h"
+struct Counted;
+struct Unsaved : std::set<Counted*> { ~Unsaved(); };
+inline Unsaved& unsaved() { static Unsaved models; return models; }
+struct Counted : Vtop {
+  using Vtop::Vtop;
+  bool listed = unsaved().insert(this).second;
+  void save() {
+    std::string name = std::string(getenv("KUMIKO_COVERAGE")) + "/XXXXXX.dat";
+    close(mkstemps(name.data(), 4));
+    contextp()->coveragep()->write(name.c_str());
+  }
+  ~Counted() { save(); unsaved().erase(this); }
+};
+inline Unsaved::~Unsaved() { for (Counted* model : *this) model->save(); }
+"""
+
+
+def pytest_configure():
+    from kumiko.sim import build
+
+    plain = build.library
+
+    def counting(design):
+        include = '#include "counted.h"\n#define Vtop Counted'
+        harness = {
+            name: text.replace('#include "Vtop.h"', include) + "\n#undef Vtop\n"
+            for name, text in design.harness.items()
+        }
+        return plain(
+            replace(
+                design,
+                harness=harness | {"counted.h": _COUNTED},
+                verilator_flags=[*design.verilator_flags, "--coverage-line"],
+                defines=[*design.defines, "VM_COVERAGE=1"],
+            )
+        )
+
+    build.library = counting
+
+
+def read_lines(folder: Path) -> dict[str, dict[int, bool]]:
+    """For each module, each line that Verilator counts and whether it is covered."""
+    hits = Counter()
+    for path in folder.glob("*.dat"):
+        for point, count in re.findall(r"^C '(.*)' (\d+)$", path.read_text(), re.MULTILINE):
+            keys = dict(item.split("\x02") for item in point.split("\x01")[1:])
+            if "S" in keys and not keys["o"].startswith("cond"):
+                hits[Path(keys["f"]).stem, keys["l"], keys["n"], keys["S"]] += int(count)
+    modules = defaultdict(dict)
+    for (module, *_, spans), count in hits.items():
+        for span in spans.split(","):
+            first, _, last = span.partition("-")
+            for line in range(int(first), int(last or first) + 1):
+                modules[module][line] = modules[module].get(line, True) and count > 0
+    return modules
+
+
+def report(modules: dict[str, dict[int, bool]], explained: dict[str, dict[str, str]]) -> bool:
+    """Prints what is not covered and the totals; true if all is within the rules."""
+    covered, counted, unexplained = Counter(), Counter(), 0
+    for name in (RTL / "files.f").read_text().split():
+        text, module = (RTL / name).read_text(), Path(name).stem
+        lines = modules.get(module, {})
+        for folder in (name.split("/")[0], "all"):
+            covered[folder] += sum(lines.values())
+            counted[folder] += len(lines)
+        missed = [(at, text.splitlines()[at - 1].strip()) for at in sorted(lines) if not lines[at]]
+        if not lines and re.search(r"^\s*always", text, re.MULTILINE):
+            missed = [(1, "never built")]
+        for at, source in missed:
+            reasons = [why for part, why in explained.get(module, {}).items() if part in source]
+            print(f"rtl/{name}:{at}: {source}\n    {reasons[0] if reasons else 'NOT EXPLAINED'}")
+            unexplained += not reasons
+    for folder in sorted(+counted, key="all".__eq__):
+        percent = 100 * covered[folder] / counted[folder]
+        print(f"{folder:8} {covered[folder]:5} of {counted[folder]:5} lines  {percent:5.1f}%")
+    return not unexplained and 100 * covered["all"] >= LIMIT_PERCENT * counted["all"] > 0
+
+
+def main(arguments: list[str]) -> int:
+    status = 0
+    if arguments:
+        shutil.rmtree(COUNTS, ignore_errors=True)
+        COUNTS.mkdir(parents=True)
+        search = os.pathsep.join([str(TESTS), str(TESTS.parent / "src")])
+        environment = os.environ | {"KUMIKO_COVERAGE": str(COUNTS), "PYTHONPATH": search}
+        command = [sys.executable, "-m", "pytest", "-p", "rtl_coverage", *arguments]
+        status = subprocess.run(command, env=environment, check=False).returncode
+    explained = tomllib.loads((TESTS / "rtl_coverage.toml").read_text())
+    return int(not report(read_lines(COUNTS), explained)) or status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
