@@ -95,7 +95,12 @@ module kumiko_crop_ring #(
       assign earlier = gen_row[r-1].sums;
     end
 
-    kumiko_mac_row #(.Length(Length), .Width(Width), .IndexWidth(IndexWidth)) u_row (
+    kumiko_mac_row #(
+      .Length    (Length),
+      .Width     (Width),
+      .IndexWidth(IndexWidth),
+      .OwnAdder  (Rows == 1)
+    ) u_row (
       .multiples_i(multiples),
       .digits_i   (digits),
       .sums_i     (earlier),

@@ -4,16 +4,20 @@
 module kumiko_mac_row #(
   parameter int unsigned Length     = 256,
   parameter int unsigned Width      = 13,
-  parameter int unsigned IndexWidth = 3
+  parameter int unsigned IndexWidth = 3,
+  parameter bit          OwnAdder   = 1'b1  // else a chain of rows may become one carry-save tree
 ) (
   input  logic [   Width-1:0] multiples_i[2**IndexWidth],
   input  logic [IndexWidth:0] digits_i   [Length],
   input  logic [   Width-1:0] sums_i     [Length],
   output logic [   Width-1:0] sums_o     [Length]
 );
-  // Subtraction is inversion with a carry into the cell's one adder.
+  // Subtraction is inversion with a carry in. Spelled as an extra low bit, that carry also keeps
+  // synthesis from merging the adder with the next row's, which is faster but takes more LUTs.
   function automatic logic [Width-1:0] add(logic [Width-1:0] sum, term, logic subtract);
-    return sum + (term ^ {Width{subtract}}) + Width'(subtract);
+    term ^= {Width{subtract}};
+    if (OwnAdder) return Width'(({sum, subtract} + {term, subtract}) >> 1);
+    return sum + term + Width'(subtract);
   endfunction
 
   if (IndexWidth == 3) begin : gen_two_steps

@@ -19,6 +19,8 @@ module kumiko_schoolbook_array #(
 );
   // The feed puts this many zeros before a factor; the secret starts divided by x as often.
   localparam int unsigned Zeros = (Rows - 256 % Rows) % Rows;
+  // Rows add one after the other, but four in a chain are too slow: they make two chains.
+  localparam bit Split = Rows == 4;
 
   // A sign, and an index into `multiples` below. 1 to 4 share the first four places, so that a
   // cell's choice is one 4:1 multiplexer, and then a choice among that, 0 and 5.
@@ -67,6 +69,8 @@ module kumiko_schoolbook_array #(
 
     if (r == 0) begin : gen_first
       assign earlier = sums_q;
+    end else if (Split && r == 2) begin : gen_second_chain
+      assign earlier = '{default: '0};
     end else begin : gen_chained
       assign earlier = gen_row[r-1].sums;
     end
@@ -82,7 +86,7 @@ module kumiko_schoolbook_array #(
   always_comb begin
     for (int i = 0; i < 256; i++) begin
       if (drain_i) sums_d[i] = i + Group < 256 ? sums_q[(i+Group)%256] : '0;
-      else sums_d[i] = gen_row[Rows-1].sums[i];
+      else sums_d[i] = gen_row[Rows-1].sums[i] + (Split ? gen_row[(Rows-1)/2].sums[i] : '0);
     end
   end
 
