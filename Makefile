@@ -9,6 +9,13 @@ CONDA   ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v 
 PYTHON  ?= python3
 WORKERS ?= 2
 
+# Verilator cannot run from a path with spaces, so such a clone's .venv is a link into the cache.
+ifeq ($(words $(CURDIR)),1)
+  CONDA_ENV := $(CURDIR)/$(VENV)
+else
+  CONDA_ENV := $(HOME)/.cache/kumiko/env-$(firstword $(shell pwd | cksum))
+endif
+
 ifeq ($(SETUP),no)
   RUN := env PYTHONPATH="$(CURDIR)/src"
   PY  := $(RUN) $(PYTHON)
@@ -73,8 +80,10 @@ $(VENV)/.tools: environment.yml
 	@rm -rf $(VENV)
 ifneq ($(CONDA),)
 	@echo "Installing Verilator, Yosys and Python into $(VENV) (once, a few minutes)"
+	@rm -rf "$(CONDA_ENV)"
 	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet \
-	  --prefix "$(CURDIR)/$(VENV)" --file environment.yml
+	  --prefix "$(CONDA_ENV)" --file environment.yml
+	@test -d $(VENV) || ln -s "$(CONDA_ENV)" $(VENV)
 else
 	@command -v verilator > /dev/null || { \
 	  echo "Verilator is missing. Install it with: $(if $(filter Darwin,$(shell uname)),brew \
