@@ -28,9 +28,9 @@ def generate(config, seed):
     rng = random.Random(seed)
     for length in range(150, 0, -10):
         text = Generator(config, rng).program(length)
-        words = assemble(text, f"<seed {seed}>")
-        if len(words) <= isa.PROGRAM_WORDS:
-            return text, words
+        lines = (line for line in text.splitlines() if line[0] != "." and line[-1] != ":")
+        if sum(1 for _ in lines) <= isa.PROGRAM_WORDS:
+            return text, assemble(text, f"<seed {seed}>")
 
 
 class Generator:
