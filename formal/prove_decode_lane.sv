@@ -12,13 +12,26 @@ module prove_decode_lane
   localparam int SaberQ = SaberPrime == 23 ? 8380417 : SaberPrime == 24 ? 16760833 : 33538049;
 
   unpack_format_t format_i;
-  logic [SaberPrime-1:0] value_o;
-  logic keep_o, fail_o, keep;
+  logic [SaberPrime-1:0] value_o, fixed, sampled;
+  logic keep_o, fail_o, keep, rejecting;
   int v, q, half, expected;
 
   assign format_i = unpack_format(code_i);
 
-  kumiko_decode_lane #(.Width(SaberPrime), .SaberPrime(SaberPrime)) u_dut (.*);
+  kumiko_decode_lane #(.Width(SaberPrime), .SaberPrime(SaberPrime)) u_fixed (
+    .*,
+    .value_o(fixed)
+  );
+
+  kumiko_reject_lane #(.Width(SaberPrime)) u_sampled (
+    .*,
+    .judged_i(field_i[22:0]),
+    .field_i (field_i[22:0]),
+    .value_o (sampled)
+  );
+
+  assign rejecting = format_i.kind inside {UnpackUniform, UnpackBounded};
+  assign value_o   = rejecting ? sampled : fixed;
 
   always_comb begin
     v = field_i;
@@ -43,7 +56,7 @@ module prove_decode_lane
     endcase
 
     if (format_i.known && v >> format_i.bits == 0) begin
-      assert (keep_o == keep);
+      if (rejecting) assert (keep_o == keep);
       assert (fail_o == (format_i.kind == UnpackModq && format_i.level == 1 && v >= 3329));
       if (keep && reduce_i) assert (value_o == (expected < 0 ? expected + q : expected));
       if (keep && !reduce_i) assert (value_o[12:0] == expected[12:0]);

@@ -44,7 +44,7 @@ module prove_encode_lane
     .rst_ni  (age_q[0]),
     .enable_i('1),
     .format_i(format),
-    .bound_i (bound[18:0]),
+    .limit_i (bound[18:0] - 1'b1),
     .x_i     (x),
     .y_i     (y[12:0]),
     .field_o (field),

@@ -1,5 +1,5 @@
-// Under any stalls and widths, the packer's words hold the fields' bits in order, and a word is
-// offered exactly when it is full. The reference is a queue of single bits.
+// Under any stalls, and widths that change between words, the packer's words hold the fields' bits
+// in order, and a word is offered exactly when it is full. The reference is a queue of single bits.
 module prove_packer
   import kumiko_codec_pkg::*;
 #(
@@ -21,6 +21,7 @@ module prove_packer
   logic [Width-1:0] queue_q = '0;
   logic [2*Width-1:0] queue;
   logic [$clog2(Width)-1:0] count_d, count_q = '0;
+  logic [4:0] bits_q;
 
   kumiko_packer #(.Width(Width), .N(N), .Widths(Widths)) u_dut (.*);
 
@@ -35,6 +36,7 @@ module prove_packer
 
   always_ff @(posedge clk_i) begin
     rst_ni <= 1'b1;
+    bits_q <= bits_i;
     if (rst_ni && in_valid_i && in_ready_o) begin
       queue_q <= full ? queue >> Width : queue;
       count_q <= count_d;
@@ -43,12 +45,13 @@ module prove_packer
 
   always_comb begin
     assume (bits_i == 0 || (bits_i <= Field && Widths[bits_i]));
+    assume (count_q == 0 || bits_i == bits_q);
     assert (out_valid_o == (in_valid_i && full));
     assert (in_ready_o == (out_ready_i || !full));
     if (full) assert (out_data_o == queue[Width-1:0]);
 
     // What makes the claims above inductive.
-    assert (count_q == N * u_dut.fill_q);
+    assert (count_q == N * u_dut.fill_q && u_dut.fills_word_q == full);
     assert (queue_q == (out_data_o & ~({Width{1'b1}} << count_q)));
   end
 endmodule

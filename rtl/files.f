@@ -24,6 +24,7 @@ codec/kumiko_packer.sv
 codec/kumiko_compactor.sv
 codec/kumiko_ball.sv
 codec/kumiko_decode_lane.sv
+codec/kumiko_reject_lane.sv
 codec/kumiko_decode.sv
 codec/kumiko_saber_round.sv
 codec/kumiko_compress.sv

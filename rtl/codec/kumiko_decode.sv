@@ -1,7 +1,8 @@
 // DECODE: turns bytes from memory (OpUnpack) or the sponge (OpSample) into one polynomial,
 // 256/N beats of N coefficients. src/kumiko/spec/codecs.py lists the formats.
 //
-//   reader or sponge -> unpacker -> [ball] -> register -> N lanes -> [compactor] -> register
+//   reader or sponge -> unpacker -> [ball] -> register -+-> N lanes ------------------+-> register
+//                                                       +-> [N judges -> compactor] --+
 //
 // The parts in brackets exist only if a ring needs them. The first beat is offered two cycles
 // after the first word arrives. Throughput: 1 beat, or N candidates, per cycle.
@@ -192,11 +193,11 @@ module kumiko_decode
   // ---- Fields to coefficients
 
   logic [N-1:0][Width-1:0] values, kept;
-  logic [N-1:0] keep, fails;
+  logic [N-1:0] fails;
   logic step, full;
 
   assign step     = fields_valid_q && advance;
-  assign make     = step && full;
+  assign make     = step && (full || !rejecting);
   assign active_o = step || (balling && cut_valid);
 
   for (genvar i = 0; i < N; i++) begin : gen_lane
@@ -211,7 +212,6 @@ module kumiko_decode
       .reduce_i(Ntt && reduce_q),
       .field_i (MaxField'(fields_q[i])),
       .value_o (values[i]),
-      .keep_o  (keep[i]),
       .fail_o  (fails[i])
     );
 
@@ -219,11 +219,33 @@ module kumiko_decode
 
     always_ff @(posedge clk_i or negedge rst_ni) begin
       if (!rst_ni) value_q <= '0;
-      else if (make) value_q <= kept[i];
+      else if (make) value_q <= rejecting ? kept[i] : values[i];
     end
   end
 
-  if (Kem || Dsa) begin : gen_compactor
+  if (Kem || Dsa) begin : gen_rejection
+    logic [N-1:0][Width-1:0] candidates;
+    logic [N-1:0] keep_d, keep_q;
+
+    for (genvar i = 0; i < N; i++) begin : gen_candidate
+      kumiko_reject_lane #(
+        .Rings(Rings),
+        .Width(Width)
+      ) u_lane (
+        .format_i(format_q),
+        .judged_i(23'(cut[i])),
+        .keep_o  (keep_d[i]),
+        .reduce_i(reduce_q),
+        .field_i (23'(fields_q[i])),
+        .value_o (candidates[i])
+      );
+    end
+
+    always_ff @(posedge clk_i or negedge rst_ni) begin
+      if (!rst_ni) keep_q <= '0;
+      else if (rejecting && offered_valid && offered_ready) keep_q <= keep_d;
+    end
+
     kumiko_compactor #(
       .N    (N),
       .Width(Width)
@@ -231,15 +253,14 @@ module kumiko_decode
       .clk_i,
       .rst_ni,
       .clear_i   (!making_q),
-      .step_i    (step),
-      .in_keep_i (keep),
-      .in_data_i (values),
+      .step_i    (step && rejecting),
+      .in_keep_i (keep_q),
+      .in_data_i (candidates),
       .out_full_o(full),
       .out_data_o(kept)
     );
-  end else begin : gen_no_compactor
-    assign full = &keep;
-    assign kept = values;
+  end else begin : gen_no_rejection
+    assign {full, kept} = '0;
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin

@@ -1,4 +1,4 @@
-// Turns one field into one coefficient, for every format of DECODE. Combinational.
+// Turns one field into one coefficient, for the formats that reject nothing. Combinational.
 // field_i is zero above the format's width; for SampleInBall it holds the 2-bit coefficient.
 // A negative value gets its ring's modulus added if reduce_i, and is two's complement otherwise.
 module kumiko_decode_lane
@@ -13,7 +13,6 @@ module kumiko_decode_lane
   input  logic                reduce_i,
   input  logic [MaxField-1:0] field_i,
   output logic [Width-1:0]    value_o,
-  output logic                keep_o,  // not rejected
   output logic                fail_o
 );
   localparam bit Saber = Rings[RingSaber];
@@ -21,7 +20,7 @@ module kumiko_decode_lane
   localparam bit Dsa = Rings[RingDsa];
 
   logic unused_bits;
-  assign unused_bits = ^{format_i.known, field_i[23]};
+  assign unused_bits = ^{format_i.known, format_i.level[6:1], field_i[23:20]};
 
   // The centred binomial distribution.
   logic [4:0] plus, minus;
@@ -63,15 +62,6 @@ module kumiko_decode_lane
       12'(((aligned << 11 | aligned) + (aligned << 10) + (aligned << 8) + 23'd1024) >> 11);
   assign above_kem_q = field_i[11:0] >= 12'(KemQ);
 
-  // CoeffFromHalfByte (FIPS 204, algorithm 15).
-  logic [3:0] half_byte, bounded;
-  logic eta_two;
-
-  assign eta_two = format_i.level == 1;
-  assign half_byte = field_i[3:0];
-  assign bounded = !eta_two ? 4 - half_byte : half_byte < 5 ? 2 - half_byte :
-                   half_byte < 10 ? 7 - half_byte : 12 - half_byte;
-
   // 2^level - field is ~field plus a constant; that includes the modulus for a negative result.
   function automatic logic [Width-1:0] offset_for(int unsigned level, logic [19:0] field);
     if (reduce_i && field > 20'(1 << level)) return Width'((1 << level) + 1 + DsaQ);
@@ -97,7 +87,6 @@ module kumiko_decode_lane
   always_comb begin
     narrow   = '0;
     positive = '0;
-    keep_o   = 1'b1;
     fail_o   = 1'b0;
     unique case (format_i.kind)
       UnpackPlain: positive = Width'(field_i[5:0]);
@@ -111,14 +100,6 @@ module kumiko_decode_lane
       end
       UnpackDecompress: if (Kem) positive = Width'(decompressed);
       UnpackShifted: if (Dsa) positive = Width'(field_i[9:0]) << 13;
-      UnpackUniform: if (Kem || Dsa) begin
-        positive = Width'(field_i[22:0]);
-        keep_o = Kem && format_i.ring == RingKem ? !above_kem_q : field_i[22:0] < 23'(DsaQ);
-      end
-      UnpackBounded: if (Dsa) begin
-        narrow = 13'(signed'(bounded));
-        keep_o = half_byte < (eta_two ? 15 : 9);
-      end
       UnpackBall: if (Dsa) narrow = 13'(signed'(field_i[1:0]));
       default: ;
     endcase

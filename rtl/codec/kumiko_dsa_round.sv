@@ -5,7 +5,7 @@ module kumiko_dsa_round
   import kumiko_isa_pkg::*;
 (
   input  pack_format_t       format_i,
-  input  logic [18:0]        bound_i,  // 0 checks nothing
+  input  logic [18:0]        limit_i,  // the bound less 1; all ones checks nothing
   input  logic signed [23:0] value_i,
   input  logic [5:0]         high_i,
   input  logic [5:0]         y_i,
@@ -14,7 +14,6 @@ module kumiko_dsa_round
 );
   logic [19:0] offset;
   logic [5:0] top, hinted;
-  logic signed [23:0] bound;
   logic unused_format;
 
   assign unused_format = ^{format_i.known, format_i.ring, format_i.bits};
@@ -38,7 +37,7 @@ module kumiko_dsa_round
     endcase
   end
 
-  assign bound = 24'(bound_i);
-  assign fail_o = format_i.kind inside {PackOffset, PackNorm, PackLow} && bound_i != '0 &&
-                  (value_i >= bound || value_i <= -bound);
+  // The magnitude of a negative value is ~value + 1; the sign, as an extra low bit, adds that 1.
+  assign fail_o = format_i.kind inside {PackOffset, PackNorm, PackLow} && limit_i != '1 &&
+                  {value_i[22:0] ^ {23{value_i[23]}}, value_i[23]} > 24'({limit_i, 1'b0});
 endmodule

@@ -51,6 +51,7 @@ module kumiko_encode
 
   pack_format_t format_d, format_q;
   logic [$clog2(Degree/N)-1:0] taken_q;
+  logic [18:0] limit_q;
   logic [Stages-1:0] valid_q;
   logic [Stages:0] valid;  // what each register is offered, and then the packer
   logic taking_q, reads_x_q, reads_y_q, failed_q;
@@ -89,7 +90,7 @@ module kumiko_encode
       .rst_ni,
       .enable_i(advance ? valid[1:0] : '0),
       .format_i(format_q),
-      .bound_i (cmd_i.imm),
+      .limit_i (limit_q),
       .x_i     (x_data_i[i]),
       .y_i     (y_data_i[i]),
       .field_o (field),
@@ -119,6 +120,7 @@ module kumiko_encode
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       format_q  <= '0;
+      limit_q   <= '0;
       taken_q   <= '0;
       valid_q   <= '0;
       taking_q  <= 1'b0;
@@ -140,6 +142,7 @@ module kumiko_encode
       if (wr_req_o && wr_gnt_i) wr_addr_o <= wr_addr_o + addr_t'(Lanes);
       if (start) begin
         format_q  <= format_d;
+        limit_q   <= cmd_i.imm - 1'b1;
         taking_q  <= 1'b1;
         reads_x_q <= format_d.kind != PackThrough;
         reads_y_q <= format_d.kind inside {PackThrough, PackSeal, PackOpen, PackMakeHint,

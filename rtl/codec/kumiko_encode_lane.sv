@@ -15,7 +15,7 @@ module kumiko_encode_lane
   input  logic                  rst_ni,
   input  logic [1:0]            enable_i,  // of each register
   input  pack_format_t          format_i,
-  input  logic [18:0]           bound_i,
+  input  logic [18:0]           limit_i,  // the bound less 1; all ones checks nothing
   input  logic [CoeffWidth-1:0] x_i,
   input  logic [SaberBits-1:0]  y_i,
   output logic [19:0]           field_o,
@@ -117,7 +117,7 @@ module kumiko_encode_lane
   if (Dsa) begin : gen_dsa
     kumiko_dsa_round u_round (
       .format_i,
-      .bound_i,
+      .limit_i,
       .value_i(value),
       .high_i (high),
       .y_i    (y),
@@ -127,7 +127,7 @@ module kumiko_encode_lane
   end else begin : gen_no_dsa
     logic unused_dsa;
 
-    assign unused_dsa = ^{format_i, bound_i, value, high, y};
+    assign unused_dsa = ^{format_i, limit_i, value, high, y};
     assign {dsa_field, fail_o} = '0;
   end
 

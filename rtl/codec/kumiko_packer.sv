@@ -33,11 +33,11 @@ module kumiko_packer
   logic [Index-1:0] fill_d, fill_q;  // grains held
   logic [N*Field-1:0] beat;
   logic [Width-1:0] rotated;
-  logic fills_word, take;
+  logic fills_word_q, take;
 
-  assign {fills_word, fill_d} = {1'b0, fill_q} + (Index + 1)'(bits_i);
-  assign out_valid_o = in_valid_i && fills_word;
-  assign in_ready_o = out_ready_i || !fills_word;
+  assign fill_d = fill_q + Index'(bits_i);
+  assign out_valid_o = in_valid_i && fills_word_q;
+  assign in_ready_o = out_ready_i || !fills_word_q;
   assign take = in_valid_i && in_ready_o;
 
   // What lies above a beat is overwritten before it counts, so narrow beats leave it as it is.
@@ -63,13 +63,19 @@ module kumiko_packer
 
     always_ff @(posedge clk_i or negedge rst_ni) begin
       if (!rst_ni) grain_q <= '0;
-      else if (take && (fills_word || !held)) grain_q <= rotated[N*g+:N];
+      else if (take && (fills_word_q || !held)) grain_q <= rotated[N*g+:N];
     end
   end
   assign out_data_o[Width-1-:N] = rotated[Width-1-:N];
 
+  // Known a beat ahead, to start the write request from a register. No first beat fills a word.
   always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) fill_q <= '0;
-    else if (take) fill_q <= fill_d;
+    if (!rst_ni) begin
+      fill_q       <= '0;
+      fills_word_q <= 1'b0;
+    end else if (take) begin
+      fill_q       <= fill_d;
+      fills_word_q <= 32'(fill_d) + 32'(bits_i) >= Grains;
+    end
   end
 endmodule
