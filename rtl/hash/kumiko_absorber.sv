@@ -85,7 +85,7 @@ module kumiko_absorber
   end
 
   assign rd_req_o  = absorb_i && left_i != '0 && (clear_i || (ending_i && !block_in_flight));
-  assign rd_addr_o = addr_i - addr_t'(column);
+  assign rd_addr_o = clear_i ? addr_i : addr_i - addr_t'(position_i) % addr_t'(Lanes);
   assign moved_o   = rd_req_o && rd_gnt_i;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin

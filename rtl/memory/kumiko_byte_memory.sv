@@ -50,6 +50,15 @@ module kumiko_byte_memory
     return ((offset + addr_t'(Lanes - 1) - bank) & ~addr_t'(Lanes - 1)) | bank;
   endfunction
 
+  // Whether the memory holds that lane. Judging by the address keeps the adders off this path.
+  function automatic logic holds(int bank, addr_t address);
+    int lowest, limit;
+    lowest = int'(First) + bank - int'(Lanes - 1);
+    limit  = lowest + (int'(Size + Lanes - 1) - bank) / int'(Lanes) * int'(Lanes);
+    return (int'(address) >= lowest && int'(address) < limit) ||
+        int'(address) >= lowest + 2 ** $bits(addr_t);
+  endfunction
+
   addr_t rd_addr, wr_addr, rd_start, wr_start;
   logic [Lanes-1:0] wr_mask, bank_we, bank_re;
   lane_t [Lanes-1:0] wr_data, rd_data, bank_wdata, bank_rdata;
@@ -96,10 +105,10 @@ module kumiko_byte_memory
     assign wr_offset = offset_in(addr_t'(bank), wr_start);
     assign wr_lane   = bank_of(addr_t'(bank) - wr_start);
 
-    assign bank_we[bank]    = wr_mask[wr_lane] && 32'(wr_offset) < Size;
+    assign bank_we[bank]    = wr_mask[wr_lane] && holds(bank, wr_addr);
     assign bank_waddr[bank] = wr_offset >> BankBits;
     assign bank_wdata[bank] = wr_data[wr_lane];
-    assign bank_re[bank]    = reading && 32'(rd_offset) < Size;
+    assign bank_re[bank]    = reading && holds(bank, rd_addr);
     assign bank_raddr[bank] = rd_offset >> BankBits;
   end
 
