@@ -74,7 +74,9 @@ def _control(state: State, word: int, opcode: str) -> Iterator[State]:
     register, number = field(word, "mode"), field(word, "len")
     ends = opcode == "stop" or (opcode == "ret" and not state.stack)
     if ends or opcode in ("bfail", "yield", "barrier"):
-        _need(state.offered is None, "this waits for a polynomial sent to `encode` that no pack takes")
+        _need(
+            state.offered is None, "this waits for a polynomial sent to `encode` that no pack takes"
+        )
         _need(not state.product, "this waits while no pack has taken the multiplier's sum")
         _need(not (ends and (state.secret or state.summing)), "a sum has no `last` factor")
 

@@ -19,7 +19,11 @@ from kumiko.errors import InputError
 MAX_BYTES = 256 << 20
 DONT_USE = ("*dly*", "*_sd*", "*lpflow*", "*probe*")  # delay, scan, power-gating and probe cells
 
-_PREFERRED = ("sg13g2_stdcell_typ_1p20V", "sky130_fd_sc_hd__tt_025C_1v80.", "mcu7t5v0__tt_025C_5v00")
+_PREFERRED = (
+    "sg13g2_stdcell_typ_1p20V",
+    "sky130_fd_sc_hd__tt_025C_1v80.",
+    "mcu7t5v0__tt_025C_5v00",
+)
 _STATEMENT = re.compile(
     r"""/\*.*?\*/ | //[^\n]*
       | \b(\w+) \s* \( ([^()]*) \) \s* (\{)?       # a group, or a complex attribute
