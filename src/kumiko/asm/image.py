@@ -23,7 +23,7 @@ def loads(text: str, name: str = "<program>") -> list[int]:
         raise AssemblyError(f"{name}:1: expected '// kumiko program, version {isa.VERSION}'")
     if int(header[1]) != isa.VERSION:
         raise AssemblyError(f"{name}:1: version {header[1]} is unknown; ours is {isa.VERSION}")
-    words = []
+    words: list[int] = []
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         digits = line.partition("//")[0].strip()
         if not digits:
