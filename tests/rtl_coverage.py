@@ -90,6 +90,13 @@ def read_lines(folder: Path) -> dict[str, dict[int, bool]]:
     return modules
 
 
+def enclosing_function(text: str, line: int) -> str:
+    """The words `function NAME()` if the line lies in one."""
+    before = "\n".join(text.splitlines()[:line]).rpartition("endfunction")[2]
+    header = re.search(r"^\s*function .*?(\w+)\(", before, re.MULTILINE)
+    return f"function {header[1]}()" if header else ""
+
+
 def report(modules: dict[str, dict[int, bool]], explained: dict[str, dict[str, str]]) -> bool:
     """Prints what is not covered and the totals; true if all is within the rules."""
     covered, counted, unexplained = Counter(), Counter(), 0
@@ -103,7 +110,8 @@ def report(modules: dict[str, dict[int, bool]], explained: dict[str, dict[str, s
         if not lines and re.search(r"^\s*always", text, re.MULTILINE):
             missed = [(1, "never built")]
         for at, source in missed:
-            reasons = [why for part, why in explained.get(module, {}).items() if part in source]
+            place = f"{enclosing_function(text, at)} {source}"
+            reasons = [why for part, why in explained.get(module, {}).items() if part in place]
             print(f"rtl/{name}:{at}: {source}\n    {reasons[0] if reasons else 'NOT EXPLAINED'}")
             unexplained += not reasons
     for folder in sorted(+counted, key="all".__eq__):
