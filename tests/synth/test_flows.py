@@ -112,7 +112,8 @@ def test_xilinx_resources_by_block(family):
     assert (result["dsp"], result["bram36"], result["latch"]) == (1, 0.5, 0)
     assert ("DSP48E2" if family == "xcup" else "DSP48E1") in result["cells"]
     blocks = result["blocks"]
-    assert (blocks["hash"]["ff"], blocks["hash"]["lut"]) == (8, 8)
+    # Four LUTs add, four XOR, and one makes the RAM's write enable from the hash's register alone.
+    assert (blocks["hash"]["ff"], blocks["hash"]["lut"]) == (8, 4 + 4 + 1)
     assert (blocks["multiplier"]["dsp"], blocks["memories"]["bram36"]) == (1, 0.5)
     assert sum(each["lut"] for each in blocks.values()) == result["lut"]
 
