@@ -1,0 +1,55 @@
+"""The manual's links lead somewhere, and its cycle counts are those of today's RTL."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from kumiko.bench.cycles import measure
+
+ROOT = Path(__file__).parents[2]
+PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def broken_links(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    return broken
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links(page):
+    assert broken_links(ROOT / page) == []
+
+
+def test_a_broken_link_is_found(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# The top\n\n[a](#the-top) [b](page.md#the-end) [c](other.md) [d](page.md)")
+    assert broken_links(page) == ["page.md#the-end", "other.md"]
+
+
+@pytest.mark.parametrize(("page", "count"), [("README.md", 3), ("docs/results.md", 27)])
+def test_cycle_tables(core, page, count):
+    three = r"(\d[\d,]* / [\d,]+ / [\d,]+)"
+    row = rf"^\| `([\w-]+)` \| ([\w-]+) \| {three} \|(?: {three} \|)?"
+    rows = re.findall(row, prose(ROOT / page), re.MULTILINE)
+    assert len(rows) == count
+    for profile, alg, cycles, with_transfers in rows:
+        runs = measure(core(profile), alg, messages=0)
+        assert cycles == " / ".join(f"{run.cycles:,}" for run in runs), (profile, alg)
+        if with_transfers:
+            totals = " / ".join(f"{run.total_cycles:,}" for run in runs)
+            assert with_transfers == totals, (profile, alg)
