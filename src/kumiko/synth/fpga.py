@@ -69,9 +69,11 @@ def _map(design: Design, script: str, folder: Path, after: str = "") -> netlist.
     commands = [
         design.stage(folder),
         f"{script} -top {design.top} -run :map_luts",
-        f"cd {design.top}; json -o registers.json {registers}; cd",
+        "write_rtlil unmapped.il",  # writing JSON here would sort the cells, and change the mapping
         f"{script} -top {design.top} -run map_luts:check",
         after or f"json -o netlist.json {design.top}",
+        "design -reset; read_rtlil unmapped.il",
+        f"cd {design.top}; json -o registers.json {registers}",
     ]
     tools.yosys(commands, folder)
     earlier = netlist.Netlist(folder / "registers.json", design.top)
