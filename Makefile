@@ -54,6 +54,7 @@ lint-python: $(DEV)
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	$(RUN) lint-imports --no-cache --no-logo
 
 # Lints what users get: each profile as exported.
 lint-rtl: $(DEV)

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from kumiko import CoreError, first_record, mulgen, paths
-from kumiko.explore import runner
+from kumiko.explore import runner, simulation
 from kumiko.explore.job import Outcome, Step
-from kumiko.synth import simulation, store
+from kumiko.synth import store
 from kumiko.synth.subject import Subject
 
 THREE = """\

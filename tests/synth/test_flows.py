@@ -9,7 +9,8 @@ import toy_library
 
 from kumiko import ToolError, paths
 from kumiko.cli import main
-from kumiko.synth import Design, Target, liberty, store, synthesize, toggles, tools
+from kumiko.explore import toggles
+from kumiko.synth import Design, Target, liberty, store, synthesize, tools
 from kumiko.synth.subject import Subject
 
 PARITY = """\

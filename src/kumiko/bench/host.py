@@ -1,11 +1,9 @@
 """Times on the host: OpenSSL's ML-KEM and ML-DSA, and one simulated Saber exchange."""
 
 import json
-import os
 import re
 import resource
 import shutil
-import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import kumiko
+from kumiko import process
 from kumiko.errors import CoreError, ToolError
 
 
@@ -44,25 +43,22 @@ def _openssl(*arguments: str) -> str:
     program = shutil.which("openssl")
     if program is None:
         raise ToolError("openssl was not found; version 3.5 or later is needed")
-    done = subprocess.run([program, *arguments], capture_output=True, text=True)
-    if done.returncode:
-        raise ToolError(f"'openssl {' '.join(arguments)}' failed: {done.stderr.strip()[-200:]}")
-    return done.stdout
+    done = process.run([program, *arguments])
+    if done.status:
+        raise ToolError(f"'openssl {' '.join(arguments)}' failed: {done.output.strip()[-200:]}")
+    return done.output
 
 
 def saber_exchange(profile: str, options: dict[str, str]) -> Exchange:
     """Runs in a new process, so that nothing else counts. The model must be built already."""
-    search = [str(Path(kumiko.__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
     started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", __name__, json.dumps([profile, options])],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search))},
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise CoreError(f"the Saber exchange failed: {done.stderr.strip()[-200:]}")
-    return Exchange(time.perf_counter() - started, *json.loads(done.stdout))
+    command = [sys.executable, "-m", __name__, json.dumps([profile, options])]
+    done = process.run(command, env={"PYTHONPATH": process.python_path()})
+    seconds = time.perf_counter() - started
+    figures = re.search(r"^\[[\d., ]+\]$", done.output, re.MULTILINE)
+    if done.status or not figures:
+        raise CoreError(f"the Saber exchange failed: {done.output.strip()[-200:]}")
+    return Exchange(seconds, *json.loads(figures[0]))
 
 
 def _peak_megabytes() -> float:

@@ -34,7 +34,8 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from kumiko.synth import Target, flow, liberty, simulation, store, synthesize, text
+    from kumiko.explore import simulation
+    from kumiko.synth import Target, flow, liberty, store, synthesize, text
 
     name = flow.target_name(args.target)
     for option, owner in (("liberty", "asic"), ("paths", "asic"), ("part", "ecp5")):

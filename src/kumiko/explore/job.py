@@ -19,9 +19,10 @@ import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kumiko import paths
+from kumiko import paths, process
 from kumiko.errors import KumikoError
-from kumiko.synth import Target, simulation, synthesize
+from kumiko.explore import simulation
+from kumiko.synth import Target, synthesize
 from kumiko.synth.store import Result
 from kumiko.synth.subject import Subject
 
@@ -85,7 +86,6 @@ def attempt(steps: list[Step], seconds: float, stop: threading.Event | None = No
 
 def _supervise(folder: Path, seconds: float, stop: threading.Event) -> int | None:
     """The process's exit status, or None if it had to be ended."""
-    search = [str(Path(paths.__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
     deadline = time.monotonic() + seconds
     with (
         (folder / "log").open("wb") as log,
@@ -95,20 +95,20 @@ def _supervise(folder: Path, seconds: float, stop: threading.Event) -> int | Non
             env=os.environ
             | {
                 "TMPDIR": str(folder),
-                "PYTHONPATH": os.pathsep.join(filter(None, search)),
+                "PYTHONPATH": process.python_path(),
                 "KUMIKO_CACHE": str(paths.cache_dir()),
             },
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             start_new_session=True,
-        ) as process,
+        ) as child,
     ):
-        while process.poll() is None and time.monotonic() < deadline and not stop.wait(0.05):
+        while child.poll() is None and time.monotonic() < deadline and not stop.wait(0.05):
             pass
-        status = process.poll()
+        status = child.poll()
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+            os.killpg(child.pid, signal.SIGKILL)
     return status
 
 

@@ -2,11 +2,11 @@
 
 import re
 import shutil
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from kumiko import process
 from kumiko.errors import InputError, ToolError
 from kumiko.mulgen.design import Multiplier
 from kumiko.mulgen.options import choose
@@ -75,14 +75,16 @@ def verify(
     with tempfile.TemporaryDirectory(prefix="kumiko-mulgen-") as folder:
         Path(folder, "design.v").write_text(multiplier.verilog, encoding="utf-8")
         Path(folder, "bench.v").write_text(multiplier.testbench, encoding="utf-8")
-        status, log = _run([*build, "design.v", "bench.v"], folder)
-        if status:
-            raise ToolError(f"{build[0]} could not build {multiplier.module}:\n{log[-2000:]}")
-        status, log = _run(run, folder)
+        built = process.run([*build, "design.v", "bench.v"], folder)
+        if built.status:
+            complaint = built.output[-2000:]
+            raise ToolError(f"{build[0]} could not build {multiplier.module}:\n{complaint}")
+        done = process.run(run, folder)
+    log = done.output
     found = re.search(r"^(PASS|FAIL): .*?(\d+) products", log, re.MULTILINE)
     if not found:
         raise ToolError(f"the test bench of {multiplier.module} gave no verdict:\n{log[-2000:]}")
-    return Verdict(found[1] == "PASS" and status == 0, int(found[2]), simulator, log)
+    return Verdict(found[1] == "PASS" and done.status == 0, int(found[2]), simulator, log)
 
 
 def _is_long(multiplier: Multiplier, products: int) -> bool:
@@ -91,18 +93,3 @@ def _is_long(multiplier: Multiplier, products: int) -> bool:
     bits = max(options.width_a + options.width_b, 1000)  # narrower ones are no faster
     loops = 15 if options.pipeline > 1 and not options.carryless else 1  # over carry segments
     return products * multiplier.cycles * bits * loops > 4e9
-
-
-def _run(command: list[str], folder: str) -> tuple[int, str]:
-    try:
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-    except OSError as error:
-        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
-    return done.returncode, done.stdout + done.stderr

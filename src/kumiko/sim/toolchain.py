@@ -4,13 +4,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from kumiko import process
 from kumiko.errors import ToolError
 
 OLDEST_VERILATOR = (5, 6)
@@ -27,30 +27,18 @@ class Toolchain:
     @property
     def path(self) -> str:
         """conda-forge's Verilator needs its own environment on PATH."""
-        return os.pathsep.join([os.environ.get("PATH", os.defpath), str(self.verilator.parent)])
+        return process.search_path(self.verilator.parent)
 
     def run(self, command: Sequence[str | Path], folder: Path | None = None) -> str:
         """Gives the output. A failure raises ToolError, with all of the output as a note."""
         name = Path(command[0]).name
-        try:
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                env=os.environ | {"PATH": self.path},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-            )
-        except OSError as error:
-            raise ToolError(f"cannot run {name}: {error.strerror}") from None
-        if done.returncode:
-            errors = (line for line in done.stdout.splitlines() if "error" in line.lower())
-            failure = ToolError(f"{name} failed: {next(errors, f'status {done.returncode}')[:300]}")
-            failure.add_note(done.stdout)
+        done = process.run(command, folder, {"PATH": self.path})
+        if done.status:
+            errors = (line for line in done.output.splitlines() if "error" in line.lower())
+            failure = ToolError(f"{name} failed: {next(errors, f'status {done.status}')[:300]}")
+            failure.add_note(done.output)
             raise failure
-        return done.stdout
+        return done.output
 
     def include_dir(self) -> Path:
         return Path(self.run([self.verilator, "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
@@ -72,12 +60,11 @@ class Toolchain:
 
 def find() -> Toolchain:
     """KUMIKO_VERILATOR if it is set, else the one on PATH, else the one beside this Python."""
-    search = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
     wanted = os.environ.get("KUMIKO_VERILATOR") or "verilator"
-    found = shutil.which(wanted, path=search)
+    found = process.find(wanted)
     if found is None:
         raise ToolError(f"{wanted} was not found; install Verilator with: {_INSTALL}")
-    return _inspect(Path(found).absolute())
+    return _inspect(found)
 
 
 @cache

@@ -1,14 +1,11 @@
 """Finds and runs Yosys, OpenSTA, nextpnr and Icarus Verilog."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from kumiko import process
 from kumiko.errors import ToolError
 
 # The programs that can play each part, best first, and how to get one.
@@ -23,9 +20,8 @@ _TOOLS = {
 
 def find(tool: str) -> str | None:
     """The program on PATH, or else the one beside this Python."""
-    search = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
-    found = (shutil.which(name, path=search) for name in _TOOLS[tool][0])
-    return next((str(Path(path).absolute()) for path in found if path), None)
+    found = process.find(*_TOOLS[tool][0])
+    return str(found) if found else None
 
 
 def require(tool: str) -> str:
@@ -53,23 +49,12 @@ def _version(tool: str, path: str) -> str:
 
 def run(tool: str, arguments: list[str], folder: Path | None) -> str:
     """Gives the output, and leaves it in the folder. A failure carries it as a note."""
-    try:
-        done = subprocess.run(
-            [require(tool), *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
-    except OSError as error:
-        raise ToolError(f"cannot run {tool}: {error.strerror}") from None
+    done = process.run([require(tool), *arguments], folder)
     if folder is not None:
-        (folder / f"{tool}.log").write_text(done.stdout, encoding="utf-8")
-    if done.returncode:
-        raise failure(tool, done.stdout, f"it ended with status {done.returncode}")
-    return done.stdout
+        (folder / f"{tool}.log").write_text(done.output, encoding="utf-8")
+    if done.status:
+        raise failure(tool, done.output, f"it ended with status {done.status}")
+    return done.output
 
 
 def failure(tool: str, log: str, otherwise: str) -> ToolError:
