@@ -16,7 +16,7 @@ module prove_compactor #(
   logic [$clog2(N):0] count;
   logic [$clog2(N)-1:0] count_q = '0;
 
-  kumiko_compactor #(.N(N), .Width(Width)) u_dut (.*);
+  kumiko_compactor #(.N(N), .Width(Width)) u_dut (.*, .flush_i(!rst_ni));
 
   always_comb begin
     queue = queue_q;

@@ -41,7 +41,7 @@ module prove_encode_lane
     .SaberPrime(Ntt ? SaberPrime : 23)
   ) u_dut (
     .clk_i,
-    .rst_ni  (age_q[0]),
+    .flush_i(!age_q[0]),
     .enable_i('1),
     .format_i(format),
     .limit_i (bound[18:0] - 1'b1),

@@ -18,9 +18,9 @@ module prove_fifo #(
   logic pushed_q = 1'b0;
 
   if (Ram != 0) begin : gen_ram
-    kumiko_ram_fifo #(.Width(Width), .Depth(Depth)) u_dut (.*, .wipe_i('0));
+    kumiko_ram_fifo #(.Width(Width), .Depth(Depth)) u_dut (.*, .flush_i(!rst_ni), .wipe_i('0));
   end else begin : gen_flip_flops
-    kumiko_fifo #(.Width(Width), .Depth(Depth)) u_dut (.*);
+    kumiko_fifo #(.Width(Width), .Depth(Depth)) u_dut (.*, .flush_i(!rst_ni));
   end
 
   assign push = rst_ni && in_valid_i && in_ready_o;

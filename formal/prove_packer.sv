@@ -23,7 +23,7 @@ module prove_packer
   logic [$clog2(Width)-1:0] count_d, count_q = '0;
   logic [4:0] bits_q;
 
-  kumiko_packer #(.Width(Width), .N(N), .Widths(Widths)) u_dut (.*);
+  kumiko_packer #(.Width(Width), .N(N), .Widths(Widths)) u_dut (.*, .flush_i(!rst_ni));
 
   always_comb begin
     beat = '0;

@@ -9,7 +9,7 @@ module prove_reduce_3329 (
   logic [11:0] result_o;
   logic [26:0] estimate_q, multiple, floor;
 
-  kumiko_reduce_3329 u_dut (.*, .rst_ni(age_q[0]), .valid_i(1'b1));
+  kumiko_reduce_3329 u_dut (.*, .flush_i(!age_q[0]), .valid_i(1'b1));
 
   always_ff @(posedge clk_i) begin
     age_q      <= {age_q[0], 1'b1};

@@ -16,7 +16,7 @@ module prove_reduce_solinas #(
   logic [K-1:0] result_o;
   wide_t twice_q;
 
-  kumiko_reduce_solinas #(.K(K), .J(J)) u_dut (.*, .rst_ni(age_q[0]), .valid_i(1'b1));
+  kumiko_reduce_solinas #(.K(K), .J(J)) u_dut (.*, .flush_i(!age_q[0]), .valid_i(1'b1));
 
   // value - (value >> K) * q
   function automatic wide_t less_a_multiple(wide_t value);

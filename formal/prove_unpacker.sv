@@ -26,7 +26,7 @@ module prove_unpacker
   logic [4:0] bits_q;
   logic [2*Width-1:0] stream;
 
-  kumiko_unpacker #(.Width(Width), .N(N), .Widths(Widths)) u_dut (.*);
+  kumiko_unpacker #(.Width(Width), .N(N), .Widths(Widths)) u_dut (.*, .flush_i(!rst_ni));
 
   assign next        = at_q + N * bits_q;
   assign leaves_word = next + N * bits_q > 2 * Width;

@@ -1,5 +1,7 @@
 pkg/kumiko_isa_pkg.sv
 pkg/kumiko_pkg.sv
+pkg/kumiko_command_pkg.sv
+prim/kumiko_handshake_check.sv
 prim/kumiko_ram.sv
 prim/kumiko_ram_banks.sv
 prim/kumiko_fifo_pointers.sv

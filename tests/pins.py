@@ -93,5 +93,10 @@ class Pins:
         self.toggle("clk_i", 2)
 
     def reset(self) -> None:
+        if "flush_i" in self._addresses:  # a unit: one cycle must be enough
+            self.set(flush_i=1)
+            self.tick()
+            self.set(flush_i=0)
+            return
         for level in (1, 0, 1):
             self.set(rst_ni=level)

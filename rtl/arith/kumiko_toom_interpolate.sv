@@ -104,7 +104,7 @@ module kumiko_toom_interpolate (
 
   kumiko_fifo #(.Width(4 * 13), .Depth(2)) u_output (
     .clk_i,
-    .rst_ni,
+    .flush_i(!rst_ni),
     .in_valid_i(valid_q[2] && !wrapped_q[2]),
     .in_ready_o,
     .in_data_i({

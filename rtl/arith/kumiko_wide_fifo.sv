@@ -18,7 +18,7 @@ module kumiko_wide_fifo #(
   localparam int unsigned Widest = 112;
 
   if (Width <= Widest) begin : gen_one
-    kumiko_ram_fifo #(.Width(Width), .Depth(Depth)) u_fifo (.*);
+    kumiko_ram_fifo #(.Width(Width), .Depth(Depth)) u_fifo (.*, .flush_i(!rst_ni));
   end else begin : gen_two
     localparam int unsigned Half = Width / 2;
     logic unused_ready, unused_valid;

@@ -9,7 +9,7 @@ module kumiko_bytes
   parameter bit          Hints   = 1'b1
 ) (
   input  logic                 clk_i,
-  input  logic                 rst_ni,
+  input  logic                 flush_i,
   input  logic                 cmd_valid_i,
   input  command_t             cmd_i,
   output logic                 done_o,
@@ -40,7 +40,7 @@ module kumiko_bytes
 
   kumiko_ranges #(.Lanes(Lanes)) u_ranges (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .cmd_valid_i(cmd_valid_i && !on_hints),
     .cmd_i,
     .done_o     (range_done),
@@ -64,7 +64,7 @@ module kumiko_bytes
   if (Hints) begin : gen_hints
     kumiko_hints u_hints (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .cmd_valid_i(cmd_valid_i && on_hints),
       .cmd_i,
       .done_o     (hint_done),

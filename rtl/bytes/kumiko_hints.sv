@@ -10,7 +10,7 @@ module kumiko_hints
   import kumiko_pkg::*;
 (
   input  logic     clk_i,
-  input  logic     rst_ni,
+  input  logic     flush_i,
   input  logic     cmd_valid_i,
   input  command_t cmd_i,
   output logic     done_o,
@@ -119,8 +119,8 @@ module kumiko_hints
   assign done_o      = phase_q == Drain && (!wr_req_o || wr_gnt_i);
   assign fail_o      = step && wrong;
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       phase_q <= Idle;
       {pack_q, omega_q, index_q, poly_q, quarter_q, written_q, counts_q, least_q} <= '0;
       {input_q, asked_q, loaded_q, wr_req_o, wr_data_o} <= '0;

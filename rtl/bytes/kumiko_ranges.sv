@@ -10,7 +10,7 @@ module kumiko_ranges
   parameter int unsigned Lanes = 1
 ) (
   input  logic                 clk_i,
-  input  logic                 rst_ni,
+  input  logic                 flush_i,
   input  logic                 cmd_valid_i,
   input  command_t             cmd_i,
   output logic                 done_o,
@@ -65,8 +65,8 @@ module kumiko_ranges
       op_q == BytesCompare && differs;
   assign done_o  = cmd_valid_i && !more && (len == '0 || (writes ? written : arrived));
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       {second_asked_q, second_due_q, owed_q, secret_q, wr_req_o} <= '0;
       op_q      <= BytesCopy;
       fetched_q <= '0;

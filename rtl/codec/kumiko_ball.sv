@@ -7,7 +7,7 @@ module kumiko_ball
   parameter int unsigned N = 2
 ) (
   input  logic              clk_i,
-  input  logic              rst_ni,
+  input  logic              flush_i,
   input  logic              start_i,
   input  logic [5:0]        tau_i,  // 1 to 60; stays put from the cycle after start_i
   input  logic              in_valid_i,
@@ -48,8 +48,8 @@ module kumiko_ball
   assign moved       = state_q == Signs ? 2'b00 : out_data_o[j_q[Index-1:0]];
 
   // Reading the signs also clears the polynomial.
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       rows <= '0;
     end else if (hit || state_q == Signs) begin
       for (int row = 0; row < Degree / N; row++) begin
@@ -61,8 +61,8 @@ module kumiko_ball
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       state_q   <= Idle;
       signs_q   <= '0;
       pick_q    <= '0;

@@ -6,7 +6,7 @@ module kumiko_compactor #(
   parameter int unsigned Width = 23
 ) (
   input  logic                    clk_i,
-  input  logic                    rst_ni,
+  input  logic                    flush_i,
   input  logic                    clear_i,  // forgets what is held
   input  logic                    step_i,
   input  logic [N-1:0]            in_keep_i,
@@ -44,14 +44,14 @@ module kumiko_compactor #(
     assign held = Index'(place) < fill_q;
     assign out_data_o[place] = held ? value_q : routed[place];
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) value_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) value_q <= '0;
       else if (step_i && held == out_full_o) value_q <= routed[place];
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) fill_q <= '0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) fill_q <= '0;
     else if (clear_i) fill_q <= '0;
     else if (step_i) fill_q <= fill_d;
   end

@@ -4,7 +4,7 @@ module kumiko_compress
   import kumiko_codec_pkg::*;
 (
   input  logic        clk_i,
-  input  logic        rst_ni,
+  input  logic        flush_i,
   input  logic        enable_i,
   input  logic [4:0]  bits_i,
   input  logic [11:0] x_i,
@@ -15,8 +15,8 @@ module kumiko_compress
 
   logic [11:0] fraction_q, halves;  // x / q in units of 2^-12, and of 2^-(bits + 1)
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) fraction_q <= '0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) fraction_q <= '0;
     else if (enable_i) fraction_q <= 12'((33'(x_i) * Reciprocal) >> Shift);
   end
 

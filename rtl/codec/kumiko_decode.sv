@@ -23,7 +23,7 @@ module kumiko_decode
   parameter int unsigned SaberPrime = 23
 ) (
   input  logic                         clk_i,
-  input  logic                         rst_ni,
+  input  logic                         flush_i,
   input  logic                         cmd_valid_i,
   input  command_t                     cmd_i,
   output logic                         done_o,
@@ -67,8 +67,8 @@ module kumiko_decode
   assign sated     = (make && last) || placed;  // no more input is needed
   assign done_o    = out_valid_o && out_ready_i && !making_q;
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       format_q      <= '0;
       made_q        <= '0;
       making_q      <= 1'b0;
@@ -105,7 +105,7 @@ module kumiko_decode
     .Latency(Latency)
   ) u_reader (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .start_i    (start && cmd_i.opcode != OpSample),
     .addr_i     (cmd_i.addr),
     .len_i      (cmd_i.len),
@@ -130,7 +130,7 @@ module kumiko_decode
     .Widths(Widths)
   ) u_unpacker (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .start_i    (start),
     .bits_i     (format_d.bits),
     .in_valid_i ((from_memory_q && read_valid) || (from_hash_q && hash_valid_i)),
@@ -151,7 +151,7 @@ module kumiko_decode
 
     kumiko_ball #(.N(N)) u_ball (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .start_i    (start && format_d.kind == UnpackBall),
       .tau_i      (format_q.level[5:0]),
       .in_valid_i (cut_valid),
@@ -179,8 +179,8 @@ module kumiko_decode
   // Without rejection, a last beat in this register means that the next word is not ours.
   assign offered_ready = !fields_valid_q || (advance && (rejecting || !last));
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       fields_valid_q <= 1'b0;
       fields_q       <= '0;
     end else begin
@@ -217,8 +217,8 @@ module kumiko_decode
 
     assign out_data_o[i] = CoeffWidth'(value_q);
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) value_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) value_q <= '0;
       else if (make) value_q <= rejecting ? kept[i] : values[i];
     end
   end
@@ -241,8 +241,8 @@ module kumiko_decode
       );
     end
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) keep_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) keep_q <= '0;
       else if (rejecting && offered_valid && offered_ready) keep_q <= keep_d;
     end
 
@@ -251,7 +251,7 @@ module kumiko_decode
       .Width(Width)
     ) u_compactor (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .clear_i   (!making_q),
       .step_i    (step && rejecting),
       .in_keep_i (keep_q),
@@ -263,8 +263,8 @@ module kumiko_decode
     assign {full, kept} = '0;
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       out_valid_o <= 1'b0;
       fail_o      <= 1'b0;
     end else begin

@@ -21,7 +21,7 @@ module kumiko_encode
   parameter int unsigned SaberPrime = 23
 ) (
   input  logic                         clk_i,
-  input  logic                         rst_ni,
+  input  logic                         flush_i,
   input  logic                         cmd_valid_i,
   input  command_t                     cmd_i,
   output logic                         done_o,
@@ -87,7 +87,7 @@ module kumiko_encode
       .SaberPrime(SaberPrime)
     ) u_lane (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .enable_i(advance ? valid[1:0] : '0),
       .format_i(format_q),
       .limit_i (limit_q),
@@ -107,7 +107,7 @@ module kumiko_encode
     .Widths(Widths)
   ) u_packer (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .bits_i     (format_q.bits),
     .in_valid_i (valid[Stages]),
     .in_ready_o (packer_ready),
@@ -117,8 +117,8 @@ module kumiko_encode
     .out_data_o (wr_data_o)
   );
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       format_q  <= '0;
       limit_q   <= '0;
       taken_q   <= '0;

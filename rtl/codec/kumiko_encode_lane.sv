@@ -12,7 +12,7 @@ module kumiko_encode_lane
   parameter int unsigned SaberPrime = 23
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,
+  input  logic                  flush_i,
   input  logic [1:0]            enable_i,  // of each register
   input  pack_format_t          format_i,
   input  logic [18:0]           limit_i,  // the bound less 1; all ones checks nothing
@@ -52,7 +52,7 @@ module kumiko_encode_lane
     if (Kem) begin : gen_compress
       kumiko_compress u_compress (
         .clk_i,
-        .rst_ni,
+        .flush_i,
         .enable_i(enable_i[0] && compresses),
         .bits_i  (format_i.bits),
         .x_i     (x_i[11:0]),
@@ -65,7 +65,7 @@ module kumiko_encode_lane
     if (Dsa) begin : gen_high_bits
       kumiko_high_bits u_high_bits (
         .clk_i,
-        .rst_ni,
+        .flush_i,
         .enable_i(enable_i[0] && decomposes),
         .fine_i  (format_i.level == 88),
         .x_i     (x_i[22:0]),
@@ -79,8 +79,8 @@ module kumiko_encode_lane
     // Saber's primes are 1 mod 2^13, as is ML-DSA's, so that one serves to centre both.
     assign base = decomposes ? high_base : upper_q ? 23'(DsaQ) : '0;
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
+    always_ff @(posedge clk_i) begin
+      if (flush_i) begin
         {x_q, y_q, upper_q} <= '0;
         {value, y, high}    <= '0;
       end else begin
@@ -96,7 +96,7 @@ module kumiko_encode_lane
   end else begin : gen_direct
     logic unused_pipeline;
 
-    assign unused_pipeline = ^{clk_i, rst_ni, enable_i};
+    assign unused_pipeline = ^{clk_i, flush_i, enable_i};
     assign {value, y, high} = {24'(x_i), y_i[5:0], 6'b0};
   end
 

@@ -4,7 +4,7 @@ module kumiko_high_bits
   import kumiko_codec_pkg::*;
 (
   input  logic        clk_i,
-  input  logic        rst_ni,
+  input  logic        flush_i,
   input  logic        enable_i,
   input  logic        fine_i,  // gamma2 = (q - 1) / 88, not (q - 1) / 32; stays put
   input  logic [22:0] x_i,
@@ -27,8 +27,8 @@ module kumiko_high_bits
       fine_i ? 6'(((fine << 11) + (fine << 9) + (fine << 8) + (fine << 1) + fine) >> 18)
              : 6'((coarse + (coarse >> 10) + 16'd1) >> 10);
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) quotient_q <= '0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) quotient_q <= '0;
     else if (enable_i) quotient_q <= quotient_d;
   end
 

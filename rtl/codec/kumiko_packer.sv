@@ -14,7 +14,7 @@ module kumiko_packer
   localparam int unsigned Field  = widest(Widths)
 ) (
   input  logic                    clk_i,
-  input  logic                    rst_ni,
+  input  logic                    flush_i,
   input  logic [4:0]              bits_i,
   input  logic                    in_valid_i,
   output logic                    in_ready_o,
@@ -61,16 +61,16 @@ module kumiko_packer
     assign held = Index'(g) < fill_q;
     assign out_data_o[N*g+:N] = held ? grain_q : rotated[N*g+:N];
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) grain_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) grain_q <= '0;
       else if (take && (fills_word_q || !held)) grain_q <= rotated[N*g+:N];
     end
   end
   assign out_data_o[Width-1-:N] = rotated[Width-1-:N];
 
   // Known a beat ahead, to start the write request from a register. No first beat fills a word.
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       fill_q       <= '0;
       fills_word_q <= 1'b0;
     end else if (take) begin

@@ -14,7 +14,7 @@ module kumiko_unpacker
   localparam int unsigned Field  = widest(Widths)
 ) (
   input  logic                    clk_i,
-  input  logic                    rst_ni,
+  input  logic                    flush_i,
   input  logic                    start_i,
   input  logic [4:0]              bits_i,
   input  logic                    in_valid_i,
@@ -63,8 +63,8 @@ module kumiko_unpacker
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       bits_q <= '0;
       end_q  <= '0;
       tail_q <= '0;

@@ -42,6 +42,7 @@ module kumiko_core #(
 );
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
 
   localparam bit Ntt = Cfg.multiplier == MulNtt;
   localparam bit Saber = Cfg.schemes.saber, Kem = Cfg.schemes.ml_kem, Dsa = signs(Cfg.schemes);
@@ -61,7 +62,7 @@ module kumiko_core #(
   localparam int unsigned ReadHash = 0, ReadDecode = 1, ReadBytes = 2, ReadHost = 3;
   localparam int unsigned WriteEncode = 0, WriteHash = 1, WriteBytes = 2, WriteHost = 3;
 
-  logic     units_rst_n, memory_rst_n, ends, arith_taken;
+  logic     flush, memory_flush, ends;
   logic     decode_fail, encode_fail, bytes_fail;
   status_e  status;
   wipe_t    wipe;
@@ -80,6 +81,41 @@ module kumiko_core #(
   logic [N-1:0][CoeffWidth-1:0] decoded, x_data;
   logic [N-1:0][12:0]           decoded_low;
 
+  // The typed commands, for each unit to take over.
+  hash_cmd_t   hash_typed;
+  decode_cmd_t decode_typed;
+  arith_cmd_t  arith_typed;
+  encode_cmd_t encode_typed;
+  bytes_cmd_t  bytes_typed;
+  units_t      cmd_ready;
+  logic        unused_typed;
+
+  function automatic operands_t typed(command_t cmd);
+    operands_t o;
+    logic unused_cmd;
+    unused_cmd    = ^cmd;
+    o.hash_op     = cmd.opcode == OpSample ? HashSample : hash_op_e'(cmd.opcode - OpHash);
+    o.mode        = cmd.mode;
+    o.sampled     = cmd.opcode == OpSample;
+    o.addr        = cmd.addr;
+    o.source      = cmd.source;
+    o.len         = cmd.len;
+    o.tail_bytes  = cmd.opcode == OpAbsorb ? cmd.imm[2:0] : '0;
+    o.nonce_bytes = cmd.mode[1:0];
+    o.nonce       = cmd.imm[15:0];
+    {o.d, o.a, o.b} = {cmd.d, cmd.a, cmd.b};
+    o.omega       = cmd.imm[6:0];
+    o.imm         = cmd.imm;
+    return o;
+  endfunction
+
+  assign hash_typed   = hash_command(typed(hash_cmd));
+  assign decode_typed = decode_command(typed(decode_cmd));
+  assign arith_typed  = arith_command(typed(arith_cmd));
+  assign encode_typed = encode_command(typed(encode_cmd));
+  assign bytes_typed  = bytes_command(typed(bytes_cmd));
+  assign unused_typed = ^{hash_typed, decode_typed, arith_typed, encode_typed, bytes_typed};
+
   // No RAM has more words than the byte memory has lanes.
   kumiko_lifecycle #(.Words(Limit - First)) u_lifecycle (
     .clk_i,
@@ -94,13 +130,13 @@ module kumiko_core #(
     .done_o,
     .status_o,
     .wipe_o       (wipe),
-    .units_rst_no (units_rst_n),
-    .memory_rst_no(memory_rst_n)
+    .units_flush_o(flush),
+    .memory_flush_o(memory_flush)
   );
 
   kumiko_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit))) u_sequencer (
     .clk_i,
-    .rst_ni       (units_rst_n),
+    .flush_i      (flush),
     .wipe_i       (wipe),
     .algorithm_i,
     .entry_i,
@@ -118,7 +154,7 @@ module kumiko_core #(
     .issue_instr_i,
     .cmd_valid_o  (cmd_valid),
     .cmd_o        ({bytes_cmd, encode_cmd, arith_cmd, decode_cmd, hash_cmd}),
-    .arith_taken_i(arith_taken),
+    .cmd_ready_i  (cmd_ready),
     .done_i       (done),
     .fail_i       (decode_fail || encode_fail || bytes_fail),
     .occupied_o
@@ -136,7 +172,7 @@ module kumiko_core #(
     .Writers (4)
   ) u_memory (
     .clk_i,
-    .rst_ni    (memory_rst_n),
+    .flush_i   (memory_flush),
     .wipe_i    (wipe),
     .rd_req_i  (rd_req),
     .rd_addr_i (rd_addr),
@@ -162,6 +198,8 @@ module kumiko_core #(
   assign wr_mask[WriteHost] = Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
 
+  assign cmd_ready.hash = done.hash;
+
   kumiko_hash #(
     .Lanes        (Lanes),
     .Latency      (Latency),
@@ -169,7 +207,7 @@ module kumiko_core #(
     .SqueezeBuffer(Cfg.squeeze_buffer)
   ) u_hash (
     .clk_i,
-    .rst_ni     (units_rst_n),
+    .flush_i    (flush),
     .cmd_valid_i(cmd_valid.hash),
     .cmd_i      (hash_cmd),
     .done_o     (done.hash),
@@ -190,6 +228,8 @@ module kumiko_core #(
     .stop_i     (hash_stop)
   );
 
+  assign cmd_ready.decode = done.decode;
+
   kumiko_decode #(
     .Lanes     (Lanes),
     .Latency   (Latency),
@@ -202,7 +242,7 @@ module kumiko_core #(
     .SaberPrime(Cfg.saber_prime)
   ) u_decode (
     .clk_i,
-    .rst_ni      (units_rst_n),
+    .flush_i     (flush),
     .cmd_valid_i (cmd_valid.decode),
     .cmd_i       (decode_cmd),
     .done_o      (done.decode),
@@ -227,8 +267,8 @@ module kumiko_core #(
   target_e target_q;
   slot_t   load_slot_q;
 
-  always_ff @(posedge clk_i or negedge units_rst_n) begin
-    if (!units_rst_n) begin
+  always_ff @(posedge clk_i) begin
+    if (flush) begin
       target_q    <= TargetSlot;
       load_slot_q <= '0;
     end else begin
@@ -255,11 +295,11 @@ module kumiko_core #(
       .SaberPrime (Cfg.saber_prime)
     ) u_arith (
       .clk_i,
-      .rst_ni       (units_rst_n),
+      .flush_i      (flush),
       .wipe_i       (wipe),
       .cmd_valid_i  (cmd_valid.arith),
       .cmd_i        (arith_cmd),
-      .taken_o      (arith_taken),
+      .taken_o      (cmd_ready.arith),
       .done_o       (done.arith),
       .active_o     (active_o.arith),
       .load_valid_i (decoded_valid && !to_encode),
@@ -282,7 +322,7 @@ module kumiko_core #(
 
     assign unused_commands = ^{cmd_valid.arith, arith_cmd, x_start, load_slot_q};
     assign arith_ready     = target_q == TargetSecret ? secret_ready : factor_ready;
-    assign arith_taken     = 1'b0;
+    assign cmd_ready.arith = 1'b0;
     assign done.arith      = 1'b0;
 
     kumiko_polymul #(
@@ -292,7 +332,7 @@ module kumiko_core #(
       .N         (N)
     ) u_arith (
       .clk_i,
-      .rst_ni         (units_rst_n),
+      .rst_ni         (!flush),
       .wipe_i         (wipe),
       .active_o       (active_o.arith),
       .secret_valid_i (decoded_valid && target_q == TargetSecret),
@@ -308,6 +348,8 @@ module kumiko_core #(
     );
   end
 
+  assign cmd_ready.encode = done.encode;
+
   kumiko_encode #(
     .Lanes     (Lanes),
     .N         (N),
@@ -319,7 +361,7 @@ module kumiko_core #(
     .SaberPrime(Cfg.saber_prime)
   ) u_encode (
     .clk_i,
-    .rst_ni     (units_rst_n),
+    .flush_i    (flush),
     .cmd_valid_i(cmd_valid.encode),
     .cmd_i      (encode_cmd),
     .done_o     (done.encode),
@@ -339,9 +381,11 @@ module kumiko_core #(
     .y_data_i   (decoded_low)
   );
 
+  assign cmd_ready.bytes = done.bytes;
+
   kumiko_bytes #(.Lanes(Lanes), .Latency(Latency), .Hints(Dsa)) u_bytes (
     .clk_i,
-    .rst_ni     (units_rst_n),
+    .flush_i    (flush),
     .cmd_valid_i(cmd_valid.bytes),
     .cmd_i      (bytes_cmd),
     .done_o     (done.bytes),

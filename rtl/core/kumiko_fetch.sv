@@ -4,7 +4,7 @@ module kumiko_fetch #(
   parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
 ) (
   input  logic                       clk_i,
-  input  logic                       rst_ni,
+  input  logic                       flush_i,
   input  kumiko_pkg::wipe_t          wipe_i,
   input  kumiko_isa_pkg::algorithm_e algorithm_i,
   input  kumiko_isa_pkg::entry_e     entry_i,
@@ -39,8 +39,8 @@ module kumiko_fetch #(
 
   kumiko_rom #(.Cfg(Cfg)) u_rom (.algorithm_i, .pc_i(pc), .word_o(rom_word));
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       started_q <= 1'b0;
       valid_q   <= 1'b0;
       pc_q      <= '0;

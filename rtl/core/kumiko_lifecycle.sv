@@ -16,8 +16,8 @@ module kumiko_lifecycle #(
   output logic                    done_o,
   output kumiko_isa_pkg::status_e status_o,
   output kumiko_pkg::wipe_t       wipe_o,
-  output logic                    units_rst_no,  // both resets come straight from a flip-flop
-  output logic                    memory_rst_no
+  output logic                    units_flush_o,  // both come straight from a flip-flop
+  output logic                    memory_flush_o
 );
   import kumiko_pkg::*;
 
@@ -45,15 +45,15 @@ module kumiko_lifecycle #(
       done_q        <= 1'b0;
       aborted_q     <= 1'b0;
       status_o      <= kumiko_isa_pkg::StatusOk;
-      units_rst_no  <= 1'b0;
-      memory_rst_no <= 1'b0;
+      units_flush_o <= 1'b1;
+      memory_flush_o <= 1'b1;
     end else begin
       wipe_q        <= wipe_d;
       running_q     <= running_d;
       done_q        <= running_q && end_i && !interrupted;
       aborted_q     <= abort_i;
-      units_rst_no  <= running_d;
-      memory_rst_no <= !(wipe_d.write || wipe_d.read || abort_i);
+      units_flush_o <= !running_d;
+      memory_flush_o <= wipe_d.write || wipe_d.read || abort_i;
       if (running_q && end_i) status_o <= status_i;
     end
   end

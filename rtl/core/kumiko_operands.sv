@@ -18,7 +18,7 @@ module kumiko_operands #(
   localparam len_t HostLanes = len_t'(region_size(RegionMessage) / 8);
 
   function automatic slot_t slot(logic [8:0] field, logic [7:0][4:0] registers);
-    return field[5:0] + slot_t'(registers[field[8:6]]);
+    return slot_t'(field[5:0]) + slot_t'(registers[field[8:6]]);
   endfunction
 
   // index * len, in shifts and adds so that it takes no DSP.

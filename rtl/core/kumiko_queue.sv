@@ -12,7 +12,7 @@ module kumiko_queue #(
   parameter bit                         Overlaps = 1'b0  // the unit takes a command before it is done
 ) (
   input  logic                     clk_i,
-  input  logic                     rst_ni,
+  input  logic                     flush_i,
 
   input  kumiko_issue_pkg::entry_t next_i,       // the instruction that waits for issue
   output logic [Depth-1:0]         conflicts_o,  // our entries that conflict with it
@@ -52,8 +52,8 @@ module kumiko_queue #(
     assign ready[n]       = (Overlaps ? pending_q : live_q) && (waits_q & live_i) == '0;
     assign conflicts_o[n] = clobbers(entry_q, next_i) || clobbers(next_i, entry_q);
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
+    always_ff @(posedge clk_i) begin
+      if (flush_i) begin
         entry_q   <= '0;
         waits_q   <= '0;
         live_q    <= 1'b0;
@@ -71,8 +71,8 @@ module kumiko_queue #(
   assign cmd_valid_o = ready[Overlaps ? offer_q : head_q];
   assign cmd_o       = commands[Overlaps ? offer_q : head_q];
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       tail_q  <= '0;
       offer_q <= '0;
       head_q  <= '0;

@@ -5,7 +5,7 @@ module kumiko_scoreboard #(
   parameter bit Ntt = 1'b1
 ) (
   input  logic                       clk_i,
-  input  logic                       rst_ni,
+  input  logic                       flush_i,
 
   input  kumiko_pkg::units_t         units_i,  // where the command goes; 0 for no command
   input  kumiko_issue_pkg::entry_t   entry_i,
@@ -14,7 +14,7 @@ module kumiko_scoreboard #(
 
   output kumiko_pkg::units_t         cmd_valid_o,
   output kumiko_pkg::command_t [4:0] cmd_o,  // in the order of units_t
-  input  logic                       arith_taken_i,
+  input  kumiko_pkg::units_t         cmd_ready_i,
   input  kumiko_pkg::units_t         done_i
 );
   import kumiko_pkg::*;
@@ -75,10 +75,10 @@ module kumiko_scoreboard #(
         .Entries (Entries),
         .Rivals  (rivals(unit)),
         .Touches (touches(unit)),
-        .Overlaps(unit == Arith)
+        .Overlaps(1'b1)
       ) u_queue (
         .clk_i,
-        .rst_ni,
+        .flush_i,
         .next_i     (entry_i),
         .conflicts_o(conflicts[First+:Depth]),
         .conflicts_i(conflicts),
@@ -88,7 +88,7 @@ module kumiko_scoreboard #(
         .live_i     (live),
         .cmd_valid_o(cmd_valid_o[unit]),
         .cmd_o      (cmd_o[unit]),
-        .taken_i    (unit == Arith ? arith_taken_i : done_i[unit]),
+        .taken_i    (cmd_valid_o[unit] && cmd_ready_i[unit]),
         .done_i     (done_i[unit])
       );
 
@@ -96,7 +96,7 @@ module kumiko_scoreboard #(
     end else begin : gen_none
       logic unused_done;
 
-      assign unused_done = done_i[unit] ^ arith_taken_i;
+      assign unused_done = done_i[unit] ^ cmd_ready_i[unit];
       assign {full[unit], occupied_o[unit], cmd_valid_o[unit], cmd_o[unit]} = '0;
     end
   end

@@ -6,7 +6,7 @@ module kumiko_sequencer #(
   parameter int unsigned         AddrBits = 12
 ) (
   input  logic                       clk_i,
-  input  logic                       rst_ni,
+  input  logic                       flush_i,
   input  kumiko_pkg::wipe_t          wipe_i,
 
   input  kumiko_isa_pkg::algorithm_e algorithm_i,
@@ -27,7 +27,7 @@ module kumiko_sequencer #(
 
   output kumiko_pkg::units_t         cmd_valid_o,
   output kumiko_pkg::command_t [4:0] cmd_o,
-  input  logic                       arith_taken_i,
+  input  kumiko_pkg::units_t         cmd_ready_i,
   input  kumiko_pkg::units_t         done_i,
   input  logic                       fail_i,
   output kumiko_pkg::units_t         occupied_o
@@ -56,7 +56,7 @@ module kumiko_sequencer #(
 
   kumiko_fetch #(.Cfg(Cfg)) u_fetch (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .algorithm_i,
     .entry_i,
@@ -97,14 +97,14 @@ module kumiko_sequencer #(
 
   kumiko_scoreboard #(.Ntt(Cfg.multiplier == MulNtt)) u_scoreboard (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .units_i(legal ? units_q : '0),
     .entry_i(entry_q),
     .ready_o(queue_ready),
     .occupied_o,
     .cmd_valid_o,
     .cmd_o,
-    .arith_taken_i,
+    .cmd_ready_i,
     .done_i
   );
 
@@ -144,8 +144,8 @@ module kumiko_sequencer #(
     if (illegal) status_o = StatusIllegalInstruction;
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       registers_q <= '0;
       nonce_q     <= '0;
       stack_q     <= '0;

@@ -13,7 +13,7 @@ module kumiko_absorber
   parameter int unsigned Latency = 1
 ) (
   input  logic                      clk_i,
-  input  logic                      rst_ni,
+  input  logic                      flush_i,
   input  logic                      clear_i,          // a new hash begins; position_i is stale
   input  function_e                 function_i,
   input  position_t                 position_i,
@@ -88,8 +88,8 @@ module kumiko_absorber
   assign rd_addr_o = clear_i ? addr_i : addr_i - addr_t'(position_i) % addr_t'(Lanes);
   assign moved_o   = rd_req_o && rd_gnt_i;
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       flying_q <= '0;
       beats_q  <= '0;
     end else begin

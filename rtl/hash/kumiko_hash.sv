@@ -23,7 +23,7 @@ module kumiko_hash
   parameter bit          SqueezeBuffer = 1'b1
 ) (
   input  logic                 clk_i,
-  input  logic                 rst_ni,
+  input  logic                 flush_i,
   input  logic                 cmd_valid_i,
   input  command_t             cmd_i,
   output logic                 done_o,
@@ -75,7 +75,7 @@ module kumiko_hash
 
   kumiko_keccak #(.Lanes(Lanes), .Rounds(Rounds), .Notice(Latency)) u_keccak (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .clear_i     (clear),
     .write_i     (write),
     .data_i      (row_sum),
@@ -99,7 +99,7 @@ module kumiko_hash
 
   kumiko_absorber #(.Lanes(Lanes), .Latency(Latency)) u_absorber (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .clear_i        (clear),
     .function_i     (function_q),
     .position_i     (position_q),
@@ -140,7 +140,7 @@ module kumiko_hash
 
   kumiko_squeezer #(.Lanes(Lanes), .Buffer(SqueezeBuffer)) u_squeezer (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .clear_i        (clear),
     .rate_i         (rate_of(function_q)),
     .position_i     (position_q),
@@ -179,8 +179,8 @@ module kumiko_hash
     else done_o = out_moved && (sample ? left <= len_t'(Lanes) : out_last);
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       {started_q, squeeze_q, skip_q, padded_q} <= '0;
       function_q <= FuncSha3256;
       position_q <= '0;

@@ -12,7 +12,7 @@ module kumiko_keccak
   parameter int unsigned Notice = 1
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,
+  input  logic                  flush_i,
   input  logic                  clear_i,       // also abandons a permutation
   input  logic  [RateLanes-1:0] write_i,       // lane i takes data_i[i % Lanes]
   input  lane_t [    Lanes-1:0] data_i,
@@ -66,8 +66,8 @@ module kumiko_keccak
       assign data         = '0;
     end
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
+    always_ff @(posedge clk_i) begin
+      if (flush_i) begin
         lane_q <= '0;
       end else begin
         if (run || clear_i || write) lane_q <= run ? permuted[i] : data;
@@ -76,8 +76,8 @@ module kumiko_keccak
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       busy_o <= 1'b0;
       step_q <= '0;
     end else begin

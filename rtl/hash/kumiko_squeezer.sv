@@ -13,7 +13,7 @@ module kumiko_squeezer
   parameter bit          Buffer = 1'b1
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,
+  input  logic                  flush_i,
   input  logic                  clear_i,
   input  position_t             rate_i,
   input  position_t             position_i,
@@ -76,8 +76,8 @@ module kumiko_squeezer
       lane_t lane_q;
       assign block[i] = lane_q;
 
-      always_ff @(posedge clk_i or negedge rst_ni) begin
-        if (!rst_ni) lane_q <= '0;
+      always_ff @(posedge clk_i) begin
+        if (flush_i) lane_q <= '0;
         else if (copy) lane_q <= state_i[i];
       end
     end
@@ -93,14 +93,14 @@ module kumiko_squeezer
     assign row          = held_q ? row_q : row_i;
     assign unused_state = state_i[0][0];
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) row_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) row_q <= '0;
       else if (copy) row_q <= row_i;
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) held_q <= 1'b0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) held_q <= 1'b0;
     else held_q <= (Buffer || Lanes > 1) && !clear_i && (copy || (held_q && !used_up));
   end
 

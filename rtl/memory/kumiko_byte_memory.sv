@@ -19,7 +19,7 @@ module kumiko_byte_memory
   parameter int unsigned Writers  = 2
 ) (
   input  logic                           clk_i,
-  input  logic                           rst_ni,
+  input  logic                           flush_i,
   input  wipe_t                          wipe_i,
   input  logic  [Readers-1:0]            rd_req_i,
   input  addr_t [Readers-1:0]            rd_addr_i,
@@ -120,7 +120,7 @@ module kumiko_byte_memory
     .Split   (Split)
   ) u_banks (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .we_i   (bank_we),
     .waddr_i(bank_waddr),
@@ -134,8 +134,8 @@ module kumiko_byte_memory
     assign rd_data[lane] = bank_rdata[bank_of(addr_t'(rd_bank_q)+addr_t'(lane))];
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       granted_q <= '0;
       rd_bank_q <= '0;
     end else begin
@@ -145,8 +145,8 @@ module kumiko_byte_memory
   end
 
   if (Register) begin : gen_register
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
+    always_ff @(posedge clk_i) begin
+      if (flush_i) begin
         rd_valid_o <= '0;
         rd_data_o  <= '0;
       end else begin

@@ -11,7 +11,7 @@ module kumiko_memory_banks
   parameter int unsigned Split    = 1
 ) (
   input  logic              clk_i,
-  input  logic              rst_ni,
+  input  logic              flush_i,
   input  wipe_t             wipe_i,
   input  logic  [Lanes-1:0] we_i,
   input  addr_t [Lanes-1:0] waddr_i,  // below Depth
@@ -49,8 +49,8 @@ module kumiko_memory_banks
       for (int group = 0; group < Split; group++) chosen |= read_q[group] ? rdata[bank][group] : '0;
     end
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) read_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) read_q <= '0;
       else read_q <= read;
     end
   end

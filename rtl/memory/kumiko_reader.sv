@@ -11,7 +11,7 @@ module kumiko_reader
   localparam int unsigned CountWidth = $clog2(Lanes + 1)
 ) (
   input  logic                   clk_i,
-  input  logic                   rst_ni,
+  input  logic                   flush_i,
   input  logic                   start_i,
   input  addr_t                  addr_i,
   input  len_t                   len_i,
@@ -48,7 +48,7 @@ module kumiko_reader
 
   kumiko_fifo #(.Width(64 * Lanes), .Depth(Depth)) u_held (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (rd_valid_i && (held || !out_ready_i)),
     .in_ready_o (unused_room),
     .in_data_i  (rd_data_i),
@@ -57,8 +57,8 @@ module kumiko_reader
     .out_data_o (held_data)
   );
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       addr_q       <= '0;
       left_q       <= '0;
       owed_q       <= '0;

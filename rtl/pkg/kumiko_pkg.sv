@@ -61,7 +61,7 @@ package kumiko_pkg;
   typedef logic [63:0] lane_t;  // byte 0 is bits 7:0
   typedef logic [11:0] addr_t;  // counts lanes
   typedef logic [9:0] len_t;  // counts lanes
-  typedef logic [5:0] slot_t;
+  typedef logic [6:0] slot_t;
 
   // An issued instruction, with its index registers applied.
   typedef struct packed {

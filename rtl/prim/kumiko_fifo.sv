@@ -6,7 +6,7 @@ module kumiko_fifo #(
   parameter int unsigned Depth = 2
 ) (
   input  logic             clk_i,
-  input  logic             rst_ni,
+  input  logic             flush_i,
   input  logic             in_valid_i,
   output logic             in_ready_o,
   input  logic [Width-1:0] in_data_i,
@@ -27,7 +27,7 @@ module kumiko_fifo #(
 
   kumiko_fifo_pointers #(.Depth(Depth)) u_pointers (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .push_i (push),
     .pop_i  (out_valid_o && out_ready_i),
     .tail_o (tail),
@@ -40,8 +40,8 @@ module kumiko_fifo #(
     logic [Width-1:0] word_q;
     assign words[i] = word_q;
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) word_q <= '0;
+    always_ff @(posedge clk_i) begin
+      if (flush_i) word_q <= '0;
       else if (push && tail == AddrWidth'(i)) word_q <= in_data_i;
     end
   end

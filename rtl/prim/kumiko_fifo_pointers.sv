@@ -5,7 +5,7 @@ module kumiko_fifo_pointers #(
   localparam int unsigned AddrWidth = Depth > 1 ? $clog2(Depth) : 1
 ) (
   input  logic                 clk_i,
-  input  logic                 rst_ni,
+  input  logic                 flush_i,
   input  logic                 push_i,
   input  logic                 pop_i,
   output logic [AddrWidth-1:0] tail_o,  // where the next push goes
@@ -17,8 +17,8 @@ module kumiko_fifo_pointers #(
     return Depth == 1 || pointer == AddrWidth'(Depth - 1) ? '0 : pointer + 1'b1;
   endfunction
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       tail_o  <= '0;
       head_o  <= '0;
       full_o  <= 1'b0;

@@ -5,7 +5,7 @@ module kumiko_ram_fifo #(
   parameter int unsigned Depth = 16
 ) (
   input  logic              clk_i,
-  input  logic              rst_ni,
+  input  logic              flush_i,
   input  kumiko_pkg::wipe_t wipe_i,
   input  logic              in_valid_i,
   output logic              in_ready_o,
@@ -26,7 +26,7 @@ module kumiko_ram_fifo #(
 
   kumiko_fifo_pointers #(.Depth(Depth)) u_pointers (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .push_i (push),
     .pop_i  (fetch),
     .tail_o (tail),
@@ -46,8 +46,8 @@ module kumiko_ram_fifo #(
     .rdata_o(out_data_o)
   );
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) out_valid_o <= 1'b0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) out_valid_o <= 1'b0;
     else if (output_free) out_valid_o <= !empty;
   end
 endmodule

@@ -11,7 +11,7 @@ module codec_bench
   parameter int unsigned SaberPrime = 23  // 0 without the NTT
 ) (
   input  logic                    clk_i,
-  input  logic                    rst_ni,
+  input  logic                    flush_i,
   input  logic                    unpack_i,
   input  logic                    sample_i,
   input  logic                    pack_i,

@@ -15,7 +15,7 @@ from kumiko.spec.codecs import RINGS
 from kumiko.spec.isa import ARITH_OPS, OPCODES
 
 SOURCES = ("pkg/kumiko_isa_pkg", "pkg/kumiko_pkg", "prim/kumiko_ram", "prim/kumiko_fifo")
-INPUTS = "clk_i rst_ni wipe_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
+INPUTS = "clk_i flush_i wipe_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
 INPUTS += "store_start_i store_slot_i store_ready_i".split()
 OUTPUTS = "taken_o done_o active_o load_ready_o store_valid_o store_data_o".split()
 
@@ -132,10 +132,10 @@ class Bench:
         for name in INPUTS:
             self[name] = 0
         self._idle_cycle()
-        self["rst_ni"] = 1
+        self["flush_i"] = 0
 
     def wipe(self):
-        self["rst_ni"] = 0
+        self["flush_i"] = 1
         for address in range(self.build.slots * self.build.words // 4):
             self["wipe_i"] = 1 << 13 | address
             self._idle_cycle()

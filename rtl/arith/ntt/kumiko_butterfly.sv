@@ -21,7 +21,7 @@ module kumiko_butterfly
   localparam int unsigned StoredWidth = stored_width(Primes)
 ) (
   input  logic                   clk_i,
-  input  logic                   rst_ni,
+  input  logic                   flush_i,
   input  steps_t                 steps_i,
   input  logic [      Width-1:0] u_i,        // StagePreAdd
   input  logic [      Width-1:0] v_i,
@@ -99,8 +99,8 @@ module kumiko_butterfly
     .result_o(halved)
   );
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       a_q      <= '0;
       b_q      <= '0;
       w_q      <= '0;
@@ -125,7 +125,7 @@ module kumiko_butterfly
 
   kumiko_mod_multiply #(.Primes(Primes)) u_multiply (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .steps_i,
     .a_i     (a_q),
     .b_i     (b_q),

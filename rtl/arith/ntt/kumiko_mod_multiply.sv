@@ -10,7 +10,7 @@ module kumiko_mod_multiply
   localparam int unsigned StoredWidth = stored_width(Primes)
 ) (
   input  logic                   clk_i,
-  input  logic                   rst_ni,
+  input  logic                   flush_i,
   input  steps_t                 steps_i,
   input  logic [      Width-1:0] a_i,
   input  logic [      Width-1:0] b_i,
@@ -35,8 +35,8 @@ module kumiko_mod_multiply
                                             : SumWidth'(high_q) << KemBits;
   assign unused_steps = ^{steps_i, fold, correct};
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       low_q    <= '0;
       high_q   <= '0;
       sum_q    <= '0;
@@ -59,7 +59,7 @@ module kumiko_mod_multiply
 
     kumiko_reduce_3329 u_reduce (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .valid_i (fold.valid && fold.kem),
       .x_i     (sum_q[KemSumWidth-1:0]),
       .result_o(residue)
@@ -80,7 +80,7 @@ module kumiko_mod_multiply
         .J(solinas_shift(Bits))
       ) u_reduce (
         .clk_i,
-        .rst_ni,
+        .flush_i,
         .valid_i (fold.valid && !fold.kem && fold.wide == 1'(wide)),
         .x_i     (sum_q[2*Bits-1:0]),
         .result_o(residue)

@@ -22,7 +22,7 @@ module kumiko_ntt
   parameter int unsigned SaberPrime  = 23
 ) (
   input  logic                                   clk_i,
-  input  logic                                   rst_ni,
+  input  logic                                   flush_i,
   input  wipe_t                                  wipe_i,
   input  logic                                   cmd_valid_i,
   input  command_t                               cmd_i,
@@ -76,7 +76,7 @@ module kumiko_ntt
     .Butterflies(Butterflies)
   ) u_control (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .cmd_valid_i,
     .cmd_i,
     .taken_o,
@@ -96,7 +96,7 @@ module kumiko_ntt
     .Slots(Slots)
   ) u_memory (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .read_i      ({read_factor, read_upper, read_lower}),
     .read_data_o ({factor_word, upper_word, lower_word}),
@@ -118,7 +118,7 @@ module kumiko_ntt
     .Butterflies(Butterflies)
   ) u_twiddles (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .read_i   (read),
     .select_i (steps[StageSelect]),
     .twiddle_o(twiddle)
@@ -135,8 +135,8 @@ module kumiko_ntt
     .upper_o(v_d)
   );
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       u_q <= '0;
       v_q <= '0;
     end else if (steps[StageSelect].valid) begin
@@ -170,7 +170,7 @@ module kumiko_ntt
       .Odd   (Odd)
     ) u_butterfly (
       .clk_i,
-      .rst_ni,
+      .flush_i,
       .steps_i  (steps),
       .u_i      (u_q[lane]),
       .v_i      (v_q[lane]),

@@ -15,7 +15,7 @@ module kumiko_ntt_control
   parameter int unsigned Butterflies = 2
 ) (
   input  logic     clk_i,
-  input  logic     rst_ni,
+  input  logic     flush_i,
   input  logic     cmd_valid_i,
   input  command_t cmd_i,
   output logic     taken_o,
@@ -94,8 +94,8 @@ module kumiko_ntt_control
   assign read_lower_o = addend_q.valid ? addend_q
                                        : locate(read_o.valid && transform, source_q, word);
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       busy_q   <= 1'b0;
       op_q     <= ArithNtt;
       kem_q    <= 1'b0;
@@ -134,8 +134,8 @@ module kumiko_ntt_control
   assign ahead_upper = LastWord & (is_transform(ahead.op) ? ahead.word | pair_bit(ahead.layer)
                                                           : ahead.word);
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       steps_q        <= '0;
       targets_q      <= '0;
       last_q         <= '0;

@@ -11,7 +11,7 @@ module kumiko_ntt_memory
   parameter int unsigned Slots = 48
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,
+  input  logic                  flush_i,
   input  wipe_t                 wipe_i,
   input  access_t [2:0]         read_i,
   output logic [2:0][Width-1:0] read_data_o,
@@ -107,8 +107,8 @@ module kumiko_ntt_memory
     assign read_data_o[port] = bank_data[read_bank_q[port]];
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       read_bank_q  <= '0;
       load_word_q  <= '0;
       store_word_q <= '0;
@@ -137,7 +137,7 @@ module kumiko_ntt_memory
     .Depth(2)
   ) u_store (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (arriving_q),
     .in_ready_o (unused_ready),  // stored_q has kept a place
     .in_data_i  (bank_data[store_bank_q]),

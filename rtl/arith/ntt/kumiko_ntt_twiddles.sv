@@ -10,7 +10,7 @@ module kumiko_ntt_twiddles
   localparam int unsigned Width       = residue_width(Primes)
 ) (
   input  logic                              clk_i,
-  input  logic                              rst_ni,
+  input  logic                              flush_i,
   input  step_t                             read_i,
   input  step_t                             select_i,  // the same step, one cycle later
   output logic [Butterflies-1:0][Width-1:0] twiddle_o
@@ -66,8 +66,8 @@ module kumiko_ntt_twiddles
     end
   end
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       index_q   <= '0;
       twiddle_o <= '0;
     end else begin

@@ -5,7 +5,7 @@
 // a register.
 module kumiko_reduce_3329 (
   input  logic        clk_i,
-  input  logic        rst_ni,
+  input  logic        flush_i,
   input  logic        valid_i,
   input  logic [24:0] x_i,
   output logic [11:0] result_o
@@ -19,8 +19,8 @@ module kumiko_reduce_3329 (
   assign times315        = {times5[17:0], 6'b0} - {5'b0, times5};
   assign unused_fraction = ^times315[10:0];
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       quotient_q <= '0;
       x_q        <= '0;
     end else if (valid_i) begin

@@ -7,7 +7,7 @@ module kumiko_reduce_solinas #(
   parameter int unsigned J = 13
 ) (
   input  logic           clk_i,
-  input  logic           rst_ni,
+  input  logic           flush_i,
   input  logic           valid_i,
   input  logic [2*K-1:0] x_i,
   output logic [  K-1:0] result_o
@@ -28,8 +28,8 @@ module kumiko_reduce_solinas #(
   assign twice_d = {1'b0, once[OnceWidth-1:K], J'(0)} - TwiceWidth'(once[OnceWidth-1:K])
       + TwiceWidth'(once[K-1:0]);
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) twice_q <= '0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) twice_q <= '0;
     else if (valid_i) twice_q <= twice_d;
   end
 

@@ -2,11 +2,21 @@
 
 from collections.abc import Callable
 
-from kumiko.generate import fusesoc, instruction_manual, isa_package, registers, rom
+from kumiko.generate import (
+    command_package,
+    fusesoc,
+    instruction_manual,
+    isa_package,
+    ram_banks,
+    registers,
+    rom,
+)
 
 # Each source gives {path in the repository: text}.
 SOURCES: list[Callable[[], dict[str, str]]] = [
     lambda: {"rtl/pkg/kumiko_isa_pkg.sv": isa_package.render()},
+    command_package.files,
+    ram_banks.files,
     rom.files,
     instruction_manual.files,
     registers.render,

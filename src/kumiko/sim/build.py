@@ -20,7 +20,7 @@ from kumiko.sim import cache, toolchain
 
 PREFIX = "Vtop"  # the model's C++ class, whatever the top module
 _VERILATE = (
-    "--cc --no-timing --no-assert -Wno-fatal -Wno-lint -Wno-style -Werror-USERERROR -O3"
+    "--cc --no-timing --assert -Wno-fatal -Wno-lint -Wno-style -Werror-USERERROR -O3"
     " --x-assign fast --x-initial unique --output-split 20000 --output-split-cfuncs 600"
 ).split()
 _TRACE = "--trace --no-trace-params --trace-max-width 65536 --trace-max-array 256".split()

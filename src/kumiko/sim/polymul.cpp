@@ -63,7 +63,9 @@ API void polymul_reset(Bench* bench) {
 #if KUMIKO_WIPE
   top.wipe_i = 0;
 #endif
-  for (int level : {1, 0, 1}) top.rst_ni = level, top.eval();
+  top.rst_ni = 0;
+  for (int level : {0, 1, 0}) top.clk_i = level, top.eval();
+  top.rst_ni = 1, top.eval();
 }
 
 API Bench* polymul_open() {

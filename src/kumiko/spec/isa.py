@@ -3,12 +3,15 @@
 An entry's position in a tuple of names is its code, so new names go at the end.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 VERSION = 1
 PROGRAM_WORDS = 256  # of the program RAM, and of each algorithm's ROM
 CALL_DEPTH = 3
 INDEX_BITS = 5
+ADDRESS_BITS = 12  # of a lane
+SLOT_BITS = 7  # inside the core; a build keeps only those that its slots need
 
 # Field name -> (lowest bit, width) in the 64-bit word. `a`, `b`, `source` and `imm` overlap.
 FIELDS = {
@@ -46,6 +49,14 @@ ALGORITHMS = (
 )
 HOST_LENGTH = 4  # mode bit of absorb and squeeze: the host's register gives the length
 COUNTER_NONCE = 3  # mode of finish; modes 0 to 2 count the bytes that it appends
+# Where an arithmetic instruction's mode has its operation and its ring, lowest bit first.
+ARITH_OP_BITS = (0, 1, 2, 5)
+ARITH_RING_BITS = (3, 4)
+
+
+def code_bits(names: Sequence[object]) -> int:
+    """The width of a code for one of these names."""
+    return max(1, (len(names) - 1).bit_length())
 
 
 @dataclass(frozen=True)
