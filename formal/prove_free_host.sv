@@ -1,6 +1,7 @@
 // kumiko_host with a core that may do anything, and the promise that its port makes to a bus:
 // one response for each request, in order; at once for a write, and within Latency for a read.
 module prove_free_host
+  import kumiko_config_pkg::*;
   import kumiko_pkg::*;
 #(
   parameter int unsigned BusWidth = 32,
@@ -20,7 +21,7 @@ module prove_free_host
   output logic [BusWidth-1:0]   rsp_rdata_o
 );
   function automatic config_t chosen();
-    config_t cfg = default_config();
+    config_t cfg = DefaultConfig;
     cfg.programmable = 1'b1;
     cfg.ram_register = Latency > 2;
     return cfg;

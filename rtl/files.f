@@ -1,3 +1,4 @@
+pkg/kumiko_config_pkg.sv
 pkg/kumiko_isa_pkg.sv
 pkg/kumiko_pkg.sv
 pkg/kumiko_command_pkg.sv
@@ -88,7 +89,8 @@ bus/kumiko_host_control.sv
 bus/kumiko_host_fills.sv
 bus/kumiko_host_windows.sv
 bus/kumiko_host.sv
-bus/kumiko_coprocessor.sv
+top/kumiko_option_rules.sv
+top/kumiko_coprocessor.sv
 bus/kumiko_response_queue.sv
 bus/kumiko_axil_port.sv
 bus/kumiko_axil.sv

@@ -1,6 +1,7 @@
 // Self-checking testbench in plain SystemVerilog, and a model of how to drive the bus: it hashes
 // FIPS 202's "abc", then runs the self-test of every algorithm in the build.
 module kumiko_tb #(
+  // generated: parameters
   parameter int unsigned Schemes = 15,
   parameter int unsigned Multiplier = 3,
   parameter int unsigned Macs = 256,
@@ -17,7 +18,10 @@ module kumiko_tb #(
   parameter int unsigned StoreMatrix = 0,
   parameter int unsigned Programmable = 0,
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned DebugMemory = 0
+  parameter int unsigned DebugMemory = 0,
+  parameter int unsigned Operations = 31,
+  parameter int unsigned QueueDepth = 4
+  // end
 );
   import kumiko_isa_pkg::*;
   import kumiko_map_pkg::*;
@@ -33,11 +37,27 @@ module kumiko_tb #(
   bus_addr_t addr;
 
   kumiko_axil #(
-    .Schemes(Schemes), .Multiplier(Multiplier), .Macs(Macs), .ToomMacs(ToomMacs),
-    .Butterflies(Butterflies), .SaberPrime(SaberPrime), .KeccakRounds(KeccakRounds),
-    .SqueezeBuffer(SqueezeBuffer), .DataWidth(DataWidth), .RamPorts(RamPorts), .RamWidth(RamWidth),
-    .RamSplit(RamSplit), .RamRegister(RamRegister), .StoreMatrix(StoreMatrix),
-    .Programmable(Programmable), .BusWidth(BusWidth), .DebugMemory(DebugMemory)
+    // generated: pass parameters
+    .Schemes      (Schemes),
+    .Multiplier   (Multiplier),
+    .Macs         (Macs),
+    .ToomMacs     (ToomMacs),
+    .Butterflies  (Butterflies),
+    .SaberPrime   (SaberPrime),
+    .KeccakRounds (KeccakRounds),
+    .SqueezeBuffer(SqueezeBuffer),
+    .DataWidth    (DataWidth),
+    .RamPorts     (RamPorts),
+    .RamWidth     (RamWidth),
+    .RamSplit     (RamSplit),
+    .RamRegister  (RamRegister),
+    .StoreMatrix  (StoreMatrix),
+    .Programmable (Programmable),
+    .BusWidth     (BusWidth),
+    .DebugMemory  (DebugMemory),
+    .Operations   (Operations),
+    .QueueDepth   (QueueDepth)
+    // end
   ) u_kumiko (
     .clk_i           (clk),
     .rst_ni          (rst_n),

@@ -6,7 +6,7 @@
 // No timing depends on the data. To erase everything, hold rst_ni low while wipe_i sweeps the RAMs;
 // tie wipe_i to zero if that is not needed. active_o is high while the multipliers work.
 module kumiko_polymul #(
-  parameter kumiko_pkg::multiplier_e Multiplier = kumiko_pkg::MulSchoolbook,
+  parameter kumiko_config_pkg::multiplier_e Multiplier = kumiko_config_pkg::MulSchoolbook,
   parameter int unsigned Macs = 256,
   parameter int unsigned ToomMacs = 4,
   parameter int unsigned N = 4
@@ -38,11 +38,11 @@ module kumiko_polymul #(
     $error("kumiko_polymul: ToomMacs must be 1, 2, 4 or 8");
   end
 
-  if (Multiplier == kumiko_pkg::MulSchoolbook) begin : gen_schoolbook
+  if (Multiplier == kumiko_config_pkg::MulSchoolbook) begin : gen_schoolbook
     kumiko_schoolbook #(.Macs(Macs), .N(N)) u_back_end (.*);
-  end else if (Multiplier == kumiko_pkg::MulCrop) begin : gen_crop
+  end else if (Multiplier == kumiko_config_pkg::MulCrop) begin : gen_crop
     kumiko_crop_stream #(.N(N)) u_back_end (.*);
-  end else if (Multiplier == kumiko_pkg::MulToom) begin : gen_toom
+  end else if (Multiplier == kumiko_config_pkg::MulToom) begin : gen_toom
     kumiko_toom #(.Macs(ToomMacs), .N(N)) u_back_end (.*);
   end else begin : gen_refuse_multiplier
     $error("kumiko_polymul: Multiplier must be MulSchoolbook, MulCrop or MulToom");

@@ -1,6 +1,7 @@
 // Kumiko with an APB4 port; docs/programming.md says how to drive it.
-// kumiko_coprocessor describes the parameters. Release rst_ni synchronously to clk_i.
+// docs/profiles.md describes the parameters. Release rst_ni synchronously to clk_i.
 module kumiko_apb #(
+  // generated: parameters
   parameter int unsigned Schemes = 15,
   parameter int unsigned Multiplier = 3,
   parameter int unsigned Macs = 256,
@@ -17,7 +18,10 @@ module kumiko_apb #(
   parameter int unsigned StoreMatrix = 0,
   parameter int unsigned Programmable = 0,
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned DebugMemory = 0
+  parameter int unsigned DebugMemory = 0,
+  parameter int unsigned Operations = 31,
+  parameter int unsigned QueueDepth = 4
+  // end
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -66,6 +70,7 @@ module kumiko_apb #(
   );
 
   kumiko_coprocessor #(
+    // generated: pass parameters
     .Schemes      (Schemes),
     .Multiplier   (Multiplier),
     .Macs         (Macs),
@@ -82,7 +87,10 @@ module kumiko_apb #(
     .StoreMatrix  (StoreMatrix),
     .Programmable (Programmable),
     .BusWidth     (BusWidth),
-    .DebugMemory  (DebugMemory)
+    .DebugMemory  (DebugMemory),
+    .Operations   (Operations),
+    .QueueDepth   (QueueDepth)
+    // end
   ) u_coprocessor (
     .clk_i,
     .rst_ni,

@@ -6,12 +6,13 @@
 // one per cycle; any other request waits until they are answered. req_ready_o, and the response
 // in the same cycle, follow the request combinationally. Error and data are 0 between responses.
 module kumiko_host
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter config_t     Cfg         = default_config(),
+  parameter config_t     Cfg         = DefaultConfig,
   parameter int unsigned BusWidth    = 32,
   parameter bit          DebugMemory = 1'b0
 ) (

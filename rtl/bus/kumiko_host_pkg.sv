@@ -1,5 +1,6 @@
 // What each command takes and gives: the rules of docs/programming.md as functions.
 package kumiko_host_pkg;
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_map_pkg::*;

@@ -1,7 +1,8 @@
 // Kumiko as a chip with 16 pins, which are named as in section 5.1 of Imran's thesis;
 // docs/chip.md says how to drive them. The two clocks may have any ratio and phase.
-// kumiko_coprocessor describes the parameters; BusWidth is the length of a serial word.
+// docs/profiles.md describes the parameters; BusWidth is the length of a serial word.
 module kumiko_chip #(
+  // generated: parameters
   parameter int unsigned Schemes = 15,
   parameter int unsigned Multiplier = 3,
   parameter int unsigned Macs = 256,
@@ -18,7 +19,10 @@ module kumiko_chip #(
   parameter int unsigned StoreMatrix = 0,
   parameter int unsigned Programmable = 0,
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned DebugMemory = 0
+  parameter int unsigned DebugMemory = 0,
+  parameter int unsigned Operations = 31,
+  parameter int unsigned QueueDepth = 4
+  // end
 ) (
   input  logic clk1,  // of the serial port
   input  logic clk2,  // of the core
@@ -103,6 +107,7 @@ module kumiko_chip #(
   );
 
   kumiko_coprocessor #(
+    // generated: pass parameters
     .Schemes      (Schemes),
     .Multiplier   (Multiplier),
     .Macs         (Macs),
@@ -119,7 +124,10 @@ module kumiko_chip #(
     .StoreMatrix  (StoreMatrix),
     .Programmable (Programmable),
     .BusWidth     (BusWidth),
-    .DebugMemory  (DebugMemory)
+    .DebugMemory  (DebugMemory),
+    .Operations   (Operations),
+    .QueueDepth   (QueueDepth)
+    // end
   ) u_coprocessor (
     .clk_i      (clk2),
     .rst_ni     (core_rst_n),

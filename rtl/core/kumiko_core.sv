@@ -4,7 +4,7 @@
 // stay put until then; arguments_i may change while waiting_o. The host's memory port works only
 // while the core is idle or waiting, and not clearing. It is not protected: kumiko_host does that.
 module kumiko_core #(
-  parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
+  parameter kumiko_config_pkg::config_t Cfg = kumiko_config_pkg::DefaultConfig
 ) (
   input  logic                       clk_i,
   input  logic                       rst_ni,
@@ -40,6 +40,7 @@ module kumiko_core #(
   output kumiko_pkg::units_t         occupied_o,
   output kumiko_pkg::units_t         active_o
 );
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;

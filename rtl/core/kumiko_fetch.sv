@@ -1,7 +1,7 @@
 // Fetches one instruction per cycle from the ROM, the program RAM or the host. A taken branch
 // costs one cycle more. The first instruction is on offer one cycle after reset ends.
 module kumiko_fetch #(
-  parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
+  parameter kumiko_config_pkg::config_t Cfg = kumiko_config_pkg::DefaultConfig
 ) (
   input  logic                       clk_i,
   input  logic                       flush_i,

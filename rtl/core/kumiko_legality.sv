@@ -1,12 +1,13 @@
 // Says whether this build can carry out a command. Only programs from outside the ROM need it.
 // Combinational.
 module kumiko_legality #(
-  parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
+  parameter kumiko_config_pkg::config_t Cfg = kumiko_config_pkg::DefaultConfig
 ) (
   input  kumiko_pkg::command_t       cmd_i,
   input  kumiko_issue_pkg::touches_t touches_i,
   output logic                       legal_o
 );
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
 

@@ -1,7 +1,7 @@
 // The program ROM: picks the algorithm's program among those that the build holds. Combinational.
 // An algorithm that is not built reads as the illegal instruction, 0.
 module kumiko_rom #(
-  parameter kumiko_pkg::config_t Cfg = kumiko_pkg::default_config()
+  parameter kumiko_config_pkg::config_t Cfg = kumiko_config_pkg::DefaultConfig
 ) (
   input  kumiko_isa_pkg::algorithm_e algorithm_i,
   input  logic [7:0]                 pc_i,
@@ -13,7 +13,7 @@ module kumiko_rom #(
 
   if (!Cfg.schemes.saber) begin : gen_no_saber
     assign saber_word = '0;
-  end else if (Cfg.multiplier == kumiko_pkg::MulNtt) begin : gen_saber_ntt
+  end else if (Cfg.multiplier == kumiko_config_pkg::MulNtt) begin : gen_saber_ntt
     kumiko_rom_saber_ntt u_rom (.level_i(2'(algorithm_i)), .pc_i, .word_o(saber_word));
   end else if (Cfg.store_matrix) begin : gen_saber_stored
     kumiko_rom_saber_stored u_rom (.level_i(2'(algorithm_i)), .pc_i, .word_o(saber_word));

@@ -2,7 +2,7 @@
 // One instruction per cycle, in order. It starts when reset ends, and is reset after `done_o`.
 // No branch can depend on anything but index registers, the host's flags and the fail flag.
 module kumiko_sequencer #(
-  parameter kumiko_pkg::config_t Cfg      = kumiko_pkg::default_config(),
+  parameter kumiko_config_pkg::config_t Cfg      = kumiko_config_pkg::DefaultConfig,
   parameter int unsigned         AddrBits = 12
 ) (
   input  logic                       clk_i,
@@ -32,6 +32,7 @@ module kumiko_sequencer #(
   input  logic                       fail_i,
   output kumiko_pkg::units_t         occupied_o
 );
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_issue_pkg::*;

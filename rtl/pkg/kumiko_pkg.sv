@@ -1,54 +1,7 @@
 // Types that the core's units share, and the sizes that follow from a build's options.
 package kumiko_pkg;
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
-
-  typedef enum logic [1:0] {
-    MulSchoolbook = 2'd0,
-    MulCrop       = 2'd1,
-    MulToom       = 2'd2,
-    MulNtt        = 2'd3
-  } multiplier_e;
-
-  typedef struct packed {logic dilithium, ml_dsa, ml_kem, saber;} schemes_t;
-
-  // A build's options; docs/profiles.md describes each.
-  typedef struct packed {
-    schemes_t    schemes;
-    multiplier_e multiplier;
-    int unsigned macs;
-    int unsigned toom_macs;
-    int unsigned butterflies;
-    int unsigned saber_prime;
-    int unsigned keccak_rounds;
-    logic        squeeze_buffer;
-    int unsigned data_width;
-    int unsigned ram_ports;
-    int unsigned ram_width;
-    int unsigned ram_split;
-    logic        ram_register;
-    logic        store_matrix;
-    logic        programmable;
-  } config_t;
-
-  function automatic config_t default_config();
-    return '{
-        schemes: '1,
-        multiplier: MulNtt,
-        macs: 256,
-        toom_macs: 4,
-        butterflies: 2,
-        saber_prime: 23,
-        keccak_rounds: 1,
-        squeeze_buffer: 1'b1,
-        data_width: 64,
-        ram_ports: 2,
-        ram_width: 64,
-        ram_split: 1,
-        ram_register: 1'b0,
-        store_matrix: 1'b0,
-        programmable: 1'b0
-    };
-  endfunction
 
   function automatic bit signs(schemes_t schemes);
     return (schemes & 4'b1100) != '0;  // ML-DSA or Dilithium

@@ -1,4 +1,4 @@
-"""The RTL refuses at elaboration what `kumiko.spec.profiles` refuses, and names the rule."""
+"""The RTL refuses at elaboration what `kumiko.spec.options` refuses, and names the rule."""
 
 import subprocess
 from dataclasses import replace
@@ -6,9 +6,12 @@ from dataclasses import replace
 import pytest
 
 from kumiko import paths
-from kumiko.errors import InputError
+from kumiko.errors import InputError, ToolError
+from kumiko.generate import options
 from kumiko.sim import toolchain
-from kumiko.spec.profiles import CHOICES, Config, resolve
+from kumiko.spec.options import OPTIONS, RULES
+from kumiko.spec.profiles import Config, resolve
+from kumiko.synth import tools
 
 SABER = resolve("saber")
 COMBINATIONS = [
@@ -19,14 +22,14 @@ COMBINATIONS = [
     replace(SABER, butterflies=4),
     Config(schemes=("ml-kem",), saber_prime=24),
     Config(store_matrix=True),
+    *(Config(schemes=(scheme,), operations=("sign",)) for scheme in ("saber", "ml-kem")),
+    *(Config(schemes=(scheme,), operations=("decaps",)) for scheme in ("ml-dsa", "dilithium")),
 ]
-VALUES = {name.title().replace("_", ""): 5 for name in CHOICES}
-VALUES |= {"Schemes": 0, "SqueezeBuffer": 2, "DebugMemory": 2}
+VALUES = {option.parameter: 0 if option.kind == "set" else 99 for option in OPTIONS.values()}
 
 
 def elaborate(parameters: dict[str, int], top: str = "kumiko_axil") -> str:
-    tools = toolchain.find()
-    command = [tools.verilator, "--lint-only", "--top-module", top]
+    command = [toolchain.find().verilator, "--lint-only", "--top-module", top]
     command += ["-F", paths.rtl_dir() / "files.f", *(f"-G{k}={v}" for k, v in parameters.items())]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode != 0
@@ -48,3 +51,24 @@ def test_impossible_combination(config):
 def test_impossible_value(name):
     lines = elaborate(SABER.parameters() | {name: VALUES[name]}, "kumiko_apb").splitlines()
     assert any(name in line and "must be" in line for line in lines)
+
+
+def test_every_rule_has_a_case():
+    broken = set()
+    for config in COMBINATIONS:
+        with pytest.raises(InputError) as refusal:
+            config.check()
+        broken.add(str(refusal.value).removeprefix("impossible options: "))
+    assert broken == set(RULES)
+
+
+def test_synthesis_stops_at_a_module_named_after_the_rule(tmp_path):
+    read = f"read_slang -F {paths.rtl_dir() / 'files.f'} --top kumiko_axil -G Macs=512"
+    with pytest.raises(ToolError, match=options.refusal("macs needs multiplier=schoolbook")):
+        tools.yosys([read], tmp_path)
+
+
+@pytest.mark.parametrize("option", OPTIONS.values(), ids=OPTIONS)
+def test_a_parameter_gives_its_value_back(option):
+    values = [(each,) if option.kind == "set" else each for each in option.choices]
+    assert [option.decode(option.code(value)) for value in values] == values

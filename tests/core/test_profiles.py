@@ -25,6 +25,7 @@ def test_an_override_brings_what_it_needs():
     assert resolve(butterflies=4).data_width == 128
     assert resolve("saber-fast", multiplier="crop").macs == 256
     assert not resolve("saber-fast", multiplier="ntt").store_matrix
+    assert resolve(operations="verify").schemes == ("ml-dsa", "dilithium")
 
 
 @pytest.mark.parametrize(
@@ -44,6 +45,8 @@ def test_an_override_brings_what_it_needs():
         ("unified", {"macs": 512}, "needs multiplier=schoolbook"),
         ("unified", {"schemes": "ml-kem", "saber_prime": 25}, "the scheme saber"),
         ("unified", {"store_matrix": True}, "other than ntt"),
+        ("saber", {"operations": "verify"}, "saber needs one of the operations"),
+        ("saber", {"operations": "hash"}, "an operation must be one of"),
         ("saber", {"toom_macs": 2}, "needs multiplier=toom"),
         ("saber", {"butterflies": 4}, "needs multiplier=ntt"),
     ],

@@ -47,7 +47,12 @@ endmodule
 
 
 def toy_core(text: str = TOY_CORE) -> Design:
-    names = ("pkg/kumiko_isa_pkg.sv", "pkg/kumiko_pkg.sv", "prim/kumiko_ram.sv")
+    names = (
+        "pkg/kumiko_config_pkg.sv",
+        "pkg/kumiko_isa_pkg.sv",
+        "pkg/kumiko_pkg.sv",
+        "prim/kumiko_ram.sv",
+    )
     sources = {name: (paths.rtl_dir() / name).read_text() for name in names}
     return Design("top", sources | {"toy.sv": text}, is_core=True)
 

@@ -14,7 +14,13 @@ from kumiko.sim.build import Design, library
 from kumiko.spec.codecs import RINGS
 from kumiko.spec.isa import ARITH_OPS, OPCODES
 
-SOURCES = ("pkg/kumiko_isa_pkg", "pkg/kumiko_pkg", "prim/kumiko_ram", "prim/kumiko_fifo")
+SOURCES = (
+    "pkg/kumiko_config_pkg",
+    "pkg/kumiko_isa_pkg",
+    "pkg/kumiko_pkg",
+    "prim/kumiko_ram",
+    "prim/kumiko_fifo",
+)
 INPUTS = "clk_i flush_i wipe_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
 INPUTS += "store_start_i store_slot_i store_ready_i".split()
 OUTPUTS = "taken_o done_o active_o load_ready_o store_valid_o store_data_o".split()

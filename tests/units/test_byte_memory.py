@@ -8,7 +8,8 @@ import pytest
 from command_bench import LANES_IN_MEMORY, MemoryModel
 from pins import Pins, join, rtl, split
 
-from kumiko.spec.profiles import CHOICES, PRESETS
+from kumiko.spec.options import OPTIONS
+from kumiko.spec.profiles import PRESETS
 
 NAMES = ("Lanes", "Ports", "RamWidth", "Split", "Register", "First", "Size")
 CLIENTS = 3
@@ -21,7 +22,7 @@ _PRESETS = {
     for c in PRESETS.values()
 }
 _SHAPES = itertools.product(
-    (1, 2, 4), CHOICES["ram_ports"], CHOICES["ram_width"], CHOICES["ram_split"]
+    (1, 2, 4), *(OPTIONS[name].choices for name in ("ram_ports", "ram_width", "ram_split"))
 )
 SLOW = sorted(_PRESETS - set(QUICK))
 SLOW += [(*shape, n % 2, 0, 2540) for n, shape in enumerate(_SHAPES)]

@@ -1,10 +1,9 @@
 """Everything that derives from the SystemRDL description of the host's interface."""
 
-import re
 from typing import Any
 
-from kumiko.generate import registers_c, registers_rtl
-from kumiko.generate.rdl import NOTICE, ROOT, SIZE_TITLES, Map, camel, sizes_of, upper
+from kumiko.generate import regions, registers_c, registers_rtl
+from kumiko.generate.rdl import NOTICE, SIZE_TITLES, Map, camel, sizes_of, upper
 from kumiko.spec import isa
 
 GUIDE = "docs/programming.md"
@@ -82,20 +81,8 @@ def _tables(rdl: Map) -> dict[str, list[tuple[object, ...]]]:
     return tables
 
 
-def _guide(rdl: Map) -> str:
-    """The guide, with the text between each pair of markers renewed."""
-    text = (ROOT / GUIDE).read_text(encoding="utf-8")
-    for name, (head, *rows) in _tables(rdl).items():
-        lines = [f"| {' | '.join(map(str, row))} |\n" for row in (head, ["---"] * len(head), *rows)]
-        start, end = f"<!-- generated: {name} -->\n", "<!-- end -->"
-        table = "".join([start, *lines, end])
-        text, found = re.subn(f"{start}.*?{end}", table, text, flags=re.DOTALL)
-        if found != 1:
-            raise ValueError(f"{GUIDE} needs one place for the table of {name}")
-    return text
-
-
 def render() -> dict[str, str]:
     rdl = Map()
-    files = {"src/kumiko/spec/registers.py": _python(rdl), GUIDE: _guide(rdl)}
+    tables = {name: regions.table(head, rows) for name, (head, *rows) in _tables(rdl).items()}
+    files = {"src/kumiko/spec/registers.py": _python(rdl)} | regions.page(GUIDE, tables)
     return files | registers_rtl.render(rdl) | registers_c.render(rdl)

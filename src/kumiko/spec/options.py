@@ -1,0 +1,173 @@
+"""The one table of a build's options, and the rules between them.
+
+`make generate` turns it into the RTL's `config_t` and rules, the parameters of every top, FuseSoC's
+list and the manual's table. To add an option, add a field at the end of `Config`, since a released
+top's parameters keep their order, and read `Cfg.<name>` in the module that uses it.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from kumiko import names
+from kumiko.errors import InputError
+
+_T = TypeVar("_T")
+
+SCHEMES = ("saber", "ml-kem", "ml-dsa", "dilithium")
+MULTIPLIERS = ("schoolbook", "crop", "toom", "ntt")
+OPERATIONS = ("keygen", "encaps", "decaps", "sign", "verify")
+KEM_OPERATIONS = ("keygen", "encaps", "decaps")
+SIGNATURE_OPERATIONS = ("keygen", "sign", "verify")
+OPERATIONS_OF = {
+    "saber": KEM_OPERATIONS,
+    "ml-kem": KEM_OPERATIONS,
+    "ml-dsa": SIGNATURE_OPERATIONS,
+    "dilithium": SIGNATURE_OPERATIONS,
+}
+
+
+def _option(default: _T, choices: tuple[Any, ...], meaning: str, prefix: str = "") -> _T:
+    metadata = {"choices": choices, "meaning": meaning, "prefix": prefix}
+    return field(default=default, metadata=metadata)
+
+
+def _switch(default: bool, meaning: str) -> bool:
+    return _option(default, (False, True), meaning)
+
+
+@dataclass(frozen=True)
+class Config:
+    """One build of the core. The defaults are the profile `unified`.
+
+    The default's type gives an option's kind: a switch, a number, a name or a set of names.
+    """
+
+    schemes: tuple[str, ...] = _option(
+        SCHEMES, SCHEMES, "units, ROM and RAM that no chosen scheme uses are left out"
+    )
+    multiplier: str = _option("ntt", MULTIPLIERS, "all but `ntt` run only Saber", prefix="Mul")
+    macs: int = _option(
+        256,
+        (256, 512, 768, 1024),
+        "of `schoolbook`; above 256 they need a wider data path to stay fed",
+    )
+    toom_macs: int = _option(4, (1, 2, 4, 8), "in each of `toom`'s seven point multipliers")
+    butterflies: int = _option(2, (2, 4, 8), "of `ntt`; raises `data_width` to 32 bits for each")
+    saber_prime: int = _option(
+        23, (23, 24, 25), "bits of the prime for Saber's products in the [NTT](ntt.md)"
+    )
+    keccak_rounds: int = _option(1, (1, 2), "per cycle")
+    squeeze_buffer: bool = _switch(
+        True, "1,344 flip-flops that let the sponge permute while its output is read"
+    )
+    data_width: int = _option(
+        64, (64, 128, 256), "bits per cycle between the memory, the sponge and the codecs"
+    )
+    ram_ports: int = _option(
+        2, (1, 2), "of the byte memory: one read and one write port, or one for both"
+    )
+    ram_width: int = _option(64, (16, 32, 64), "bits of each RAM instance in the byte memory")
+    ram_split: int = _option(1, (1, 2, 4), "instances that share the depth of each bank")
+    ram_register: bool = _switch(False, "a register after the byte memory's output")
+    store_matrix: bool = _switch(
+        False,
+        "6.5 KB more RAM, so that Saber's key generation expands its matrix once; not with `ntt`",
+    )
+    programmable: bool = _switch(
+        False,
+        "program RAM and host-issued instructions; see [Writing programs](writing-programs.md)",
+    )
+    bus_width: int = _option(32, (32, 64), "data bits of the bus port")
+    debug_memory: bool = _switch(
+        False, "a bus window on all of the byte memory, **secret keys included**"
+    )
+    operations: tuple[str, ...] = _option(
+        OPERATIONS,
+        OPERATIONS,
+        "the hardware of the others is left out, and so is a scheme that has none of these",
+    )
+    queue_depth: int = _option(
+        4, (1, 2, 4), "commands that can wait for each unit; fewer save area and cost cycles"
+    )
+
+    def parameters(self) -> dict[str, int]:
+        """The parameters of every top: each option in CamelCase, as an integer."""
+        return {each.parameter: each.code(getattr(self, each.name)) for each in OPTIONS.values()}
+
+    def check(self) -> None:
+        """Raises InputError with the first rule that these options break."""
+        for rule, condition in RULES.items():
+            if not eval(condition, {"__builtins__": {}}, vars(self)):
+                raise InputError(f"impossible options: {rule}")
+
+
+# What each rule says, and the condition that holds in a good build. The generator translates it
+# into SystemVerilog, and knows `and`, `or`, `not`, `in`, comparisons, `*` and `+`.
+RULES = {
+    "only multiplier=ntt runs schemes other than saber": (
+        "multiplier == 'ntt' or schemes == ('saber',)"
+    ),
+    "data_width must be at least 32 bits for each butterfly": (
+        "multiplier != 'ntt' or data_width >= 32 * butterflies"
+    ),
+    "macs needs multiplier=schoolbook": "macs == 256 or multiplier == 'schoolbook'",
+    "toom_macs needs multiplier=toom": "toom_macs == 4 or multiplier == 'toom'",
+    "butterflies needs multiplier=ntt": "butterflies == 2 or multiplier == 'ntt'",
+    "saber_prime needs multiplier=ntt and the scheme saber": (
+        "saber_prime == 23 or (multiplier == 'ntt' and 'saber' in schemes)"
+    ),
+    "store_matrix needs a multiplier other than ntt": "not store_matrix or multiplier != 'ntt'",
+    **{
+        f"the scheme {scheme} needs one of the operations {', '.join(own)}": " or ".join(
+            [f"{scheme!r} not in schemes", *(f"{each!r} in operations" for each in own)]
+        )
+        for scheme, own in OPERATIONS_OF.items()
+    },
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    """One field of `Config`."""
+
+    name: str
+    default: Any
+    choices: tuple[Any, ...]  # for a set, its possible members
+    meaning: str  # in Markdown
+    prefix: str  # of the RTL's enum, for an option that is a name
+
+    @property
+    def kind(self) -> str:
+        return {bool: "switch", int: "number", str: "name", tuple: "set"}[type(self.default)]
+
+    @property
+    def parameter(self) -> str:
+        return self.name.title().replace("_", "")
+
+    def code(self, value: Any) -> int:
+        """A value as the RTL's parameter: a name is its position, and a set has a bit for each."""
+        if self.kind == "set":
+            return sum(1 << self.choices.index(member) for member in value)
+        return self.choices.index(value) if self.kind == "name" else int(value)
+
+    def decode(self, code: int) -> Any:
+        """The inverse of `code`."""
+        if self.kind == "set":
+            return tuple(member for n, member in enumerate(self.choices) if code >> n & 1)
+        return code if self.kind == "number" else self.choices[code]
+
+    def parse(self, given: object) -> Any:
+        """A value from a user, as itself or as text."""
+        if self.kind == "switch":
+            return names.truth(self.name, given)
+        if self.kind != "set":
+            return names.choose(self.name, given, self.choices)
+        listed = given if isinstance(given, list | tuple | set) else str(given).split(",")
+        member = f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name.removesuffix('s')}"
+        chosen = {names.choose(member, name, self.choices) for name in listed if str(name).strip()}
+        if not chosen:
+            raise InputError(f"{self.name} needs at least one of {', '.join(self.choices)}")
+        return tuple(each for each in self.choices if each in chosen)
+
+
+OPTIONS = {each.name: Option(each.name, each.default, **each.metadata) for each in fields(Config)}
