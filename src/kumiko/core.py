@@ -1,20 +1,15 @@
 """`Core`: the coprocessor as a Python object. Every call runs on the simulated RTL."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
-from pathlib import Path
-from typing import Self
+from collections.abc import Iterator
 
-from kumiko import files, messages
+from kumiko import messages
 from kumiko.errors import CoreError, InputError
 from kumiko.messages import Message, as_bytes
-from kumiko.sim import bus
-from kumiko.sim.driver import Driver, Outcome, Request
-from kumiko.sim.timeline import Timeline
-from kumiko.spec import isa, profiles, schemes
-from kumiko.spec.registers import Command, Control, Error, Lock, Operation, Origin, Register, Window
+from kumiko.session import Session
+from kumiko.sim.driver import Outcome, Request
+from kumiko.spec import isa, schemes
+from kumiko.spec.registers import Command, Error, Operation, Window
 
 MAX_DIGEST = 1 << 28
 _XOF_DEFAULTS = {"SHAKE128": 32, "SHAKE256": 64}  # bytes for their full strength
@@ -26,91 +21,15 @@ _INPUT_ERRORS = {
 }
 
 
-class Core:
+class Core(Session):
     """One build of the core, powered up and reset. Use it in a `with` block, or `close` it.
 
     `profile` is a name or a `Config`, and other keywords override its options. `wave` names a VCD
     file for the whole run. `power_up_seed` picks the random state at power-up. The first use of a
     build compiles it; with `lazy` that waits for the first operation.
+
+    Every public method is one turn (see `session.TakesTurns`): safe under threads and Ctrl-C.
     """
-
-    def __init__(
-        self,
-        profile: str | profiles.Config = profiles.DEFAULT_PROFILE,
-        *,
-        wave: str | os.PathLike[str] | None = None,
-        count_toggles: bool = False,
-        power_up_seed: int = 1,
-        lazy: bool = False,
-        **options: object,
-    ) -> None:
-        if isinstance(profile, profiles.Config):
-            options = asdict(profile) | options
-            profile = profiles.DEFAULT_PROFILE
-        self.config = profiles.resolve(profile, **options)
-        families = (*self.config.schemes, schemes.Hash.family)
-        self.algorithms = tuple(each.name for each in schemes.ALGORITHMS if each.family in families)
-        self._wave = None if wave is None else Path(wave)
-        if self._wave:
-            files.check_outputs([self._wave])
-        self._count_toggles, self._seed = count_toggles, power_up_seed
-        self._driver: Driver | None = None
-        self._closed = False
-        self._last = Outcome()
-        self._origin = Origin.ROM
-        self._instructions: Sequence[int] = ()
-        if not lazy:
-            self.power_up()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def power_up(self) -> Driver:
-        """Starts the simulation unless it runs. The driver's `bus` gives raw register access."""
-        if self._closed:
-            raise CoreError("the core is closed")
-        if self._driver is None:
-            named = (name for name, each in profiles.PROFILES.items() if each == self.config)
-            label = next((f"profile {name}" for name in named), "this build")
-            model = bus.design(self.config, bool(self._wave or self._count_toggles), label)
-            self._driver = Driver(bus.Bus(model, self._seed, self._wave, self._count_toggles))
-        return self._driver
-
-    def close(self) -> None:
-        driver, self._driver, self._closed = self._driver, None, True
-        if driver:
-            with driver.lock:
-                driver.bus.close()
-
-    @property
-    def cycles(self) -> int:
-        """Of the last operation, as the RTL counted them from the command to done."""
-        return self._last.cycles
-
-    @property
-    def total_cycles(self) -> int:
-        """Of the last operation, from its first bus transfer to its last."""
-        return self._last.total_cycles
-
-    @property
-    def toggles(self) -> int | None:
-        """Bit changes of all named signals during the last operation, with `count_toggles`."""
-        return self._last.toggles if self._count_toggles else None
-
-    @property
-    def timeline(self) -> Timeline:
-        """What each unit did in the last operation (for a long message, from its last piece)."""
-        return self._last.timeline
-
-    def require(self, alg: str) -> None:
-        """Raises InputError unless this build runs the algorithm."""
-        name = schemes.lookup(alg).name
-        if name not in self.algorithms:
-            built = ", ".join(self.config.schemes)
-            raise InputError(f"{name} is not in this build, whose schemes are: {built}")
 
     def keygen(
         self, alg: str, coins: bytes | None = None, export: bool = True, *, pairwise: bool = False
@@ -232,45 +151,6 @@ class Core:
         """
         self._run(schemes.lookup(alg), Operation.SELF_TEST, 0, {}, {})
 
-    def zeroize(self) -> None:
-        """Clears every RAM and both held keys."""
-        self.power_up().control(Control.ZEROIZE())
-
-    def reset(self) -> None:
-        """Pulses the reset pin, which clears the lock too."""
-        self.power_up().reset()
-
-    @contextmanager
-    def program(self, words: Iterable[int] | None, *, issue: bool = False) -> Iterator[Self]:
-        """In this block, operations run the given instructions instead of the ROM's.
-
-        They are loaded into the program RAM (None keeps what is there), or with `issue` are
-        written one by one in each operation. The algorithm's name still gives the sizes.
-        """
-        if not self.config.programmable:
-            raise InputError("programs of your own need a build with programmable=true")
-        listed = list(words or ())
-        if not all(isinstance(word, int) and 0 <= word < 2**64 for word in listed):
-            raise InputError("an instruction is a number of 64 bits")
-        if words is not None and not issue:
-            if not 0 < len(listed) <= isa.PROGRAM_WORDS:
-                raise InputError(f"a program has 1 to {isa.PROGRAM_WORDS} words, not {len(listed)}")
-            with _unless_locked():
-                image = b"".join(word.to_bytes(8, "little") for word in listed)
-                self.power_up().fill(Window.PROGRAM, image)
-        before = self._origin, self._instructions
-        self._origin, self._instructions = (Origin.HOST, listed) if issue else (Origin.RAM, ())
-        try:
-            yield self
-        finally:
-            self._origin, self._instructions = before
-
-    def lock(self, alg: str) -> None:
-        """Until reset, takes no new instructions, and runs the loaded program only as `alg`."""
-        code = isa.ALGORITHMS.index(schemes.lookup(alg).name)
-        with _unless_locked():
-            self.power_up().bus.write_word(Register.LOCK, Lock.LOCKED() | Lock.ALGORITHM(code))
-
     def _sign(
         self,
         scheme: schemes.Signature,
@@ -316,10 +196,9 @@ class Core:
         if isinstance(subject, bytes):
             inputs[Window.MU], subject = subject, None
             flags |= Command.EXTERNAL_MU()
-        command = Command.OPERATION(operation) | Command.ORIGIN(self._origin) | flags
+        command = Command.OPERATION(operation) | flags
         command |= Command.ALGORITHM(isa.ALGORITHMS.index(algorithm.name))
-        request = Request(command, inputs, results, subject, self._instructions)
-        self._last = outcome = self.power_up().run(request)
+        outcome = self._execute(Request(command, inputs, results, subject))
         error = outcome.error
         if error in _INPUT_ERRORS:
             raise InputError(_INPUT_ERRORS[error].format(algorithm.name))
@@ -327,14 +206,6 @@ class Core:
             what = f"{algorithm.name} {operation.name.lower()}"
             raise CoreError(f"the core ended {what} with the error {error.name.lower()}")
         return outcome
-
-
-@contextmanager
-def _unless_locked() -> Iterator[None]:
-    try:
-        yield
-    except bus.BusError:
-        raise InputError("the core is locked until its next reset") from None
 
 
 def _sized(scheme: schemes.Scheme, what: str, value: object, size: int) -> bytes:

@@ -58,6 +58,12 @@ class Driver:
             self.bus.write_word(Register.CONTROL, word)
             self._until_idle()
 
+    def recover(self) -> None:
+        """Makes the core usable, wherever a call to this driver was cut short."""
+        with self.lock:
+            self.control(Control.ABORT())  # a wipe that has begun still runs to its end
+            self.bus.write_word(Register.IRQ_ENABLE, IrqEnable.ATTENTION())
+
     def fill(self, window: Window, data: bytes) -> None:
         self.bus.write(window, data + bytes(-len(data) % 4))
 

@@ -1,0 +1,264 @@
+"""The life of one core: power-up, taking turns, programs, and the figures of the last operation.
+
+`kumiko.core.Core` adds the cryptographic operations.
+"""
+
+import functools
+import inspect
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from kumiko import files
+from kumiko.errors import CoreError, InputError, KumikoError
+from kumiko.sim import bus
+from kumiko.sim.driver import Driver, Outcome, Request
+from kumiko.sim.timeline import Timeline
+from kumiko.spec import isa, profiles, schemes
+from kumiko.spec.registers import Command, Control, Lock, Origin, Register, Window
+
+
+class TakesTurns:
+    """Makes each public method of every subclass one *turn*, with nothing to remember.
+
+    No other thread's call comes between the steps of a turn. When Ctrl-C or a foreign exception
+    ends one, `_recover` runs; if that is interrupted too, it runs again before the next turn.
+    """
+
+    def __init__(self) -> None:
+        self._turn = threading.RLock()
+        self._interrupted = False
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if inspect.isfunction(member) and not name.startswith("_"):
+                setattr(cls, name, _as_turn(member))
+
+    def _recover(self) -> None:
+        raise NotImplementedError
+
+    def _in_turn(self, work: Callable[[], Any]) -> Any:
+        with self._turn:
+            if self._interrupted:
+                self._settle()
+            try:
+                return work()
+            except KumikoError:
+                raise
+            except BaseException:
+                self._interrupted = True
+                self._settle()
+                raise
+
+    def _settle(self) -> None:
+        with suppress(CoreError):  # a dead core must still close; the next operation reports it
+            self._recover()
+        self._interrupted = False
+
+
+def _as_turn(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def turn(self: TakesTurns, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._in_turn(lambda: method(self, *arguments, **keywords))
+
+    return turn
+
+
+@dataclass(frozen=True)
+class _Program:
+    """Where an operation's instructions come from."""
+
+    origin: Origin = Origin.ROM
+    image: bytes | None = None  # what the program RAM must hold; None for whatever is there
+    instructions: Sequence[int] = ()  # what the host issues
+
+
+class _PerThread(threading.local):
+    program = _Program()
+
+
+class Session(TakesTurns):
+    """See `Core` for the arguments."""
+
+    def __init__(
+        self,
+        profile: str | profiles.Config = profiles.DEFAULT_PROFILE,
+        *,
+        wave: str | os.PathLike[str] | None = None,
+        count_toggles: bool = False,
+        power_up_seed: int = 1,
+        lazy: bool = False,
+        **options: object,
+    ) -> None:
+        super().__init__()
+        if isinstance(profile, profiles.Config):
+            options = asdict(profile) | options
+            profile = profiles.DEFAULT_PROFILE
+        self.config = profiles.resolve(profile, **options)
+        families = (*self.config.schemes, schemes.Hash.family)
+        self.algorithms = tuple(each.name for each in schemes.ALGORITHMS if each.family in families)
+        self._wave = None if wave is None else Path(wave)
+        if self._wave:
+            files.check_outputs([self._wave])
+        self._count_toggles, self._seed = count_toggles, power_up_seed
+        self._driver: Driver | None = None
+        self._closed = False
+        self._running = False
+        self._last = Outcome()
+        self._thread = _PerThread()
+        self._loaded: bytes | None = None  # what the program RAM is known to hold
+        if not lazy:
+            self.power_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def power_up(self) -> Driver:
+        """Starts the simulation unless it runs. The driver's `bus` gives raw register access."""
+        if self._closed:
+            raise CoreError("the core is closed")
+        if self._driver is None:
+            self._driver = self._connect()
+        return self._driver
+
+    def _connect(self) -> Driver:
+        """A driver for a core that has just been reset."""
+        named = (name for name, each in profiles.PROFILES.items() if each == self.config)
+        label = next((f"profile {name}" for name in named), "this build")
+        model = bus.design(self.config, bool(self._wave or self._count_toggles), label)
+        pins = bus.Bus(model, self._seed, self._wave, self._count_toggles)
+        try:
+            return Driver(pins)
+        except BaseException:
+            pins.close()  # now, or it would later write into the next attempt's waveform
+            raise
+
+    def _recover(self) -> None:
+        if self._driver:
+            self._driver.recover()
+
+    def close(self) -> None:
+        driver, self._driver, self._closed = self._driver, None, True
+        if driver:
+            with driver.lock:
+                driver.bus.close()
+
+    @property
+    def cycles(self) -> int:
+        """Of the last operation, as the RTL counted them from the command to done."""
+        return self._last.cycles
+
+    @property
+    def total_cycles(self) -> int:
+        """Of the last operation, from its first bus transfer to its last."""
+        return self._last.total_cycles
+
+    @property
+    def toggles(self) -> int | None:
+        """Bit changes of all named signals during the last operation, with `count_toggles`."""
+        return self._last.toggles if self._count_toggles else None
+
+    @property
+    def timeline(self) -> Timeline:
+        """What each unit did in the last operation (for a long message, from its last piece)."""
+        return self._last.timeline
+
+    def require(self, alg: str) -> None:
+        """Raises InputError unless this build runs the algorithm."""
+        name = schemes.lookup(alg).name
+        if name not in self.algorithms:
+            built = ", ".join(self.config.schemes)
+            raise InputError(f"{name} is not in this build, whose schemes are: {built}")
+
+    def zeroize(self) -> None:
+        """Clears every RAM and both held keys."""
+        self._loaded = None
+        self.power_up().control(Control.ZEROIZE())
+
+    def reset(self) -> None:
+        """Pulses the reset pin, which clears the lock too."""
+        self._loaded = None
+        self.power_up().reset()
+
+    @contextmanager
+    def program(self, words: Iterable[int] | None, *, issue: bool = False) -> Iterator[Self]:
+        """In this block, this thread's operations run the given instructions, not the ROM's.
+
+        They are loaded into the program RAM (None keeps what is there), or with `issue` are
+        written one by one in each operation. The algorithm's name still gives the sizes.
+        """
+        if not self.config.programmable:
+            raise InputError("programs of your own need a build with programmable=true")
+        listed = list(words or ())
+        if not all(isinstance(word, int) and 0 <= word < 2**64 for word in listed):
+            raise InputError("an instruction is a number of 64 bits")
+        if issue:
+            chosen = _Program(Origin.HOST, instructions=listed)
+        elif words is None:
+            chosen = _Program(Origin.RAM, self._loaded)
+        elif 0 < len(listed) <= isa.PROGRAM_WORDS:
+            chosen = _Program(Origin.RAM, b"".join(word.to_bytes(8, "little") for word in listed))
+            self._in_turn(lambda: self._load(chosen.image))
+        else:
+            raise InputError(f"a program has 1 to {isa.PROGRAM_WORDS} words, not {len(listed)}")
+        before = self._thread.program
+        try:
+            self._thread.program = chosen
+            yield self
+        finally:
+            self._thread.program = before
+
+    def lock(self, alg: str) -> None:
+        """Until reset, takes no new instructions, and runs the loaded program only as `alg`."""
+        code = isa.ALGORITHMS.index(schemes.lookup(alg).name)
+        self._own_program()
+        with _unless_locked():
+            self.power_up().bus.write_word(Register.LOCK, Lock.LOCKED() | Lock.ALGORITHM(code))
+
+    def _execute(self, request: Request) -> Outcome:
+        """Runs a command with the calling thread's program. Call it only within a turn."""
+        if self._running:
+            raise CoreError("a message's file cannot use the core that is reading it")
+        try:
+            self._running = True
+            program = self._own_program()
+            command = request.command | Command.ORIGIN(program.origin)
+            request = replace(request, command=command, instructions=program.instructions)
+            self._last = self.power_up().run(request)
+            return self._last
+        finally:
+            self._running = False
+
+    def _own_program(self) -> _Program:
+        """The calling thread's program, loaded again if another has taken its place."""
+        program = self._thread.program
+        if program.image != self._loaded:
+            self._load(program.image)
+        return program
+
+    def _load(self, image: bytes | None) -> None:
+        if image is None:
+            return
+        before, self._loaded = self._loaded, None  # unknown, if the load is interrupted
+        try:
+            with _unless_locked():
+                self.power_up().fill(Window.PROGRAM, image)
+        except InputError:
+            self._loaded = before
+            raise
+        self._loaded = image
+
+
+@contextmanager
+def _unless_locked() -> Iterator[None]:
+    try:
+        yield
+    except bus.BusError:
+        raise InputError("the core is locked until its next reset") from None
