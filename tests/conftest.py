@@ -12,6 +12,7 @@ from kumiko.spec.profiles import resolve
 ROOT = Path(__file__).resolve().parent.parent
 # Programs that tests start must import the same package as the tests themselves.
 os.environ["PYTHONPATH"] = str(ROOT / "src")
+os.environ["KUMIKO_TRACEBACK"] = "1"  # an internal error must not pass for a refusal
 
 
 @pytest.fixture(scope="session")

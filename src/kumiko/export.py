@@ -85,7 +85,7 @@ def _check_replaceable(folder: Path, digests: dict[str, str]) -> None:
     earlier = {}
     if (folder / MANIFEST).is_file():
         try:
-            manifest = json.loads(files.read_text(folder / MANIFEST, 1 << 20))
+            manifest = json.loads(files.peek(folder / MANIFEST, 1 << 20))
             earlier = dict(manifest["sha256"]) if manifest["version"] == MANIFEST_VERSION else {}
         except (ValueError, KeyError, TypeError):
             raise InputError(

@@ -1,15 +1,31 @@
-"""Reading with a size limit, and writing that leaves every file whole or untouched."""
+"""Where input comes from and where output goes, for every command.
 
+Reads have a size limit. A write leaves every file whole or untouched. Within `command()`, all
+reads and writes are also checked against each other, in whichever order they come.
+"""
+
+import fcntl
+import gzip
 import os
+import re
 import secrets
 import stat
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr
+from dataclasses import dataclass, field
+from io import BytesIO, StringIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
+
+import webencodings
 
 from kumiko.errors import InputError
+
+STANDARD = Path("-")  # within a command: standard input, or standard output
+_STDIN, _STDOUT, _STDERR = range(3)
+_Identity: TypeAlias = tuple[int, int] | str  # device and inode, or the name of a file to be made
 
 
 @dataclass(frozen=True)
@@ -22,58 +38,146 @@ class Output:
     overwrite: bool = True
 
 
-def open_input(path: Path) -> BinaryIO:
+@dataclass
+class _Ledger:
+    """What one command has read, and what it means to write."""
+
+    reports: bool = False  # on standard output
+    objection: Callable[[Path], str | None] = lambda _: None
+    inputs: set[_Identity] = field(default_factory=set)
+    results: set[_Identity] = field(default_factory=set)
+    growing: set[_Identity] = field(default_factory=set)  # written bit by bit, as a waveform is
+    until_the_end: ExitStack = field(default_factory=ExitStack)
+
+
+_command: _Ledger | None = None
+
+
+@contextmanager
+def command(reports: bool, objection: Callable[[Path], str | None]) -> Iterator[None]:
+    """The span of one command, in which no output goes over an input or into the report.
+
+    `reports` says that the report takes standard output. `objection` gives the reason, if there
+    is one, not to replace an existing file.
+    """
+    global _command
+    before, _command = _command, _Ledger(reports, objection)
     try:
-        return path.open("rb")
+        with _command.until_the_end:
+            yield
+    finally:
+        _command = before
+
+
+# Reading
+
+
+def open_input(path: Path) -> BinaryIO:
+    standard = _command is not None and path == STANDARD
+    if standard and sys.stdin is None:
+        raise InputError("cannot read standard input: it is closed")
+    try:
+        stream = os.fdopen(os.dup(_STDIN), "rb") if standard else path.open("rb")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    status = os.fstat(stream.fileno())
+    if _command and not stat.S_ISCHR(status.st_mode):
+        identity = status.st_dev, status.st_ino
+        used_up = identity in _command.inputs and (standard or stat.S_ISFIFO(status.st_mode))
+        if used_up or identity in _command.results | _command.growing:
+            stream.close()
+            why = "a stream can be read only once" if used_up else "an output would replace it"
+            raise InputError(f"{path} is named twice; {why}")
+        _command.inputs.add(identity)
+    return stream
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a file (or pipe) of at most `limit` bytes."""
     with open_input(path) as stream:
-        data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
-    return data
+        return _at_most(limit, stream, f"{path} is larger")
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of text that starts so: UTF-8, or UTF-16 as Windows shells save it."""
-    return "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+def read_unpacked(path: Path, limit: int) -> bytes:
+    """The same for a file that may be gzip'd; the limit also holds for what it unpacks to."""
+    data = read_bytes(path, limit)
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return _at_most(limit, gzip.GzipFile(fileobj=BytesIO(data)), f"{path} unpacks to more")
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path} is a damaged or incomplete gzip file") from None
 
 
 def read_text(path: Path, limit: int) -> str:
-    """The text of a file, without its byte-order mark and with LF line ends."""
-    return decode_text(read_bytes(path, limit), str(path))
+    return decode_text(read_bytes(path, limit))
 
 
-def decode_text(data: bytes, name: str) -> str:
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 text (at byte {error.start})") from None
+def peek(path: Path, limit: int) -> bytes:
+    """The content of a file that is no input, since the command may be about to replace it."""
+    with path.open("rb") as stream:
+        return _at_most(limit, stream, f"{path} is larger")
+
+
+def decode_text(data: bytes, encoding: str = "utf-8") -> str:
+    """Text with LF line ends. A byte-order mark overrules `encoding`; bad bytes become U+FFFD."""
+    text: str = webencodings.decode(data, encoding)[0]
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def check_outputs(
-    paths: Iterable[Path], *, overwrite: bool = True, inputs: Iterable[Path] = ()
-) -> None:
-    """Refuses outputs that cannot be written, or that would replace an input or each other."""
-    taken = {os.path.realpath(path) for path in inputs}
+def _at_most(limit: int, stream: BinaryIO | gzip.GzipFile, complaint: str) -> bytes:
+    content = BytesIO()
+    while part := stream.read(min(limit + 1 - content.tell(), 1 << 20)):
+        content.write(part)
+    if content.tell() > limit:
+        raise InputError(f"{complaint} than the limit of {limit:,} bytes")
+    return content.getvalue()
+
+
+# Writing
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a path leads."""
+
+    identity: _Identity
+    kind: int = stat.S_IFREG
+    descriptor: int | None = None  # one that the shell opened; it is written as it stands
+    replaces: bool = False  # some content
+
+    @property
+    def in_place(self) -> bool:
+        return self.descriptor is not None or self.kind != stat.S_IFREG
+
+
+def check_outputs(paths: Iterable[Path], *, overwrite: bool = True, growing: bool = False) -> None:
+    """Refuses outputs that cannot be written or would lose data. Call it before long work.
+
+    A `growing` file is written while the command runs, so it shares its place with nothing.
+    """
+    ledger = _command or _Ledger()
+    mine, others = (ledger.growing, ledger.results) if growing else (ledger.results, ledger.growing)
+    seen: dict[_Identity, _Place] = {}
     for path in paths:
-        if _is_stream(path):
+        place = _locate(path)
+        if ledger.reports and place.descriptor == _STDOUT:
+            raise InputError(f"cannot write {path}: the report goes to standard output")
+        if place.kind == stat.S_IFCHR:  # a terminal, or /dev/null
             continue
-        real = os.path.realpath(path)
-        if real in taken:
+        earlier = seen.setdefault(place.identity, place)
+        follows = place.in_place and place == earlier  # one result after another, in one stream
+        if place.identity in ledger.inputs | others or not (earlier is place or follows):
             raise InputError(f"{path} is named twice; each output needs a file of its own")
-        taken.add(real)
-        if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
-        if not Path(real).parent.is_dir():
-            raise InputError(f"cannot write {path}: its folder does not exist")
-        if not overwrite and path.exists() and path.stat().st_size:
+        if ledger.reports and place.identity == _identity_of(_STDOUT):
+            raise InputError(f"cannot write {path}: the report goes there")
+        if place.replaces and not overwrite:
             raise InputError(f"{path} exists; pass --force to overwrite it")
+        if place.replaces and (objection := ledger.objection(_name_of(path))):
+            raise InputError(objection)
+        if _command and place.identity == _identity_of(_STDERR):
+            ledger.until_the_end.enter_context(redirect_stderr(StringIO()))  # no remarks in a key
+    mine.update(seen)
 
 
 def write_bytes(path: Path, data: bytes, *, secret: bool = False, overwrite: bool = True) -> None:
@@ -88,18 +192,36 @@ def write_all(outputs: Sequence[Output]) -> None:
     """Writes files that belong together. None is replaced until all are complete on disk."""
     check_outputs(output.path for output in outputs)
     check_outputs((output.path for output in outputs if not output.overwrite), overwrite=False)
+    _write(outputs)
+
+
+def start_growing(path: Path) -> Path:
+    """Begins a secret file that something else appends to, and gives the name to open."""
+    check_outputs([path], growing=True)
+    if _locate(path).kind == stat.S_IFREG:  # the reader of a pipe would take this for the end
+        _write([Output(path, b"", secret=True)])
+        check_outputs([path], growing=True)  # it is a new file now
+    return _name_of(path)
+
+
+def _write(outputs: Sequence[Output]) -> None:
+    places = [(output, _locate(output.path)) for output in outputs]
     with ExitStack() as cleanup:
         staged = []
         try:
-            for output in outputs:
-                if not _is_stream(output.path):
-                    staged.append((output, _stage(output, cleanup)))
-            for output in outputs:
-                if _is_stream(output.path):
-                    with output.path.open("ab") as stream:
-                        stream.write(output.data)
-            for output, temporary in staged:
+            for output, place in places:
+                if not place.in_place:
+                    staged.append((output, place, _stage(output, cleanup)))
+            for output, place in places:
+                if place.in_place:
+                    _append(output, place)
+            for output, place, temporary in staged:
                 temporary.replace(os.path.realpath(output.path))
+                if _command:  # the old file's inode is free for any other now
+                    _command.results.discard(place.identity)
+                    _command.growing.discard(place.identity)
+        except BrokenPipeError:
+            raise
         except OSError as error:
             raise InputError(f"cannot write {output.path}: {error.strerror}") from None
 
@@ -117,10 +239,73 @@ def _stage(output: Output, cleanup: ExitStack) -> Path:
     return temporary
 
 
-def _is_stream(path: Path) -> bool:
-    """True for a pipe or a device, such as /dev/stdout: written in place, never replaced."""
+def _append(output: Output, place: _Place) -> None:
+    if place.descriptor is None:
+        with output.path.open("ab") as device:
+            device.write(output.data)
+        return
+    status = os.fstat(place.descriptor)
+    is_new_file = stat.S_ISREG(status.st_mode) and not status.st_size
+    if output.secret and is_new_file and status.st_uid == os.geteuid():
+        os.fchmod(place.descriptor, 0o600)
+    if place.descriptor == _STDOUT:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(output.data)
+        sys.stdout.flush()
+    else:
+        with os.fdopen(os.dup(place.descriptor), "wb") as stream:
+            stream.write(output.data)
+
+
+def _locate(path: Path) -> _Place:
+    descriptor = _descriptor_named(path)
     try:
-        mode = path.stat().st_mode
+        status = path.stat() if descriptor is None else os.fstat(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        real = os.path.realpath(path)
+        if not Path(real).parent.is_dir():
+            raise InputError(f"cannot write {path}: its folder does not exist") from None
+        return _Place(real)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    identity, kind = (status.st_dev, status.st_ino), stat.S_IFMT(status.st_mode)
+    if kind in (stat.S_IFDIR, stat.S_IFBLK):
+        raise InputError(f"cannot write {path}: it is a {'folder' if path.is_dir() else 'disk'}")
+    if descriptor is None and kind == stat.S_IFREG:  # as in `--signature log >> log`
+        descriptor = next((d for d in (_STDOUT, _STDERR) if _identity_of(d) == identity), None)
+    replaces = kind == stat.S_IFREG and status.st_size > 0
+    if descriptor is not None:
+        flags = fcntl.fcntl(descriptor, fcntl.F_GETFL)
+        if flags & os.O_ACCMODE == os.O_RDONLY:
+            raise InputError(f"cannot write {path}: it is not open for writing")
+        if replaces and not flags & os.O_APPEND:
+            replaces = os.lseek(descriptor, 0, os.SEEK_CUR) < status.st_size
+        else:
+            replaces = False
+    return _Place(identity, kind, descriptor, replaces)
+
+
+def _descriptor_named(path: Path) -> int | None:
+    """The number behind `-`, /dev/stdout, /dev/fd/N and links to them."""
+    if _command and path == STANDARD:
+        return _STDOUT
+    for _ in range(40):  # as many links as Linux follows
+        path = Path(os.path.realpath(path.parent), path.name)
+        if found := re.fullmatch(rf"/(?:dev|proc/{os.getpid()})/fd/([0-9]{{1,9}})", str(path)):
+            return int(found[1])
+        if not os.path.islink(path):  # noqa: PTH114 (Path's own raises for a name that is too long)
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+def _name_of(path: Path) -> Path:
+    return Path("/dev/stdout") if _command and path == STANDARD else path
+
+
+def _identity_of(descriptor: int) -> _Identity | None:
+    try:
+        status = os.fstat(descriptor)
     except OSError:
-        return False
-    return stat.S_ISCHR(mode) or stat.S_ISFIFO(mode) or str(path) == "/dev/stdout"
+        return None
+    return status.st_dev, status.st_ino

@@ -103,7 +103,7 @@ class Session(TakesTurns):
         self.algorithms = tuple(each.name for each in schemes.ALGORITHMS if each.family in families)
         self._wave = None if wave is None else Path(wave)
         if self._wave:
-            files.check_outputs([self._wave])
+            files.check_outputs([self._wave], growing=True)
         self._count_toggles, self._seed = count_toggles, power_up_seed
         self._driver: Driver | None = None
         self._closed = False

@@ -36,13 +36,28 @@ def test_a_full_disk_leaves_the_old_files(tmp_path, monkeypatch):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a": b"old"}
 
 
-def test_links_are_followed_and_seen_through(tmp_path):
+def test_links_are_followed(tmp_path):
     (tmp_path / "link").symlink_to("target")
     files.write_bytes(tmp_path / "link", b"data")
     assert (tmp_path / "link").is_symlink()
     assert (tmp_path / "target").read_bytes() == b"data"
-    with pytest.raises(InputError, match="named twice"):
-        files.check_outputs([tmp_path / "link"], inputs=[tmp_path / "target"])
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_an_output_never_meets_an_input_whichever_comes_first(tmp_path, link, order):
+    (tmp_path / "input").write_bytes(b"data")
+    link(tmp_path / "input", tmp_path / "link")
+    first, second = order(
+        [
+            lambda: files.read_bytes(tmp_path / "input", 9),
+            lambda: files.check_outputs([tmp_path / "link"]),
+        ]
+    )
+    with files.command(False, lambda _: None):
+        first()
+        with pytest.raises(InputError, match="named twice"):
+            second()
 
 
 def test_a_pipe_is_written_in_place(tmp_path):

@@ -124,7 +124,7 @@ def test_acvp_halves_under_other_names_and_in_the_protocols_list(tmp_path):
         ("count = 0\nhello\n", "vectors:2: expected 'name = value'"),
         ("count = 0\nseed = 00\npk = 00\nsk = 00\nct = 00\n", "'ss' is missing"),
         (gzip.compress(b"count = 0\n" * 99)[:-9], "damaged or incomplete gzip"),
-        (b"\x80\x81", "not UTF-8"),
+        (b"\x80\x81", "expected 'name = value'"),
     ],
     ids=range(10),
 )

@@ -121,7 +121,7 @@ FAULTS = {
     "other element": (SAMPLE + "<MULT/>", "line 43: expected CONFIG or MUL"),
     "too many": (CONFIG + mul("booth") * 1001, "limit of 1000"),
     "too large": (SAMPLE + " " * 2**20, "larger than the limit"),
-    "binary": (b"\x89PNG\xff", "not UTF-8"),
+    "binary": (b"\x89PNG\xff", "one CONFIG element, found 0"),
 }
 
 

@@ -52,7 +52,7 @@ def test_saved_forms_are_one_library(data, toy, tmp_path):
         (b"", "not a whole Liberty"),
         (bytes(range(256)), "not a whole Liberty"),
         (TEXT.encode()[:-200], "not a whole Liberty"),
-        (gzip.compress(TEXT.encode())[:-30], "damaged gzip"),
+        (gzip.compress(TEXT.encode())[:-30], "damaged or incomplete gzip"),
         (b"library (ram) { cell (m) { area : 9; } }", "no two-input NAND"),
         (TEXT.replace("area : 9", "area : nine").encode(), "cell xor has the area 'nine'"),
     ],

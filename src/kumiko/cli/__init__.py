@@ -2,12 +2,14 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
-from kumiko import __version__
+from kumiko import __version__, files
 from kumiko.errors import InputError, KumikoError
 
 # Each is a module of this package with register(subparsers) and run(args), in the order of --help.
@@ -32,8 +34,18 @@ COMMANDS: list[str] = [
 class Parser(argparse.ArgumentParser):
     """Reports a usage error in one line, like every other bad input."""
 
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.register("type", Path, _path)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def _path(text: str) -> Path:
+    """Keeps `./-`, a file, apart from `-`."""
+    path = Path(text)
+    return path.absolute() if path == files.STANDARD and text != "-" else path
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -42,6 +54,8 @@ def build_parser() -> argparse.ArgumentParser:
         description="Simulate, measure and export the Kumiko lattice coprocessor.",
     )
     parser.add_argument("--version", action="version", version=f"kumiko {__version__}")
+    # A command that leaves standard output to its results, unless asked for JSON, clears `prints`.
+    parser.set_defaults(prints=True)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         importlib.import_module(f"{__name__}.{name}").register(subparsers)
@@ -49,23 +63,74 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _hold_closed_streams()
     try:
-        args = build_parser().parse_args(argv)
-        status: int = args.run(args)
-        sys.stdout.flush()
+        return _run(build_parser().parse_args(argv))
     except KumikoError as error:
         return _fail(str(error))
-    except BrokenPipeError:  # as in `kumiko bench | head`; keep the final flush quiet too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as in `kumiko bench | head`
+        _flush_or_drop()
         return 141
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except UnicodeEncodeError as error:
+        text = ascii(error.object[max(error.start - 30, 0) : error.end + 30])
+        return _fail(
+            f"a name is not {error.encoding.upper()} and cannot be written: {text}"
+        )
+    except MemoryError:
+        return _fail("there is not enough memory for this input")
     except KeyboardInterrupt:
         print("kumiko: interrupted", file=sys.stderr)
         return 130
+    except Exception as error:  # Python's own status would be 1, that of a failed verification
+        if os.environ.get("KUMIKO_TRACEBACK"):
+            raise
+        return _fail(f"internal error, {error!r:.300} (KUMIKO_TRACEBACK=1 shows where)")
+
+
+def _run(args: argparse.Namespace) -> int:
+    reports = args.prints or getattr(args, "json", False)
+    if reports and sys.stdout is None:
+        raise InputError("cannot write the report: standard output is closed")
+    with files.command(reports, lambda path: _protect_key(path, args)):
+        status: int = args.run(args)
+    if sys.stdout:
+        sys.stdout.flush()
     return status
 
 
+def _protect_key(path: Path, args: argparse.Namespace) -> str | None:
+    """A slip of the hand must not cost a key."""
+    from kumiko.formats import keys
+
+    if getattr(args, "force", False) or not keys.looks_like_key(path):
+        return None
+    remedy = "pass --force to overwrite it" if "force" in args else "choose another name"
+    return f"{path} looks like a key; {remedy}"
+
+
+def _hold_closed_streams() -> None:
+    """Else the next file to be opened would take the place of a closed standard stream."""
+    for descriptor, mode in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.open(os.devnull, mode)  # the lowest free number; input and output stay unusable
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()
+
+
+def _flush_or_drop() -> None:
+    """Python would otherwise try again at its exit, and complain."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str) -> int:
+    _flush_or_drop()
     print("kumiko: error:", " ".join(message.splitlines()), file=sys.stderr)
     return 2

@@ -22,7 +22,8 @@ def register(subparsers: Subparsers) -> None:
         metavar="NAME=VALUE",
         help="define a constant",
     )
-    parser.set_defaults(run=run)
+    parser.add_argument("--force", action="store_true", help="overwrite what looks like a key")
+    parser.set_defaults(run=run, prints=False)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,11 +33,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         defines = dict(_define(setting) for setting in args.define)
         result = asm.dumps(asm.assemble(text, args.file, algorithm=args.algorithm, defines=defines))
-    if args.output is None:
-        print(result, end="")
-    else:
-        files.check_outputs([args.output], inputs=[args.file])
-        files.write_text(args.output, result)
+    files.write_text(args.output or files.STANDARD, result)
     return 0
 
 

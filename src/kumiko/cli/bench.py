@@ -56,7 +56,6 @@ def run(args: argparse.Namespace) -> int:
     if args.timeline:
         drawing.format_of(args.timeline)
         files.check_outputs([args.timeline])
-        common.protect_key(args.timeline, args)
     plan = _plan(args)
     result: dict[str, Any] = {"version": report.VERSION, "keys": args.keys}
     result |= {"messages": args.messages, "results": [], "saber_exchange": {}}

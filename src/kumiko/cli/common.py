@@ -2,8 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -36,6 +34,8 @@ def add_core(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
+    """For a command whose results are files, any of which may be standard output."""
+    parser.set_defaults(prints=False)
     parser.add_argument(
         "--format",
         type=str.lower,
@@ -85,26 +85,12 @@ def open_core(args: argparse.Namespace, alg: str | None = None) -> "Core":
     from kumiko.spec.profiles import resolve
 
     if args.wave:
-        named = (value for name, value in vars(args).items() if name != "wave")
-        paths = [
-            each for value in named for each in (value if isinstance(value, list) else [value])
-        ]
-        files.check_outputs([args.wave], inputs=[each for each in paths if isinstance(each, Path)])
-        protect_key(args.wave, args)
+        files.check_outputs([args.wave], growing=True)
     config = resolve(args.profile, **options.overrides(args))
     core = Core(config, wave=args.wave, count_toggles=getattr(args, "toggles", False), lazy=True)
     if alg is not None:
         core.require(alg)
     return core
-
-
-def protect_key(path: Path, args: argparse.Namespace) -> None:
-    """For outputs that normally replace their file: a slip of the hand must not cost a key."""
-    from kumiko.formats import keys
-
-    if not getattr(args, "force", False) and keys.looks_like_key(path):
-        remedy = "pass --force to overwrite it" if "force" in args else "choose another name"
-        raise InputError(f"{path} looks like a key; {remedy}")
 
 
 def plain_output(args: argparse.Namespace, path: Path, data: bytes) -> bytes:
@@ -118,16 +104,6 @@ def expand(core: "Core", scheme: "Scheme", key: "SecretKey", path: Path) -> byte
         return key.expand(lambda seed: core.keygen(scheme.name, seed))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-@contextmanager
-def open_message(path: Path) -> Iterator[BinaryIO]:
-    """A file of any size, or standard input for `-`."""
-    if str(path) == "-":
-        yield sys.stdin.buffer
-    else:
-        with files.open_input(path) as stream:
-            yield stream
 
 
 def read_mu(args: argparse.Namespace, message: BinaryIO) -> bytes:

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
             f"{args.ciphertext}: a ciphertext of {scheme.name} has {scheme.ct_bytes} bytes, "
             f"not {len(ct)}"
         )
-    files.check_outputs([args.shared], overwrite=args.force, inputs=[args.secret, args.ciphertext])
+    files.check_outputs([args.shared], overwrite=args.force)
     with common.open_core(args, scheme.name) as core:
         ss = core.decaps(scheme.name, common.expand(core, scheme, key, args.secret), ct)
     ss = common.plain_output(args, args.shared, ss)

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
 
     scheme = schemes.kem(args.alg)
     pk = keys.read_public(scheme, args.public)
-    files.check_outputs([args.ciphertext, args.shared], overwrite=args.force, inputs=[args.public])
+    files.check_outputs([args.ciphertext, args.shared], overwrite=args.force)
     with common.open_core(args, scheme.name) as core:
         ct, ss = core.encaps(scheme.name, pk, args.coins)
     ct, ss = (

@@ -21,7 +21,7 @@ def register(subparsers: options.Subparsers) -> None:
     )
     add = parser.add_argument
     add("sweep", nargs="?", default="profiles", help="a TOML file, or a ready-made sweep's name")
-    add("-o", "--output", type=Path, metavar="DIR", help="the folder for the report")
+    add("-o", "--output", type=options.folder, metavar="DIR", help="the folder for the report")
     add("--list", action="store_true", help="list the sweep's points, and the ready-made sweeps")
     add("--target", action="append", help="xcup, xc7, ecp5 or asic, instead of the sweep's targets")
     add("--liberty", type=Path, metavar="FILE", help="for asic (default: one under PDK_ROOT)")

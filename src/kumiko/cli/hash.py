@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from kumiko import files
 from kumiko.cli import common, options
 from kumiko.spec import schemes
 
@@ -21,7 +22,7 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     name = schemes.hash_function(args.alg).name
-    with common.open_message(args.file) as message, common.open_core(args, name) as core:
+    with files.open_input(args.file) as message, common.open_core(args, name) as core:
         digest = core.hash(name, message, args.length).hex()
     if not args.json:
         print(f"{digest}  {args.file}")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kumiko.cli.options import Subparsers, add_json, print_json
+from kumiko.cli.options import Subparsers, add_json, folder, print_json
 from kumiko.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def register(subparsers: Subparsers) -> None:
         "or a TTech-LIB configuration",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write in"
+        "-o", "--output", type=folder, required=True, metavar="DIR", help="the folder to write in"
     )
     add_json(parser)
 

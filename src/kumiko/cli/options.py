@@ -28,6 +28,13 @@ def add_profile(parser: argparse.ArgumentParser, default: str | None = "unified"
     )
 
 
+def folder(text: str) -> Path:
+    """The type of an option that names a folder to write in."""
+    if text == "-":
+        raise argparse.ArgumentTypeError("'-' is standard output, but this must be a folder")
+    return Path(text)
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 

@@ -32,9 +32,8 @@ def run(args: argparse.Namespace) -> int:
 
     scheme = schemes.signature(args.alg)
     key = keys.read_secret(scheme, args.secret)
-    files.check_outputs([args.signature], inputs=[args.secret, args.message])
-    common.protect_key(args.signature, args)
-    with common.open_message(args.message) as message, common.open_core(args, scheme.name) as core:
+    files.check_outputs([args.signature])
+    with files.open_input(args.message) as message, common.open_core(args, scheme.name) as core:
         sk = common.expand(core, scheme, key, args.secret)
         if args.mu:
             mu = common.read_mu(args, message)

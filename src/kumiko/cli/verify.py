@@ -2,6 +2,7 @@
 
 import argparse
 
+from kumiko import files
 from kumiko.cli import common, options
 from kumiko.spec import schemes
 
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     scheme = schemes.signature(args.alg)
     pk = keys.read_public(scheme, args.public)
     sig = keys.read_plain(args.signature, scheme.sig_bytes)
-    with common.open_message(args.message) as message, common.open_core(args, scheme.name) as core:
+    with files.open_input(args.message) as message, common.open_core(args, scheme.name) as core:
         if args.mu:
             valid = core.verify_mu(scheme.name, pk, common.read_mu(args, message), sig)
         else:

@@ -89,7 +89,7 @@ def encode_secret(
 def read_plain(path: Path, size: int) -> bytes:
     """A ciphertext or signature that should have `size` bytes; the caller judges other sizes."""
     data = files.read_bytes(path, MAX_BYTES)
-    decoded = None if len(data) == size else _from_hex(_as_text(data))
+    decoded = None if len(data) == size else _from_hex(files.decode_text(data))
     return data if decoded is None else decoded
 
 
@@ -113,10 +113,12 @@ def looks_like_key(path: Path) -> bool:
     """Whether an existing file could be a key of any scheme, in any format."""
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         return False
-    data = files.read_bytes(path, MAX_BYTES)
-    text = _as_text(data)
+    data = files.peek(path, MAX_BYTES)
+    text = files.decode_text(data)
+    words = text.split()
+    is_prose = words != [text] and data.isascii() and "".join(words).isprintable()
     sizes = {size for s in SCHEMES for size in (s.pk_bytes, s.sk_bytes, s.keygen_coins)}
-    forms = (data, _from_hex(text) or b"")
+    forms = (b"" if is_prose else data, _from_hex(text) or b"")
     return "KEY-----" in text or any(len(f) in sizes or pkix.looks_like_der(f) for f in forms)
 
 
@@ -155,16 +157,12 @@ def _wrap(der: bytes, format_: str, label: str) -> bytes:
 
 def _unwrap(data: bytes, label: str, raw_size: int) -> tuple[bytes, bool]:
     """The bytes inside any text encoding, and whether they are DER."""
-    text = _as_text(data)
+    text = files.decode_text(data)
     if _PEM_BEGIN.search(text):
         return _from_pem(text, label), True
     if len(data) != raw_size and (decoded := _from_hex(text)) is not None:
         data = decoded
     return data, len(data) != raw_size and pkix.looks_like_der(data)
-
-
-def _as_text(data: bytes) -> str:
-    return data.decode(files.encoding_of(data), errors="replace")
 
 
 def _from_hex(text: str) -> bytes | None:

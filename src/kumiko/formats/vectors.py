@@ -1,9 +1,6 @@
 """Opens known-answer files, telling their kind by content rather than by name."""
 
-import gzip
-import zlib
 from collections.abc import Iterable
-from io import BytesIO
 from pathlib import Path
 
 from kumiko import files
@@ -61,7 +58,7 @@ def _is_vector_file(path: Path) -> bool:
 
 
 def _load(path: Path, alg: str | None) -> list[Record] | acvp.VectorSet:
-    text, name = _text(path), str(path)
+    text, name = files.decode_text(files.read_unpacked(path, MAX_BYTES)), str(path)
     lines = (line.strip() for line in text.split("\n"))
     first = next((line for line in lines if line and not line.startswith("#")), "")
     if not first.startswith(("{", "[")) or (first.startswith("[") and _is_section(first)):
@@ -77,18 +74,6 @@ def _load(path: Path, alg: str | None) -> list[Record] | acvp.VectorSet:
 
 def _is_section(line: str) -> bool:
     return line[1:].lstrip()[:1].isalpha()
-
-
-def _text(path: Path) -> str:
-    data = files.read_bytes(path, MAX_BYTES)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
-            raise InputError(f"{path} is a damaged or incomplete gzip file") from None
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES:,} bytes")
-    return files.decode_text(data, str(path))
 
 
 def _other_half(

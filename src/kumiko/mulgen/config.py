@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.parsers import expat
@@ -23,6 +23,9 @@ NAMES = {
     "four_way_toom_cook": "toom4",
     "sbm_digitized": "digit-serial",
 }
+_DECLARATION = re.compile(
+    rb"\s*<\?xml[^>]*encoding\s*=\s*.(iso-8859-(?:1[013-6]|[1-9])|windows-125[0-8])\b", re.I
+)
 _RESETS = {"posedge": "high", "negedge": "low", "none": "none", "no": "none"}
 _KEYS = {
     "CONFIG": ("TARGET", "LIB", "LIBFOLDER", "EFFORT", "CORES"),
@@ -56,7 +59,9 @@ class _Element:
 
 def read_config(path: Path | str) -> list[Entry]:
     """The distinct entries of a file, in order. InputError names the first one that is wrong."""
-    text = _decode(files.read_bytes(Path(path), MAX_BYTES), str(path))
+    data = files.read_bytes(Path(path), MAX_BYTES)
+    declared = _DECLARATION.match(data)
+    text = files.decode_text(data, declared[1].decode() if declared else "utf-8")
     with _naming(str(path)):
         elements = _parse(text)
         if len(elements) == 1 and elements[0].tag not in _KEYS:
@@ -72,14 +77,6 @@ def _naming(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-
-
-def _decode(data: bytes, name: str) -> str:
-    declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*.(iso-8859-\d+|windows-125\d)", data, re.I)
-    if declared:
-        with suppress(LookupError, UnicodeDecodeError):
-            data = data.decode(declared[1].decode()).encode()
-    return files.decode_text(data, name)
 
 
 def _tidy(text: str) -> str:

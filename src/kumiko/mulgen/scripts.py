@@ -105,6 +105,9 @@ class Flow:
                 f"the clock period must be from {MIN_CLOCK_NS} to {MAX_CLOCK_NS} ns, "
                 f"not {self.clock}"
             )
+        for name in (self.library, self.library_folder):
+            if re.search("[\ufffd\ud800-\udfff]", name):
+                raise InputError(f"the library's name or folder is not UTF-8 text: {name!a}")
         check_range("the number of cores", self.cores, MAX_CORES)
         object.__setattr__(self, "effort", choose("effort", self.effort, EFFORTS))
 

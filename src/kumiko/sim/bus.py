@@ -65,8 +65,8 @@ class Bus:
     ) -> None:
         self._library = _load(build.library(model))
         self._wave = wave
-        if wave:  # it will show the keys, and Verilator keeps the mode of a file that exists
-            files.write_bytes(wave, b"", secret=True)
+        if wave:  # it will show the keys
+            wave = files.start_growing(wave)
         # Verilator takes seed 0 to mean the time of day.
         handle = self._library.kumiko_open(
             (seed - 1) % (2**31 - 1) + 1, wave and bytes(wave), toggles

@@ -2,6 +2,9 @@
 // to a file if one is wanted. A net that has several names has one VCD code, so it counts once.
 #pragma once
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -14,15 +17,19 @@ class ToggleCounter final : public VerilatedVcdFile {
  public:
   ToggleCounter(bool count, bool keep) : count_(count), keep_(keep) {}
 
-  bool open(const std::string& name) override { return !keep_ || VerilatedVcdFile::open(name); }
+  // The caller has begun the file. Appending keeps what a shell's `>>` is meant to keep.
+  bool open(const std::string& name) override {
+    if (keep_) file_ = ::open(name.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    return !keep_ || file_ >= 0;
+  }
 
   void close() override {
-    if (keep_) VerilatedVcdFile::close();
+    if (keep_) ::close(file_);
   }
 
   ssize_t write(const char* data, ssize_t size) override {
     if (keep_ && !failed_) {  // Verilator would abort the process on an error such as a full disk
-      const ssize_t written = VerilatedVcdFile::write(data, size);
+      const ssize_t written = ::write(file_, data, size);
       failed_ = written < 0 && errno != EINTR;
       if (!failed_) size = written;
     }
@@ -59,6 +66,7 @@ class ToggleCounter final : public VerilatedVcdFile {
   }
 
   const bool count_, keep_;
+  int file_ = -1;
   bool failed_ = false;
   std::string line_;
   std::vector<std::string> values_;  // by code

@@ -1,11 +1,8 @@
 """Reads from a Liberty file the few facts that the ASIC flow needs, and finds one in a PDK."""
 
-import gzip
 import hashlib
-import io
 import os
 import re
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -103,16 +100,7 @@ def evaluate(function: str, values: Mapping[str, bool]) -> bool:
 
 def read(path: Path) -> Library:
     """A Liberty file, gzip'd or not."""
-    data = files.read_bytes(path, MAX_BYTES)
-    if data[:2] == b"\x1f\x8b":
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
-            raise InputError(f"{path} is a damaged gzip file") from None
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES:,} bytes")
-    text = data.decode(files.encoding_of(data), errors="replace")  # comments come in any encoding
-    return parse(re.sub(r"\r\n?", "\n", text), str(path))
+    return parse(files.decode_text(files.read_unpacked(path, MAX_BYTES)), str(path))
 
 
 def parse(text: str, where: str) -> Library:
