@@ -1,12 +1,11 @@
 """The polynomial multipliers on their own: options, RTL and simulation."""
 
 import random
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from kumiko import export
+from kumiko import export, names
 from kumiko.errors import InputError
 from kumiko.sim.polymul import Bench, Kind, Offer, Trace
 
@@ -27,7 +26,6 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "point": ("table", "shift-add"),
     "prefetch": (False, True),
 }
-_TRUTH = {True: ("true", "yes", "on", 1), False: ("false", "no", "off", 0)}
 _CROP_ONLY = ("length", "width", "secret_width", "bound", "ring", "point", "prefetch")
 
 
@@ -116,14 +114,12 @@ PRESETS = {
 
 
 def _choose(what: str, given: object, choices: Sequence[Any]) -> Any:
-    def key(name: object) -> str:
-        return re.sub(r"(?<=[a-z])[\s_-]", "", str(name).strip().lower())
-
-    for choice in choices:
-        spellings = _TRUTH[choice] if isinstance(choice, bool) else (choice,)
-        if key(given) in map(key, spellings):
-            return choice
-    raise _refuse(what, given, choices)
+    if isinstance(choices[0], bool):
+        return names.truth(what, given)
+    try:
+        return names.choose(what, given, choices)
+    except InputError:  # which would list every number of a range
+        raise _refuse(what, given, choices) from None
 
 
 def resolve(name: str, /, **overrides: object) -> Options:

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from kumiko import paths
+from kumiko import paths, tools
 from kumiko.errors import InputError, ToolError
 from kumiko.generate import options
 from kumiko.sim import toolchain
 from kumiko.spec.options import OPTIONS, RULES
 from kumiko.spec.profiles import Config, resolve
-from kumiko.synth import tools
 
 SABER = resolve("saber")
 COMBINATIONS = [

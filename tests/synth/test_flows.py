@@ -7,10 +7,10 @@ import sys
 import pytest
 import toy_library
 
-from kumiko import ToolError, paths
+from kumiko import ToolError, paths, tools
 from kumiko.cli import main
 from kumiko.explore import toggles
-from kumiko.synth import Design, Target, liberty, store, synthesize, tools
+from kumiko.synth import Design, Target, liberty, store, synthesize
 from kumiko.synth.subject import Subject
 
 PARITY = """\

@@ -2,7 +2,8 @@
 
 import pytest
 
-from kumiko.synth import Target, synthesize, tools
+from kumiko import tools
+from kumiko.synth import Target, synthesize
 from kumiko.synth.subject import Subject
 
 pytestmark = pytest.mark.full

@@ -8,7 +8,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from kumiko.synth import liberty, netlist, outline, tools
+from kumiko import tools
+from kumiko.synth import liberty, netlist, outline
 from kumiko.synth.design import Design
 from kumiko.synth.store import Result
 

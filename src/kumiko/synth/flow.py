@@ -6,8 +6,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from kumiko import tools
 from kumiko.errors import InputError
-from kumiko.synth import asic, fpga, store, tools
+from kumiko.synth import asic, fpga, store
 from kumiko.synth.design import Design
 from kumiko.synth.liberty import Library
 from kumiko.synth.store import Result

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from kumiko.synth import netlist, tools
+from kumiko import tools
+from kumiko.synth import netlist
 from kumiko.synth.design import Design
 from kumiko.synth.store import Result
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from kumiko import export, mulgen, polymul
+from kumiko import export, mulgen, names, polymul
 from kumiko.errors import InputError
 from kumiko.spec import profiles, schemes
 from kumiko.synth.design import Design
@@ -79,8 +79,7 @@ def _mulgen_options(method: str, given: Mapping[str, Any]) -> mulgen.Options:
             widths = [_whole(option, part) for part in text.lower().split("x", 1)]
             options |= {"width_a": widths[0], "width_b": widths[-1]}
         elif "bool" in types[option]:
-            truth = mulgen.options.choose(f"value of {option}", text, ("true", "false"))
-            options[option] = truth == "true"
+            options[option] = names.truth(f"the value of {option}", text)
         else:
             options[option] = _whole(option, text) if "int" in types[option] else text
     if "width_a" not in options:
