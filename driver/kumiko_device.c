@@ -1,8 +1,30 @@
 // The protocol of docs/programming.md: one engine for blocking and interrupt-driven calls.
+// This is the lowest layer; it calls none of the driver's other files.
 #include "kumiko_internal.h"
 
 #define PIECE_BYTES sizeof(kumiko__message_t)
 #define ALL_EVENTS (MASK(EVENTS__ATTENTION) | MASK(EVENTS__REFUSED))
+
+static const kumiko_size sizes[] = {KUMIKO_SIZE_ROWS};
+
+const kumiko_size *kumiko_sizes(kumiko_algorithm algorithm) {
+    return (unsigned)algorithm < sizeof sizes / sizeof *sizes ? &sizes[algorithm] : NULL;
+}
+
+int kumiko_supports(const kumiko_device *device, kumiko_algorithm algorithm) {
+    return kumiko_sizes(algorithm) &&
+           GET(CAPABILITIES__ALGORITHMS, device->capabilities) >> algorithm & 1;
+}
+
+const char *kumiko_result_name(kumiko_result result) {
+#define NAME(name, code, text) case KUMIKO_##name: return text;
+    switch (result) {
+        KUMIKO_CORE_ERRORS(NAME)
+        KUMIKO_DRIVER_RESULTS(NAME)
+    }
+#undef NAME
+    return "unknown";
+}
 
 void kumiko_wipe(void *data, size_t size) {
     for (volatile uint8_t *byte = data; size > 0; size--) *byte++ = 0;

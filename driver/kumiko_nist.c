@@ -21,99 +21,111 @@ void kumiko_nist_bind(kumiko_device *device, kumiko_algorithm kem, kumiko_algori
 
 kumiko_result kumiko_nist_result(void) { return bound.result; }
 
-static int report(kumiko_result result) {
+// Every call ends here, so that no failure leaves anything in an output.
+static int report(kumiko_result result, uint8_t *output, size_t size) {
+    if (result != KUMIKO_OK && output) kumiko_wipe(output, size);
     bound.result = result;
     return result == KUMIKO_OK ? 0 : -1;
 }
 
-// The sizes of the bound algorithm of that kind, or NULL if no call can be made.
-static const kumiko_size *usable(int kem) {
-    if (!bound.device || bound.device->callback) return NULL;
-    if (kem) return IS_KEM(bound.kem) ? kumiko_sizes(bound.kem) : NULL;
-    return IS_SIGNATURE(bound.signature) ? kumiko_sizes(bound.signature) : NULL;
+// The sizes of the bound algorithm of that kind, or NULL if it is of another kind.
+static const kumiko_size *kem_sizes(void) {
+    return IS_KEM(bound.kem) && bound.device ? kumiko_sizes(bound.kem) : NULL;
 }
 
-static int draw(uint8_t *coins, size_t size, size_t step) {
+static const kumiko_size *signature_sizes(void) {
+    return IS_SIGNATURE(bound.signature) && bound.device ? kumiko_sizes(bound.signature) : NULL;
+}
+
+// Checks that a call can block, and draws its `size` coins, `step` at a time.
+static kumiko_result prepare(uint8_t *coins, size_t size, size_t step) {
+    if (bound.device->callback) return KUMIKO_BAD_ARGUMENT;
     for (size_t at = 0; at < size; at += step) {
-        if (!bound.randombytes || bound.randombytes(coins + at, step) != 0) return 0;
+        if (!bound.randombytes || bound.randombytes(coins + at, step) != 0) {
+            return KUMIKO_SOURCE_FAILED;
+        }
     }
-    return 1;
+    return KUMIKO_OK;
 }
 
-// Ends a call that drew coins. If that failed, the core never ran; clear the outputs here.
-static int settle(kumiko_result result, uint8_t *coins, uint8_t *first, size_t first_size,
-                  uint8_t *second, size_t second_size) {
-    kumiko_wipe(coins, MOST_COINS);
-    if (result == KUMIKO_SOURCE_FAILED && first) kumiko_wipe(first, first_size);
-    if (result == KUMIKO_SOURCE_FAILED && second) kumiko_wipe(second, second_size);
-    return report(result);
-}
-
-static int keypair(int kem, uint8_t *pk, uint8_t *sk) {
-    const kumiko_size *size = usable(kem);
-    const kumiko_algorithm algorithm = kem ? bound.kem : bound.signature;
+static int keypair(kumiko_algorithm algorithm, const kumiko_size *size, uint8_t *pk, uint8_t *sk) {
     uint8_t coins[MOST_COINS];
-    if (!size) return report(KUMIKO_BAD_ARGUMENT);
+    if (!size) return report(KUMIKO_BAD_ARGUMENT, NULL, 0);
     size_t step = algorithm <= KUMIKO_FIRESABER ? 32 : size->keygen_coins; // Saber draws thrice
-    kumiko_result result = draw(coins, size->keygen_coins, step)
-                               ? kumiko_keygen(bound.device, algorithm, coins, 0, pk, sk)
-                               : KUMIKO_SOURCE_FAILED;
-    return settle(result, coins, pk, size->public_key, sk, size->secret_key);
+    kumiko_result result = prepare(coins, size->keygen_coins, step);
+    if (result == KUMIKO_OK) result = kumiko_keygen(bound.device, algorithm, coins, 0, pk, sk);
+    kumiko_wipe(coins, sizeof coins);
+    report(result, pk, size->public_key);
+    return report(result, sk, size->secret_key);
 }
 
-int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) { return keypair(1, pk, sk); }
+int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
+    return keypair(bound.kem, kem_sizes(), pk, sk);
+}
 
-int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) { return keypair(0, pk, sk); }
+int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
+    return keypair(bound.signature, signature_sizes(), pk, sk);
+}
 
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
-    const kumiko_size *size = usable(1);
+    const kumiko_size *size = kem_sizes();
     uint8_t coins[MOST_COINS];
-    if (!size) return report(KUMIKO_BAD_ARGUMENT);
-    kumiko_result result = draw(coins, size->coins, size->coins)
-                               ? kumiko_encaps(bound.device, bound.kem, pk, coins, ct, ss)
-                               : KUMIKO_SOURCE_FAILED;
-    return settle(result, coins, ct, size->output, ss, KUMIKO_SHARED_BYTES);
+    if (!size) return report(KUMIKO_BAD_ARGUMENT, ss, KUMIKO_SHARED_BYTES);
+    kumiko_result result = prepare(coins, size->coins, size->coins);
+    if (result == KUMIKO_OK) result = kumiko_encaps(bound.device, bound.kem, pk, coins, ct, ss);
+    kumiko_wipe(coins, sizeof coins);
+    report(result, ct, size->output);
+    return report(result, ss, KUMIKO_SHARED_BYTES);
 }
 
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
-    if (!usable(1)) return report(KUMIKO_BAD_ARGUMENT);
-    return report(kumiko_decaps(bound.device, bound.kem, sk, ct, ss));
+    kumiko_result result = kem_sizes() ? prepare(NULL, 0, 0) : KUMIKO_BAD_ARGUMENT;
+    if (result == KUMIKO_OK) result = kumiko_decaps(bound.device, bound.kem, sk, ct, ss);
+    return report(result, ss, KUMIKO_SHARED_BYTES);
 }
 
 // Field by field: an initializer may become a call of memset.
-static void plain(kumiko_message *message, const uint8_t *data, size_t size) {
+static void pure(kumiko_message *message, const uint8_t *data, size_t size, const uint8_t *context,
+                 size_t context_size) {
     message->data = data;
     message->size = size;
     message->next = NULL;
     message->user = NULL;
     message->form = KUMIKO_PURE;
-    message->context = NULL;
-    message->context_size = 0;
+    message->context = context;
+    message->context_size = context_size;
 }
 
-int crypto_sign_signature(unsigned char *sig, size_t *siglen, const unsigned char *m, size_t mlen,
-                          const unsigned char *sk) {
-    const kumiko_size *size = usable(0);
+int crypto_sign_signature_ctx(unsigned char *sig, size_t *siglen, const unsigned char *m,
+                              size_t mlen, const unsigned char *ctx, size_t ctxlen,
+                              const unsigned char *sk) {
+    const kumiko_size *size = signature_sizes();
     const int hedged = IS_ML_DSA(bound.signature);
     uint8_t coins[MOST_COINS];
     kumiko_message message;
     *siglen = 0;
-    if (!size) return report(KUMIKO_BAD_ARGUMENT);
-    plain(&message, m, mlen);
-    kumiko_result result =
-        !hedged || draw(coins, size->coins, size->coins)
-            ? kumiko_sign(bound.device, bound.signature, sk, &message, hedged ? coins : NULL, sig)
-            : KUMIKO_SOURCE_FAILED;
+    if (!size) return report(KUMIKO_BAD_ARGUMENT, NULL, 0);
+    pure(&message, m, mlen, ctx, ctxlen);
+    kumiko_result result = prepare(coins, hedged ? size->coins : 0, size->coins);
+    if (result == KUMIKO_OK) {
+        const uint8_t *hedge = hedged ? coins : NULL;
+        result = kumiko_sign(bound.device, bound.signature, sk, &message, hedge, sig);
+    }
+    kumiko_wipe(coins, sizeof coins);
     if (result == KUMIKO_OK) *siglen = size->output;
-    return settle(result, coins, sig, size->output, NULL, 0);
+    return report(result, sig, size->output);
 }
 
-int crypto_sign_verify(const unsigned char *sig, size_t siglen, const unsigned char *m, size_t mlen,
-                       const unsigned char *pk) {
+int crypto_sign_verify_ctx(const unsigned char *sig, size_t siglen, const unsigned char *m,
+                           size_t mlen, const unsigned char *ctx, size_t ctxlen,
+                           const unsigned char *pk) {
     kumiko_message message;
-    if (!usable(0)) return report(KUMIKO_BAD_ARGUMENT);
-    plain(&message, m, mlen);
-    return report(kumiko_verify(bound.device, bound.signature, pk, &message, sig, siglen));
+    pure(&message, m, mlen, ctx, ctxlen);
+    kumiko_result result = signature_sizes() ? prepare(NULL, 0, 0) : KUMIKO_BAD_ARGUMENT;
+    if (result == KUMIKO_OK) {
+        result = kumiko_verify(bound.device, bound.signature, pk, &message, sig, siglen);
+    }
+    return report(result, NULL, 0);
 }
 
 // The buffers may overlap. Volatile keeps the loops from becoming calls of memmove.
@@ -125,30 +137,55 @@ static void move(volatile uint8_t *to, const uint8_t *from, size_t size) {
     }
 }
 
-int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
-                unsigned long long mlen, const unsigned char *sk) {
-    const kumiko_size *size = usable(0);
+int crypto_sign_ctx(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
+                    unsigned long long mlen, const unsigned char *ctx, size_t ctxlen,
+                    const unsigned char *sk) {
+    const kumiko_size *size = signature_sizes();
     size_t siglen;
     *smlen = 0;
-    if (!size || !sm || (!m && mlen) || mlen > SIZE_MAX - size->output) {
-        return report(KUMIKO_BAD_ARGUMENT);
+    if (!size || !sm || mlen > SIZE_MAX - size->output) return report(KUMIKO_BAD_ARGUMENT, NULL, 0);
+    const size_t total = size->output + (size_t)mlen;
+    if (!m && mlen) return report(KUMIKO_BAD_ARGUMENT, sm, total);
+    uint8_t *copy = sm + size->output;
+    move(copy, m, (size_t)mlen);
+    if (crypto_sign_signature_ctx(sm, &siglen, copy, (size_t)mlen, ctx, ctxlen, sk) == 0) {
+        *smlen = total;
     }
-    move(sm + size->output, m, (size_t)mlen);
-    if (crypto_sign_signature(sm, &siglen, sm + size->output, (size_t)mlen, sk) != 0) return -1;
-    *smlen = siglen + mlen;
-    return 0;
+    return report(bound.result, sm, total);
+}
+
+int crypto_sign_open_ctx(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
+                         unsigned long long smlen, const unsigned char *ctx, size_t ctxlen,
+                         const unsigned char *pk) {
+    const kumiko_size *size = signature_sizes();
+    *mlen = 0;
+    if (!size || (size_t)smlen != smlen) return report(KUMIKO_BAD_ARGUMENT, NULL, 0);
+    const size_t length = smlen > size->output ? (size_t)smlen - size->output : 0;
+    if (!sm || (!m && length)) return report(KUMIKO_BAD_ARGUMENT, m, length);
+    if (smlen < size->output) return report(KUMIKO_REJECTED, NULL, 0);
+    if (crypto_sign_verify_ctx(sm, size->output, sm + size->output, length, ctx, ctxlen, pk) == 0) {
+        move(m, sm + size->output, length);
+        *mlen = length;
+    }
+    return report(bound.result, m, length);
+}
+
+int crypto_sign_signature(unsigned char *sig, size_t *siglen, const unsigned char *m, size_t mlen,
+                          const unsigned char *sk) {
+    return crypto_sign_signature_ctx(sig, siglen, m, mlen, NULL, 0, sk);
+}
+
+int crypto_sign_verify(const unsigned char *sig, size_t siglen, const unsigned char *m, size_t mlen,
+                       const unsigned char *pk) {
+    return crypto_sign_verify_ctx(sig, siglen, m, mlen, NULL, 0, pk);
+}
+
+int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
+                unsigned long long mlen, const unsigned char *sk) {
+    return crypto_sign_ctx(sm, smlen, m, mlen, NULL, 0, sk);
 }
 
 int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
                      unsigned long long smlen, const unsigned char *pk) {
-    const kumiko_size *size = usable(0);
-    *mlen = 0;
-    if (!size || !sm || (size_t)smlen != smlen) return report(KUMIKO_BAD_ARGUMENT);
-    if (smlen < size->output) return report(KUMIKO_REJECTED);
-    size_t length = (size_t)smlen - size->output;
-    if (!m && length) return report(KUMIKO_BAD_ARGUMENT);
-    if (crypto_sign_verify(sm, size->output, sm + size->output, length, pk) != 0) return -1;
-    move(m, sm + size->output, length);
-    *mlen = length;
-    return 0;
+    return crypto_sign_open_ctx(m, mlen, sm, smlen, NULL, 0, pk);
 }

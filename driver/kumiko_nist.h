@@ -29,11 +29,26 @@ int crypto_sign_signature(unsigned char *sig, size_t *siglen, const unsigned cha
                           const unsigned char *sk);
 int crypto_sign_verify(const unsigned char *sig, size_t siglen, const unsigned char *m, size_t mlen,
                        const unsigned char *pk);
-// sm is the signature, then the message. m may be the same buffer as sm.
+// sm is the signature, then the message. m may be the same buffer as sm. A failure clears what
+// success would have written: all of sm, or of m as many bytes as sm has after the signature.
 int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
                 unsigned long long mlen, const unsigned char *sk);
 int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
                      unsigned long long smlen, const unsigned char *pk);
+
+// The same with ML-DSA's context, of up to 255 bytes. Dilithium takes only an empty one.
+int crypto_sign_signature_ctx(unsigned char *sig, size_t *siglen, const unsigned char *m,
+                              size_t mlen, const unsigned char *ctx, size_t ctxlen,
+                              const unsigned char *sk);
+int crypto_sign_verify_ctx(const unsigned char *sig, size_t siglen, const unsigned char *m,
+                           size_t mlen, const unsigned char *ctx, size_t ctxlen,
+                           const unsigned char *pk);
+int crypto_sign_ctx(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
+                    unsigned long long mlen, const unsigned char *ctx, size_t ctxlen,
+                    const unsigned char *sk);
+int crypto_sign_open_ctx(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
+                         unsigned long long smlen, const unsigned char *ctx, size_t ctxlen,
+                         const unsigned char *pk);
 
 #ifdef __cplusplus
 }

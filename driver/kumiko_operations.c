@@ -1,27 +1,7 @@
-// The operations: which buffer goes to which window.
+// The operations: which buffer goes to which window. Built on kumiko_device.c.
 #include "kumiko_internal.h"
 
-static const kumiko_size sizes[] = {KUMIKO_SIZE_ROWS};
 static const kumiko_size no_sizes = {0, 0, 0, 0, 0};
-
-const kumiko_size *kumiko_sizes(kumiko_algorithm algorithm) {
-    return (unsigned)algorithm < sizeof sizes / sizeof *sizes ? &sizes[algorithm] : NULL;
-}
-
-int kumiko_supports(const kumiko_device *device, kumiko_algorithm algorithm) {
-    return kumiko_sizes(algorithm) &&
-           GET(CAPABILITIES__ALGORITHMS, device->capabilities) >> algorithm & 1;
-}
-
-const char *kumiko_result_name(kumiko_result result) {
-#define NAME(name, code, text) case KUMIKO_##name: return text;
-    switch (result) {
-        KUMIKO_CORE_ERRORS(NAME)
-        KUMIKO_DRIVER_RESULTS(NAME)
-    }
-#undef NAME
-    return "unknown";
-}
 
 // A call in the making. Once `result` is a failure, the steps below only note the outputs to clear.
 typedef struct {

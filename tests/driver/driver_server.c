@@ -217,6 +217,11 @@ static kumiko_result nist(const char *name) {
         code = IS("crypto_sign") ? crypto_sign(one, &length, one, data_size, key)
                                  : crypto_sign_open(one, &length, one, data_size, key);
         buffers[index].size = (size_t)length;
+    } else if (IS("crypto_sign_ctx") || IS("crypto_sign_open_ctx")) { // the whole buffer is shown
+        const uint8_t *context = bytes();
+        code = (IS("crypto_sign_ctx") ? crypto_sign_ctx : crypto_sign_open_ctx)(
+            one, &length, data, data_size, context, size, key);
+        CHECK(length == (code == 0 ? buffers[index].size : 0));
     } else if (IS("crypto_kem_dec")) {
         code = crypto_kem_dec(one, data, key);
     } else if (IS("crypto_kem_enc")) {
@@ -226,6 +231,22 @@ static kumiko_result nist(const char *name) {
     }
     CHECK(code == (kumiko_nist_result() == KUMIKO_OK ? 0 : -1));
     return kumiko_nist_result();
+}
+
+// The memory-mapped port, on plain memory: from a buffer at any offset, and back into it.
+static kumiko_result mmio(void) {
+    const size_t skew = (size_t)number();
+    const uint8_t *data = bytes();
+    uint8_t *moved = malloc(skew + size), *core = malloc(size);
+    memcpy(moved + skew, data, size);
+    kumiko_mmio_write(core, 0, moved + skew, size);
+    memcpy(allocate(size, 1), core, size);
+    memset(moved + skew, 0, size);
+    kumiko_mmio_read(core, 0, moved + skew, size);
+    memcpy(allocate(size, 1), moved + skew, size);
+    free(moved);
+    free(core);
+    return KUMIKO_OK;
 }
 
 static kumiko_result call(const char *name) {
@@ -244,6 +265,7 @@ static kumiko_result call(const char *name) {
         memcpy(words, image, size);
         return kumiko_load_program(&device, words, size / 8);
     }
+    if (IS("mmio")) return mmio();
     if (strncmp(name, "crypto_", 7) == 0) return nist(name);
 
     if (IS("timeout")) device.timeout = (uint32_t)number();

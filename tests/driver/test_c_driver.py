@@ -1,5 +1,6 @@
 """The C driver on the simulated RTL, under the address and undefined-behaviour sanitizers."""
 
+import graphlib
 import hashlib
 import os
 import random
@@ -108,7 +109,30 @@ def test_nist_functions_fail_cleanly(open_driver, keys):
     assert c("crypto_sign", DSA, keys[1], b"text", 2424).failed() == "source_failed"
     assert c("crypto_kem_keypair", DSA, None, None, 0, 0).result == "bad_argument"
     c("interrupt", True).ok()
-    assert c(*keypair).result == "bad_argument"
+    assert c(*keypair).failed() == c(*encaps).failed() == "bad_argument"
+
+
+def test_nist_functions_take_a_context_and_clear_what_they_refuse(open_driver, keys):
+    c, (pk, sk), text = open_driver(), keys, data(70)
+    c.random, size = data, 2420 + len(text)
+    sm = c("crypto_sign_ctx", DSA, sk, text, size, b"context").ok()
+    assert sm == software.sign(DSA, sk, text, b"context", coins=data(32)) + text
+    assert c("crypto_sign_open_ctx", DSA, pk, sm, len(text), b"context").ok() == text
+    for signed, context, result in (
+        (sm, None, "rejected"),
+        (sm[:-1] + b"?", b"context", "rejected"),
+        (sm, data(256), "bad_argument"),
+    ):
+        assert c("crypto_sign_open_ctx", DSA, pk, signed, len(text), context).failed() == result
+    assert c("crypto_sign_ctx", DSA, sk, text, size, data(256)).failed() == "bad_argument"
+    assert c("crypto_sign_ctx", "Dilithium2", sk, text, size, b"c").failed() == "bad_argument"
+
+
+def test_the_memory_mapped_port_at_every_alignment(open_driver):
+    c = open_driver("saber")
+    for skew in range(4):
+        for size in (*range(4, 144, 4), 1024):
+            assert c("mmio", skew, data(size)).ok() == (data(size), data(size))
 
 
 def test_key_exchange_with_a_key_that_stays_in_the_core(c, core):
@@ -293,3 +317,16 @@ def test_the_driver_needs_no_library(tool, tmp_path, level):
     command = [compiler, *target, *c_driver.WARNINGS, level, *c_driver.SOURCES, "-o", joined]
     subprocess.run(command, check=True)
     assert subprocess.check_output([tool("riscv64-unknown-elf-nm"), "-u", joined]) == b""
+
+
+def test_no_two_files_call_each_other(tool, tmp_path):
+    compiler, symbols = tool(os.environ.get("CC", "cc")), tool("nm")
+    subprocess.run([compiler, "-c", *c_driver.SOURCES], cwd=tmp_path, check=True)
+
+    def names(path: Path, which: str) -> set[str]:
+        listing = subprocess.check_output([symbols, "-g", which, path], text=True)
+        return {line.split()[-1] for line in listing.splitlines()}
+
+    defined = {path: names(path, "--defined-only") for path in tmp_path.glob("*.o")}
+    calls = {path: {to for to in defined if defined[to] & names(path, "-u")} for path in defined}
+    assert next(graphlib.TopologicalSorter(calls).static_order()) and any(calls.values())
