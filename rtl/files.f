@@ -1,5 +1,6 @@
 pkg/kumiko_config_pkg.sv
 pkg/kumiko_isa_pkg.sv
+pkg/kumiko_door_pkg.sv
 pkg/kumiko_pkg.sv
 pkg/kumiko_command_pkg.sv
 prim/kumiko_handshake_check.sv
