@@ -94,10 +94,10 @@ else
 endif
 	@touch $@
 
-$(VENV)/.product: $(VENV)/.tools pyproject.toml
-	$(PY) -m pip install --quiet --disable-pip-version-check --editable .
+$(VENV)/.product: $(VENV)/.tools pyproject.toml constraints.txt
+	$(PY) -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
 	@touch $@
 
-$(VENV)/.dev: $(VENV)/.tools pyproject.toml
-	$(PY) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(VENV)/.dev: $(VENV)/.tools pyproject.toml constraints.txt
+	$(PY) -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(VENV)/.product
