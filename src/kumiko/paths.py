@@ -25,6 +25,10 @@ def driver_dir() -> Path:
     return _data("driver")
 
 
+def licence() -> Path:
+    return _data("LICENSE")
+
+
 def cache_dir() -> Path:
     """The per-user cache, which is safe to delete. KUMIKO_CACHE moves it. It may not exist yet."""
     if chosen := os.environ.get("KUMIKO_CACHE"):

@@ -1,6 +1,7 @@
-"""Finds and runs Yosys, OpenSTA, nextpnr and Icarus Verilog."""
+"""Finds and runs Yosys, OpenSTA, Icarus Verilog, and the tools that make bitstreams."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -66,6 +67,14 @@ def failure(tool: str, log: str, otherwise: str) -> ToolError:
     error = ToolError(f"{tool} failed: {complaint[0].strip()[:300] if complaint else otherwise}")
     error.add_note(log)
     return error
+
+
+def stage(sources: Mapping[str, str], folder: Path) -> str:
+    """Writes sources into a folder, and gives their names for a Yosys command that runs there."""
+    for name, text in sources.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return " ".join(sources)
 
 
 def yosys(commands: list[str], folder: Path) -> None:

@@ -1,12 +1,14 @@
 """`kumiko export`. That the exported RTL works is shown by every simulation, which runs on it."""
 
+import hashlib
+import json
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from kumiko import export
+from kumiko import export, paths
 from kumiko.spec.profiles import resolve
 
 
@@ -37,6 +39,81 @@ def test_an_export_replaces_an_earlier_one_but_not_the_users_edits(kumiko):
     assert "kumiko_ram.sv is not as an export left it" in kumiko("export -o out", status=2).err
     kumiko("export -o out --force")
     assert "module kumiko_ram" in ram.read_text()
+
+
+def content(folder):
+    found = (path for path in Path(folder).rglob("*"))
+    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in found}
+
+
+def test_any_export_may_follow_any_other_and_leaves_nothing_of_it(kumiko):
+    for options in ("", "--top apb", "--polymul crop", "--top chip", "--profile saber"):
+        kumiko(f"export -o e {options}")
+    kumiko("export -o fresh --profile saber")
+    assert content("e") == content("fresh")
+
+
+def test_the_users_files_outlast_an_export_that_no_longer_needs_them(kumiko):
+    kumiko("export -o e")
+    edited, own = Path("e/rtl/bus/kumiko_axil_port.sv"), Path("e/rtl/bus/mine.sv")
+    for path in (edited, own):
+        path.write_text("// mine")
+    kumiko("export -o e --top apb")
+    assert edited.read_text() == own.read_text() == "// mine"
+    assert "kumiko_axil_port.sv is not as" in kumiko("export -o e", status=2).err
+
+
+def test_a_manifest_removes_nothing_outside_its_folder(kumiko):
+    kumiko("export -o e")
+    Path("outside").write_text("mine")
+    manifest = json.loads(Path("e/kumiko.json").read_text())
+    for name in ("../outside", str(Path("outside").resolve())):
+        manifest["sha256"][name] = hashlib.sha256(b"mine").hexdigest()
+    Path("e/kumiko.json").write_text(json.dumps(manifest))
+    kumiko("export -o e")
+    assert Path("outside").read_text() == "mine"
+
+
+def test_a_file_that_version_1_forgot_is_kept_aside(kumiko):
+    """As after `export` and `export --top apb` with Kumiko 0.1."""
+    kumiko("export -o e --top apb")
+    manifest = json.loads(Path("e/kumiko.json").read_text())
+    Path("e/kumiko.json").write_text(json.dumps(manifest | {"version": 1}))
+    Path("e/rtl/bus/kumiko_axil.sv").write_text("// the old top")
+    kumiko("export -o e --profile saber")
+    assert Path("e/rtl/bus/kumiko_axil.sv.old").read_text() == "// the old top"
+    assert "module kumiko_axil" in Path("e/rtl/bus/kumiko_axil.sv").read_text()
+
+
+def test_an_export_that_went_through_git_on_windows_is_not_edited(kumiko):
+    kumiko("export -o e")
+    for path in Path("e").rglob("*.*"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    kumiko("export -o e --profile saber")
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"version": 1}', '{"version": 9, "sha256": {}}'])
+def test_a_strange_manifest_is_named(kumiko, text):
+    Path("e").mkdir()
+    Path("e/kumiko.json").write_text(text)
+    assert "kumiko.json is" in kumiko("export -o e", status=2).err
+    kumiko("export -o e --force")
+
+
+def test_the_licence_and_the_readme_never_replace_the_users(kumiko):
+    kumiko("export -o e")
+    assert Path("e/LICENSE").read_text() == paths.licence().read_text()
+    assert "| `multiplier` | ntt |" in Path("e/README.md").read_text()
+    assert "addrmap kumiko" in Path("e/kumiko.rdl").read_text()
+    Path("e/README.md").write_text("# My chip")
+    kumiko("export -o e --force")
+    assert Path("e/README.md").read_text() == "# My chip"
+    assert Path("e/README.kumiko.md").read_text().startswith("# kumiko_axil")
+
+
+def test_apb_with_64_bits_gets_a_warning(kumiko):
+    assert "--set bus_width=32" in kumiko("export -o e --top apb --profile unified-fast").err
+    assert not kumiko("export -o e --top apb --profile unified-fast --set bus_width=32").err
 
 
 def test_bad_exports_write_nothing(kumiko):

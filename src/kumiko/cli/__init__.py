@@ -75,9 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except UnicodeEncodeError as error:
         text = ascii(error.object[max(error.start - 30, 0) : error.end + 30])
-        return _fail(
-            f"a name is not {error.encoding.upper()} and cannot be written: {text}"
-        )
+        return _fail(f"a name is not {error.encoding.upper()} and cannot be written: {text}")
     except MemoryError:
         return _fail("there is not enough memory for this input")
     except KeyboardInterrupt:

@@ -1,11 +1,13 @@
 """`kumiko export`: write one build, or one polynomial multiplier, as self-contained RTL."""
 
 import argparse
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from kumiko.cli import options
 from kumiko.errors import InputError
+from kumiko.spec.tops import DEFAULT_TOP, TOPS
 
 
 def register(subparsers: options.Subparsers) -> None:
@@ -18,8 +20,12 @@ def register(subparsers: options.Subparsers) -> None:
     parser.add_argument(
         "--top",
         type=lambda text: text.lower().removeprefix("kumiko_"),
-        choices=("axil", "apb", "chip"),
-        help="the port: AXI4-Lite (the default), APB, or 16 serial pins",
+        choices=TOPS,
+        help="; ".join(f"{top.name} has {top.port}" for top in TOPS.values())
+        + f" (default: {DEFAULT_TOP.name})",
+    )
+    parser.add_argument(
+        "--verilog", action="store_true", help="Verilog-2005, not SystemVerilog; needs Yosys"
     )
     parser.add_argument(
         "--polymul", metavar="NAME", help="a polynomial multiplier alone, such as crop or toom"
@@ -36,15 +42,27 @@ def run(args: argparse.Namespace) -> int:
 
     if args.polymul is None:
         config = resolve(args.profile or DEFAULT_PROFILE, **options.overrides(args))
-        top = f"kumiko_{args.top}" if args.top else export.TOP
-        written = export.export(config, args.output, args.force, top)
+        port = TOPS[args.top or DEFAULT_TOP.name]
+        top = port.module
+        written = export.export(config, args.output, args.force, top, args.verilog)
+        if config.bus_width > port.widest_bus:
+            print(
+                f"kumiko: warning: {port.port} has at most {port.widest_bus} data bits, and this"
+                f" build's has {config.bus_width}; add --set bus_width={port.widest_bus}",
+                file=sys.stderr,
+            )
     elif args.profile or args.top:
         raise InputError("--polymul exports no core, so it takes no --profile and no --top")
     else:
         chosen = polymul.resolve(args.polymul, **options.overrides(args))
         top = polymul.top(chosen)
         written = export.write(
-            args.output, top, polymul.sources(chosen), asdict(chosen), args.force
+            args.output,
+            top,
+            polymul.sources(chosen),
+            asdict(chosen),
+            args.force,
+            verilog=args.verilog,
         )
     if args.json:
         options.print_json({"top": top, "files": [str(path) for path in written]})

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from kumiko import sdc
 from kumiko.errors import InputError
 from kumiko.mulgen.design import Multiplier
 from kumiko.mulgen.options import check_range, choose
@@ -37,8 +38,7 @@ set_db syn_global_effort {effort}
 read_hdl -language v2001 [list $source]
 elaborate $top
 
-set_time_unit -nanoseconds
-{constraints}
+{genus_units}{constraints}
 set_db [get_db designs $top] .retime {retime}
 syn_generic
 syn_map
@@ -60,8 +60,7 @@ analyze -format verilog [list $source]
 elaborate $top
 link
 
-set_units -time ns
-{constraints}
+{dc_units}{constraints}
 set_optimize_registers {retime} -designs $top
 {compile}
 
@@ -124,7 +123,8 @@ def constraints(multiplier: Multiplier, flow: Flow) -> str:
     """SDC for ports that are driven and read by registers on the same clock."""
     inputs = "rst a* b*" + (" in_valid out_ready" if multiplier.options.handshake else "")
     return (
-        f"create_clock -name clk -period {flow.clock:.10g} [get_ports clk]\n"
+        f"{sdc.NANOSECOND}set period [expr {{{flow.clock:.10g} * $kumiko_ns}}]\n"
+        "create_clock -name clk -period $period [get_ports clk]\n"
         f"set_input_delay 0 -clock clk [get_ports {{{inputs}}}]\n"
         "set_output_delay 0 -clock clk [all_outputs]\n"
     )
@@ -149,6 +149,8 @@ def script(tool: str, multiplier: Multiplier, flow: Flow, source: str) -> str:
         library=tcl_word(flow.library if readable else ""),
     )
     steps = body.format(
+        genus_units=sdc.GENUS_UNITS,
+        dc_units=sdc.DC_UNITS,
         cores=flow.cores,
         effort=flow.effort,
         compile="compile_ultra" if flow.effort == "high" else "compile -map_effort medium",

@@ -9,7 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from kumiko import tools
-from kumiko.synth import liberty, netlist, outline
+from kumiko.export import outline
+from kumiko.synth import liberty, netlist
 from kumiko.synth.design import Design
 from kumiko.synth.store import Result
 

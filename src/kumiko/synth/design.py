@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kumiko import tools
+
 
 @dataclass(frozen=True)
 class Design:
@@ -19,8 +21,5 @@ class Design:
 
     def stage(self, folder: Path) -> str:
         """Writes the sources into a folder, and gives the Yosys command that reads them there."""
-        for name, text in self.sources.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
         reader = "read_verilog" if self.is_verilog else f"read_slang -D SYNTHESIS --top {self.top}"
-        return f"{reader} {' '.join(self.sources)}"
+        return f"{reader} {tools.stage(self.sources, folder)}"

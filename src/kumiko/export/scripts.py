@@ -1,21 +1,22 @@
 """What `kumiko export` adds to the RTL: constraints, the list of RAMs, and vendor scripts."""
 
-from collections.abc import Mapping
+from kumiko import sdc
+from kumiko.export.outline import Outline
 
-from kumiko.synth import outline
+_SPDX = "# SPDX-License-Identifier: Apache-2.0\n"
 
 _SDC = """\
-# Constraints for {top}, in nanoseconds. Its neighbours may use a fifth of the period on each side.
-set period {period:g}
+# Constraints for {top}. Its neighbours may use a fifth of the period on each side.
+{nanosecond}set period [expr {{{period:.2f} * $kumiko_ns}}]
 create_clock -name clk -period $period [get_ports {clock}]
 set_input_delay [expr {{0.2 * $period}}] -clock clk [get_ports {{{inputs}}}]
 set_output_delay [expr {{0.2 * $period}}] -clock clk [all_outputs]
 """
 
 _TWO_CLOCKS = """\
-# Constraints for {top}, in nanoseconds. Every pin belongs to the slow serial clock, and whatever
+# Constraints for {top}. Every pin belongs to the slow serial clock, and whatever
 # crosses between the clocks is synchronized or held still.
-set period {period:g}
+{nanosecond}set period [expr {{{period:.2f} * $kumiko_ns}}]
 create_clock -name serial -period [expr {{10 * $period}}] [get_ports {serial}]
 create_clock -name clk -period $period [get_ports {clock}]
 set_clock_groups -asynchronous -group serial -group clk
@@ -26,6 +27,7 @@ set_output_delay $period -clock serial [all_outputs]
 _START = """\
 # Synthesizes {top} with {title}.
 # UNTESTED: the project has no licence for this tool, and has never run this script in it.
+# SPDX-License-Identifier: Apache-2.0
 # Run it from any folder: {usage}
 set here [file dirname [file normalize [info script]]]
 set root [file dirname $here]
@@ -70,12 +72,12 @@ report_power -file [file join $results power.rpt]
 write_checkpoint -force [file join $results $top.dcp]
 """
 
-_GENUS = """\
+_GENUS = f"""\
 set_db library $library
 set_db lp_insert_clock_gating true
 read_hdl -language sv -define SYNTHESIS $sources
 elaborate $top
-set_time_unit -nanoseconds
+{sdc.GENUS_UNITS}\
 read_sdc $constraints
 syn_generic
 syn_map
@@ -83,13 +85,13 @@ syn_opt
 write_hdl > [file join $results netlist.v]
 """
 
-_DC = """\
+_DC = f"""\
 set_app_var target_library $library
 set_app_var link_library [concat * $library]
 analyze -format sverilog -define SYNTHESIS $sources
 elaborate $top
 link
-set_units -time ns
+{sdc.DC_UNITS}\
 source $constraints
 compile_ultra -gate_clock
 write_file -format verilog -hierarchy -output [file join $results netlist.v]
@@ -110,13 +112,12 @@ _VENDORS = {
 }
 
 
-def files(top: str, sources: Mapping[str, str], period_ns: float = 5.0) -> dict[str, str]:
+def files(top: str, shape: Outline, period_ns: float = 5.0) -> dict[str, str]:
     """The extra files, by their path from the folder that holds files.f."""
-    top_module = outline.elaborate(top, sources)
     rows = ["instance,width,depth,ports"]
-    rows += [f"{r.instance},{r.width},{r.depth},{r.ports}" for r in top_module.rams]
+    rows += [f"{r.instance},{r.width},{r.depth},{r.ports}" for r in shape.rams]
     extras = {
-        f"synth/{top}.sdc": _constraints(top, top_module.inputs, period_ns),
+        f"synth/{top}.sdc": _SPDX + _constraints(top, shape, period_ns),
         "synth/rams.csv": "\n".join(rows) + "\n",
     }
     for tool, (title, usage, steps) in _VENDORS.items():
@@ -125,10 +126,16 @@ def files(top: str, sources: Mapping[str, str], period_ns: float = 5.0) -> dict[
     return extras
 
 
-def _constraints(top: str, inputs: list[str], period: float) -> str:
+def _constraints(top: str, shape: Outline, period: float) -> str:
+    inputs = [port.name + "[*]" * (port.width > 1) for port in shape.ports if port.is_input]
     clocks = [name for name in inputs if name.startswith("clk")]
     others = " ".join(name for name in inputs if name not in clocks)
     template = _TWO_CLOCKS if len(clocks) > 1 else _SDC
     return template.format(
-        top=top, period=period, serial=clocks[0], clock=clocks[-1], inputs=others
+        top=top,
+        period=period,
+        serial=clocks[0],
+        clock=clocks[-1],
+        inputs=others,
+        nanosecond=sdc.NANOSECOND,
     )

@@ -1,19 +1,20 @@
 """The constraints, RAM list and vendor scripts of an export."""
 
 import csv
-import re
 import subprocess
 
 import pytest
 import toy_library
 
 from kumiko import export
+from kumiko.export import outline, scripts
 from kumiko.spec.profiles import resolve
-from kumiko.synth import extras, outline
+from kumiko.spec.tops import TOPS
 
 
 def rams(profile: str) -> list[tuple[int, ...]]:
-    listed = extras.files(export.TOP, export.sources(resolve(profile)))["synth/rams.csv"]
+    shape = outline.elaborate(export.TOP, export.sources(resolve(profile)))
+    listed = scripts.files(export.TOP, shape)["synth/rams.csv"]
     rows = csv.DictReader(listed.splitlines())
     return [
         (int(row["width"]), int(row["depth"]), int(row["ports"]))
@@ -34,33 +35,41 @@ def test_the_ram_list_has_the_shapes_of_the_thesis(preset, expected):
     assert rams(preset) == expected
 
 
-@pytest.mark.parametrize(
-    ("top", "clocks"),
-    [("kumiko_axil", "clk"), ("kumiko_apb", "clk"), ("kumiko_chip", "clk serial")],
-)
-def test_opensta_accepts_the_constraints_and_they_cover_every_input(top, clocks, tool, tmp_path):
-    sources = export.sources(resolve("saber"), top)
-    ports = "".join(
-        f"{'input' if way == 'input' else 'output'} {'[1:0]' if vector else ''} {name};\n"
-        for way, vector, name in re.findall(
-            r"^\s*(input|output)\s+(?:logic\s*(\[.*\])?|\S+::\S+)\s*(\w+)",
-            next(text for name, text in sources.items() if name.endswith(f"/{top}.sv")),
-            re.MULTILINE,
-        )
+@pytest.mark.parametrize("per_ns", [1, 1000])
+@pytest.mark.parametrize("top", [top.module for top in TOPS.values()])
+def test_the_constraints_cover_every_port_in_any_unit_of_time(top, per_ns, tool, tmp_path):
+    shape = outline.elaborate(top, export.sources(resolve("saber"), top))
+    ports = ", ".join(
+        f"{'input' if port.is_input else 'output'} {'[1:0]' * (port.width > 1)} {port.name}"
+        for port in shape.ports
     )
-    names = re.findall(r"(\w+);", ports)
-    assert len(re.findall("^input", ports, re.M)) == len(outline.elaborate(top, sources).inputs)
-    (tmp_path / "shell.v").write_text(f"module {top} ({', '.join(names)});\n{ports}endmodule\n")
-    (tmp_path / "toy.lib").write_text(toy_library.text())
-    (tmp_path / "top.sdc").write_text(extras.files(top, sources)[f"synth/{top}.sdc"])
+    (tmp_path / "shell.v").write_text(f"module {top} ({ports});\nendmodule\n")
+    (tmp_path / "toy.lib").write_text(toy_library.text(per_ns=per_ns))
+    (tmp_path / "top.sdc").write_text(scripts.files(top, shape)[f"synth/{top}.sdc"])
     (tmp_path / "check.tcl").write_text(
         f"read_liberty toy.lib\nread_verilog shell.v\nlink_design {top}\nread_sdc top.sdc\n"
         "check_setup -no_input_delay -no_output_delay\n"
-        "puts [lsort [lmap clock [all_clocks] {get_name $clock}]]\n"
+        "foreach clock [all_clocks] {puts [get_name $clock]=[expr round(1e9 * [$clock period])]}\n"
     )
     command = [tool("sta"), "-no_init", "-no_splash", "-exit", "check.tcl"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert (done.stdout + done.stderr).strip() == clocks
+    clocks = ["clk=5", "serial=50"] if top == "kumiko_chip" else ["clk=5"]
+    assert sorted((done.stdout + done.stderr).split()) == clocks
+
+
+def test_design_compilers_script_scales_the_clock_to_picoseconds(tool, tmp_path):
+    export.export(resolve("saber"), tmp_path)
+    stand_in = """
+        proc unknown args {}
+        proc redirect {flag name command} { uplevel [list set $name {Time_unit : 1.0e-12 Second}] }
+        proc create_clock args { puts [lindex $args 3] }
+        set env(KUMIKO_LIBRARY) cells.db
+        source synth/dc.tcl
+    """
+    done = subprocess.run(
+        [tool("tclsh")], input=stand_in, cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert float(done.stdout) == 5000
 
 
 @pytest.mark.parametrize("vendor", ["vivado", "genus", "dc"])

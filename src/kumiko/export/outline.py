@@ -1,4 +1,4 @@
-"""Lists the RAMs and the inputs of a design, by elaborating its RTL."""
+"""Lists the RAMs and the ports of a design, by elaborating its RTL."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,9 +18,16 @@ class Ram:
 
 
 @dataclass(frozen=True)
+class Port:
+    name: str
+    width: int
+    is_input: bool
+
+
+@dataclass(frozen=True)
 class Outline:
     rams: list[Ram]
-    inputs: list[str]  # as patterns for SDC's get_ports
+    ports: list[Port]
 
 
 def elaborate(top: str, sources: Mapping[str, str]) -> Outline:
@@ -56,9 +63,8 @@ def elaborate(top: str, sources: Mapping[str, str]) -> Outline:
                 search(member)
 
     search(tops[0].body)
-    inputs = [
-        port.name + ("[*]" if port.type.bitWidth > 1 else "")
+    ports = [
+        Port(port.name, port.type.bitWidth, port.direction == slang.ast.ArgumentDirection.In)
         for port in tops[0].body.portList
-        if port.direction == slang.ast.ArgumentDirection.In
     ]
-    return Outline(rams, inputs)
+    return Outline(rams, ports)

@@ -1,0 +1,56 @@
+"""The short README of an export."""
+
+from collections.abc import Collection, Mapping
+
+from kumiko import __version__
+from kumiko.spec.tops import TOPS
+
+# Each line stands in the README if the export has a file whose path starts so.
+_CONTENT = {
+    "files.f": "the RTL files in order; give it to your tool, or add them to your project",
+    "rtl/": "the sources; to use RAM macros, edit the module `kumiko_ram`",
+    "kumiko.rdl": "the registers and windows, in SystemRDL",
+    "driver/": "the C driver; start at `kumiko.h`",
+    "synth/": "SDC constraints, the list of RAMs, and scripts for vendors' tools (untested)",
+    "component.xml": "IP-XACT for Vivado: add this folder as an IP repository (untested)",
+    "kumiko.json": "the options, and a checksum of each file",
+}
+
+
+def text(top: str, options: Mapping[str, object], names: Collection[str], verilog: bool) -> str:
+    ports = {each.module: each.port for each in TOPS.values()}
+    what = "a polynomial multiplier"
+    if top in ports:
+        what = f"a coprocessor for lattice-based post-quantum cryptography, with {ports[top]}"
+    check = f"verilator --lint-only --top-module {top} -F files.f"
+    language = "SystemVerilog, and the top's parameters default to the options below"
+    if verilog:
+        check = f"iverilog -g2005 -s {top} -c files.f"
+        language = "Verilog-2005 that Yosys made from the SystemVerilog, for the options below"
+
+    present = [path for path in _CONTENT if any(name.startswith(path) for name in names)]
+    lines = [
+        f"# {top}",
+        "",
+        f"This is Kumiko {__version__}: {what}.",
+        f"It is {language}.",
+        "Its licence is Apache-2.0. To check that it is whole, run in this folder:",
+        "",
+        f"    {check}",
+        "",
+        *("| Path | Content |", "|---|---|"),
+        *(f"| `{path}` | {_CONTENT[path]} |" for path in present),
+        "",
+        *("| Option | Value |", "|---|---|"),
+        *(f"| `{name}` | {_value(value)} |" for name, value in options.items()),
+        "",
+        "`kumiko export` wrote this folder, and updates it. It stops at a file that you edited.",
+        "Kumiko's manual describes the ports, and says which attacks are not defended against.",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    return str(value).lower()

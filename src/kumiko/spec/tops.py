@@ -1,0 +1,25 @@
+"""The top modules: one coprocessor, behind each kind of port."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Top:
+    name: str  # for --top; the module is kumiko_NAME
+    port: str  # completes "Kumiko with ..."
+    widest_bus: int = 64  # the most data bits that the port's standard allows
+
+    @property
+    def module(self) -> str:
+        return f"kumiko_{self.name}"
+
+
+TOPS = {
+    top.name: top
+    for top in (
+        Top("axil", "an AXI4-Lite port"),
+        Top("apb", "an APB4 port", widest_bus=32),
+        Top("chip", "a serial port of 16 pins"),
+    )
+}
+DEFAULT_TOP = TOPS["axil"]
