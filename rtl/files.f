@@ -20,7 +20,8 @@ hash/kumiko_absorber.sv
 hash/kumiko_squeezer.sv
 hash/kumiko_hash.sv
 bytes/kumiko_ranges.sv
-bytes/kumiko_hints.sv
+bytes/kumiko_hint_packer.sv
+bytes/kumiko_hint_unpacker.sv
 bytes/kumiko_bytes.sv
 codec/kumiko_codec_pkg.sv
 codec/kumiko_unpacker.sv

@@ -1,92 +1,119 @@
-// The instructions of BYTES that work on whole words: copy, zero, compare, differ, select, expect.
+// Steers kumiko_bytes through the instructions on whole words: copy, zero, compare, differ, select
+// and expect.
 //
-// A word of Lanes lanes takes 1 cycle to zero, 2 to compare, 1 + Latency to copy and 2 + Latency to
-// select. Neither the data nor the secret flag affects a request, an address or the time taken.
-// Words go in rising order, so a copy's destination may overlap its source only from below.
+// A word of Lanes lanes takes 1 cycle to zero and 2 to compare. A copy or a select has two words
+// on their way at most, since kumiko_bytes has room for two: they take the memory's latency plus 3
+// cycles to copy, and one more to select. Neither the data nor the secret flag affects a request,
+// an address or the time taken. Words go in rising order, so a copy's destination may overlap its
+// source only from below.
 module kumiko_ranges
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
 #(
   parameter int unsigned Lanes = 1
 ) (
-  input  logic                 clk_i,
-  input  logic                 flush_i,
-  input  logic                 cmd_valid_i,
-  input  command_t             cmd_i,
-  output logic                 done_o,
-  output logic                 fail_o,
-  output logic                 rd_req_o,
-  output addr_t                rd_addr_o,
-  input  logic                 rd_gnt_i,
-  input  logic                 rd_valid_i,   // at most 2 cycles after the grant
-  input  lane_t    [Lanes-1:0] rd_data_i,
-  output logic                 wr_req_o,
-  output addr_t                wr_addr_o,
-  output logic     [Lanes-1:0] wr_mask_o,
-  output lane_t    [Lanes-1:0] wr_data_o,
-  input  logic                 wr_gnt_i
+  input  logic                         clk_i,
+  input  logic                         flush_i,
+
+  input  logic                         start_i,
+  input  logic                         done_i,      // the cycle after ends_o
+  input  bytes_cmd_t                   cmd_i,       // stays put from start_i to done_i
+  input  logic [2**$bits(bytes_e)-1:0] doing_i,     // its operation, one-hot, after start_i
+  output logic                         ends_o,
+  output logic                         fail_o,
+
+  input  logic                         may_ask_i,
+  output logic                         ask_o,       // read offset_o lanes past the source,
+  output logic                         at_addr_o,   // or past addr
+  output len_t                         offset_o,
+  input  logic                         rd_valid_i,
+  input  lane_t [Lanes-1:0]            rd_data_i,
+  output logic                         keep_o,      // rd_data_i must not replace fetched_i
+  input  lane_t [Lanes-1:0]            fetched_i,
+
+  input  logic                         writing_i,   // a write is requested,
+  input  logic                         written_i,   // and granted
+  output logic                         write_o,     // request the next: fetched_i, or zeros
+  output logic [Lanes-1:0]             mask_o
 );
   typedef logic [$bits(len_t):0] count_t;
 
-  bytes_e op, op_q;
-  count_t len, fetched_q;  // lanes, counted up when a word's last read is granted
-  logic paired, writes;  // each word is read from both ranges; it is written
-  logic second_asked_q, second_due_q;  // the next read asked for, or to arrive, is a pair's second
-  logic owed_q;  // a fetched word has yet to be written
+  logic zeroing, expecting, comparing, paired, writes, unused_command;
+
+  assign zeroing        = doing_i[BytesZero];
+  assign expecting      = doing_i[BytesExpect];
+  assign comparing      = doing_i[BytesCompare] || doing_i[BytesDiffer];
+  assign paired         = comparing || doing_i[BytesSelect];  // each word comes from both ranges
+  assign writes         = zeroing || doing_i[BytesCopy] || doing_i[BytesSelect];
+  assign unused_command = ^{cmd_i, doing_i};
+
+  // A word is begun when its last read is asked for, and retired when it is judged or written.
+  count_t next_offset;
+  logic [1:0] open_q;  // words begun and not retired
+  logic running_q, more_q;
+  logic second_asked_q, second_due_q;  // the next read to ask for, or to arrive, is a pair's second
+  logic held_q;  // fetched_i is a word to write
   logic secret_q;
-  logic more, may_fetch, fetched, arrived, written, differs, unused_command;
-  logic [Lanes-1:0] lane_differs;
+  logic may_begin, begins, arrives, retires, is_last;
 
-  assign op             = bytes_e'(cmd_i.mode[2:0]);
-  assign len            = op == BytesExpect ? count_t'(1) : count_t'(cmd_i.len);
-  assign paired         = op == BytesCompare || op == BytesDiffer || op == BytesSelect;
-  assign writes         = op == BytesCopy || op == BytesZero || op == BytesSelect;
-  assign unused_command = ^cmd_i;
+  assign next_offset = count_t'(offset_o) + count_t'(Lanes);
+  assign may_begin   = more_q && (!writes || !open_q[1] || written_i);
+  assign ask_o       = may_begin && may_ask_i && !zeroing;
+  assign at_addr_o   = second_asked_q || expecting;
+  assign begins      = zeroing ? may_begin : ask_o && paired == second_asked_q;
+  assign arrives     = rd_valid_i && paired == second_due_q;
+  assign retires     = writes ? written_i : arrives;
+  assign ends_o      = running_q && !more_q && open_q == 2'(retires);
 
-  assign more      = fetched_q < len;
-  assign written   = wr_req_o && wr_gnt_i;
-  assign may_fetch = cmd_valid_i && more && (!owed_q || written);
-  assign rd_req_o  = may_fetch && op != BytesZero;
-  assign rd_addr_o = (second_asked_q || op == BytesExpect ? cmd_i.addr : cmd_i.source) +
-      addr_t'(fetched_q);
-  assign fetched   = may_fetch && (op == BytesZero || (rd_gnt_i && paired == second_asked_q));
-  assign arrived   = rd_valid_i && paired == second_due_q;
+  // A select reads the source and then the destination, which wins unless the flag is set.
+  assign keep_o  = second_due_q && secret_q;
+  assign write_o = held_q && (!writing_i || (zeroing && written_i));
 
-  // When a word arrives or is written, fetched_q counts it and no later one.
-  assign wr_addr_o = cmd_i.addr + addr_t'(fetched_q) - addr_t'(Lanes);
-  assign wr_mask_o = more ? '1 : {Lanes{1'b1}} >> (fetched_q - len) % count_t'(Lanes);
+  // The lanes that count in the word that is judged, or that goes to be written.
+  logic [Lanes-1:0] last_mask;
 
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_compare
-    assign lane_differs[lane] = wr_mask_o[lane] && rd_data_i[lane] != wr_data_o[lane];
-  end
+  assign is_last   = !more_q && (open_q == 2'd1 || writing_i);
+  assign last_mask = {Lanes{1'b1}} >> (-cmd_i.len) % len_t'(Lanes);
+  assign mask_o    = is_last ? last_mask : '1;
 
-  assign differs = arrived && lane_differs != '0;
-  assign fail_o  = op_q == BytesExpect ? arrived && rd_data_i[0][15:0] != cmd_i.imm[15:0] :
-      op_q == BytesCompare && differs;
-  assign done_o  = cmd_valid_i && !more && (len == '0 || (writes ? written : arrived));
+  logic [Lanes-1:0] differs_q;
+  logic unexpected_q;
+
+  assign fail_o = unexpected_q || (doing_i[BytesCompare] && differs_q != '0);
 
   always_ff @(posedge clk_i) begin
+    if (start_i) begin
+      running_q <= 1'b1;
+      more_q    <= cmd_i.len != '0 || cmd_i.op == BytesExpect;
+    end
+    if (begins) begin
+      offset_o <= len_t'(next_offset);
+      more_q   <= next_offset < count_t'(cmd_i.len) && !expecting;
+    end
+    if (paired && ask_o) second_asked_q <= !second_asked_q;
+    if (paired && rd_valid_i) second_due_q <= !second_due_q;
+    open_q <= open_q + 2'(begins) - 2'(retires);
+    held_q <= (zeroing ? begins : writes && arrives) || (held_q && !write_o);
+
+    for (int lane = 0; lane < Lanes; lane++) begin
+      differs_q[lane] <= comparing && arrives && mask_o[lane] && rd_data_i[lane] != fetched_i[lane];
+    end
+    unexpected_q <= expecting && arrives && rd_data_i[0][15:0] != cmd_i.expected;
+
+    if (doing_i[BytesDiffer] && differs_q != '0) secret_q <= 1'b1;
+    if (flush_i || (doing_i[BytesSelect] && done_i)) secret_q <= 1'b0;
+    if (flush_i || done_i) {running_q, offset_o} <= '0;
     if (flush_i) begin
-      {second_asked_q, second_due_q, owed_q, secret_q, wr_req_o} <= '0;
-      op_q      <= BytesCopy;
-      fetched_q <= '0;
-      wr_data_o <= '0;
-    end else begin
-      if (cmd_valid_i) op_q <= op;
-      if (done_o) fetched_q <= '0;
-      else if (fetched) fetched_q <= fetched_q + count_t'(Lanes);
-
-      if (paired && rd_req_o && rd_gnt_i) second_asked_q <= !second_asked_q;
-      if (paired && rd_valid_i) second_due_q <= !second_due_q;
-      owed_q   <= (writes && fetched) || (owed_q && !written);
-      wr_req_o <= (op == BytesZero ? fetched : writes && arrived) || (wr_req_o && !written);
-
-      // A select reads the source and then the destination, which wins unless the flag is set.
-      if (cmd_valid_i && op == BytesZero) wr_data_o <= '0;
-      else if (rd_valid_i && !(second_due_q && secret_q)) wr_data_o <= rd_data_i;
-
-      if (op == BytesSelect && done_o) secret_q <= 1'b0;
-      else if (op_q == BytesDiffer && differs) secret_q <= 1'b1;
+      {more_q, second_asked_q, second_due_q, open_q, held_q, differs_q, unexpected_q} <= '0;
     end
   end
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    open_words_are_counted: assert (!(begins && !retires && open_q == (writes ? 2'd2 : 2'd3)));
+    only_open_words_retire: assert (!retires || open_q != '0);
+    held_word_survives: assert (!(held_q && !write_o && rd_valid_i));
+  end
+`endif
 endmodule

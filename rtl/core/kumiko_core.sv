@@ -382,13 +382,14 @@ module kumiko_core #(
     .y_data_i   (decoded_low)
   );
 
-  assign cmd_ready.bytes = done.bytes;
+  localparam logic [7:0] HintOperations = 8'(1 << BytesPackhints | 1 << BytesUnpackhints);
 
-  kumiko_bytes #(.Lanes(Lanes), .Latency(Latency), .Hints(Dsa)) u_bytes (
+  kumiko_bytes #(.Lanes(Lanes), .Operations(Dsa ? '1 : ~HintOperations)) u_bytes (
     .clk_i,
     .flush_i    (flush),
     .cmd_valid_i(cmd_valid.bytes),
-    .cmd_i      (bytes_cmd),
+    .cmd_ready_o(cmd_ready.bytes),
+    .cmd_i      (bytes_typed),
     .done_o     (done.bytes),
     .active_o   (active_o.bytes),
     .fail_o     (bytes_fail),

@@ -30,20 +30,20 @@ module kumiko_reader
 
   addr_t addr_q;
   len_t left, left_q;  // lanes not yet asked for
-  logic [1:0] owed_q;  // beats asked for and not yet taken
+  logic [2:0] owed_q;  // beats asked for and not yet taken
   logic [CountWidth-1:0] last_count_q;
   lane_t [Lanes-1:0] held_data;
   logic asked, taken, held, unused_room;
 
   assign left        = start_i ? len_i : left_q;
   assign rd_addr_o   = start_i ? addr_i : addr_q;
-  assign rd_req_o    = left != '0 && owed_q != 2'(Depth);
+  assign rd_req_o    = left != '0 && owed_q != 3'(Depth);
   assign asked       = rd_req_o && rd_gnt_i;
   assign taken       = out_valid_o && out_ready_i;
 
   assign out_valid_o = held || rd_valid_i;
   assign out_data_o  = held ? held_data : rd_data_i;
-  assign out_last_o  = left_q == '0 && owed_q == 2'd1;
+  assign out_last_o  = left_q == '0 && owed_q == 3'd1;
   assign out_count_o = Lanes > 1 && out_last_o ? last_count_q : CountWidth'(Lanes);
 
   kumiko_fifo #(.Width(64 * Lanes), .Depth(Depth)) u_held (

@@ -76,6 +76,8 @@ class MemoryModel:
 
 
 class CommandBench:
+    command_bits = _COMMAND_BITS
+
     def __init__(self, dut: Pins, lanes: int, latency: int, seed: int = 0, stall: float = 0):
         self.dut, self.lanes = dut, lanes
         self.memory = MemoryModel(dut, lanes, latency, seed, stall)
@@ -83,17 +85,20 @@ class CommandBench:
 
     def idle(self, cycles: int) -> None:
         for _ in range(cycles):
-            self.dut.set(cmd_valid_i=0, cmd_i=self.memory.random.getrandbits(_COMMAND_BITS))
+            self.dut.set(cmd_valid_i=0, cmd_i=self.memory.random.getrandbits(self.command_bits))
             self.memory.deliver()
             self.memory.grant()
             assert not self.dut.done_o and self.memory.trace[-1] == (None, None)
             self.dut.tick()
 
     def run(self, opcode: str, each_cycle=lambda: None, **fields: int) -> int:
-        """Runs one command, and gives its cycles."""
+        return self.run_word(command(opcode, **fields), each_cycle)
+
+    def run_word(self, word: int, each_cycle=lambda: None) -> int:
+        """Runs one packed command, and gives its cycles."""
         while self.memory.stalls():
             self.idle(1)
-        self.dut.set(cmd_valid_i=1, cmd_i=command(opcode, **fields))
+        self.dut.set(cmd_valid_i=1, cmd_i=word)
         for cycle in range(1, 20_000):
             self.memory.deliver()
             self.memory.grant()
@@ -102,4 +107,4 @@ class CommandBench:
             self.dut.tick()
             if done:
                 return cycle
-        raise AssertionError(f"{opcode} {fields} never ended")
+        raise AssertionError(f"command {word:#x} never ended")

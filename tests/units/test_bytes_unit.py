@@ -6,6 +6,7 @@ import pytest
 from command_bench import CommandBench
 from pins import Pins, rtl
 
+from kumiko.spec import commands
 from kumiko.spec.isa import BYTES_OPS
 
 FIRST, SECOND = 101, 1002
@@ -13,18 +14,21 @@ HINT_SHAPES = [(4, 80), (6, 55), (8, 75)]  # k and omega
 
 
 class Bytes(CommandBench):
-    def __init__(self, build, stall=0.0, hints=True):
+    command_bits = sum(map(commands.width, commands.COMMANDS["bytes"]))
+
+    def __init__(self, build, stall=0.0, operations=BYTES_OPS):
         lanes, latency = build
-        dut = Pins("kumiko_bytes", rtl("bytes"), Lanes=lanes, Latency=latency, Hints=hints)
+        mask = sum(1 << BYTES_OPS.index(name) for name in operations)
+        dut = Pins("kumiko_bytes", rtl("prim", "bytes"), Lanes=lanes, Operations=mask)
         super().__init__(dut, lanes, latency, stall=stall)
 
     def fails(self, name, lanes, result=b"", imm=0):
         """Runs an instruction, which must write the result (None: anything) and nothing else."""
         wanted, flags = bytearray(self.memory.data), []
-        fields = {"addr": FIRST, "source": SECOND, "len": lanes, "imm": imm}
-        self.cycles = self.run(
-            "bytes", lambda: flags.append(self.dut.fail_o), mode=BYTES_OPS.index(name), **fields
-        )
+        fields = {"addr": FIRST, "source": SECOND, "len": lanes}
+        fields["expected" if name == "expect" else "omega"] = imm
+        word = commands.pack("bytes", op=BYTES_OPS.index(name), **fields)
+        self.cycles = self.run_word(word, lambda: flags.append(self.dut.fail_o))
         if result is None:
             result = self.memory.get(FIRST, 8 * lanes)
         wanted[8 * FIRST : 8 * FIRST + len(result)] = result
@@ -42,7 +46,7 @@ class Bytes(CommandBench):
 
 
 @pytest.fixture(
-    params=[(1, 1), (4, 2), *(pytest.param(b, marks=pytest.mark.full) for b in [(1, 2), (2, 1)])],
+    params=[(1, 2), (4, 3), *(pytest.param(b, marks=pytest.mark.full) for b in [(1, 3), (2, 2)])],
     ids=str,
 )
 def build(request):
@@ -105,8 +109,8 @@ def test_expect(unit):
 def test_cycles(build):
     unit, (lanes, latency) = Bytes(build), build
     words = 16 // lanes
-    wanted = {"zero": words + 1, "compare": 2 * words + latency}
-    wanted |= {"copy": (1 + latency) * words + 1, "select": (2 + latency) * words + 1}
+    wanted = {"zero": words + 4, "compare": 2 * words + latency + 3}
+    wanted |= {"copy": (3 + latency) * words // 2 + 5, "select": (4 + latency) * words // 2 + 5}
     for name, cycles in wanted.items():
         unit.fails(name, 16, None)
         assert unit.cycles == cycles, name
@@ -191,8 +195,35 @@ def test_unpackhints_refuses_what_the_standard_refuses(build, k, omega):
     assert verdicts == {False, True}
 
 
-def test_without_hints_their_instructions_fail():
-    unit = Bytes((1, 1), hints=False)
-    assert unit.fails("packhints", 16, imm=80)
-    assert unit.fails("unpackhints", 16, imm=80)
-    assert not unit.fails("copy", 4, unit.memory.get(SECOND, 32))
+def test_what_is_not_built_only_fails():
+    built = ("compare", "unpackhints")
+    unit = Bytes((1, 2), operations=built)
+    for name in BYTES_OPS:
+        if name not in built:
+            assert unit.fails(name, 16, imm=80)
+    unit.fill(4)
+    assert not unit.fails("compare", 4)
+    unit.fill(4, 200)
+    assert unit.fails("compare", 4)
+    hints = some_hints(random.Random(1), 4, 30)
+    unit.memory.put(SECOND, hint_bit_pack(hints, 80))
+    assert not unit.fails("unpackhints", 16, bit_map(hints), 80)
+
+
+@pytest.mark.parametrize(("k", "omega"), [(1, 0), (1, 31), (3, 1), (8, 127)])
+def test_hints_of_unusual_shapes(unit, k, omega):
+    for count in (0, omega // 2, omega):
+        hints = some_hints(random.Random(count), k, count)
+        listed = hint_bit_pack(hints, omega)
+        unit.memory.put(SECOND, bit_map(hints))
+        assert not unit.fails("packhints", 4 * k, listed + bytes(-len(listed) % 8), omega)
+        unit.memory.put(SECOND, listed)
+        assert not unit.fails("unpackhints", 4 * k, bit_map(hints), omega)
+
+
+def test_a_copy_may_overlap_its_source_from_below(unit):
+    for distance in range(10):
+        source = unit.memory.get(FIRST + distance, 8 * 21)
+        fields = {"addr": FIRST, "source": FIRST + distance, "len": 21}
+        unit.run_word(commands.pack("bytes", op=BYTES_OPS.index("copy"), **fields))
+        assert unit.memory.get(FIRST, 8 * 21) == source
