@@ -68,11 +68,30 @@ def framed(
     return itertools.chain([bytes([prehash is not None, len(context)]) + context], body)
 
 
-def _prehash(name: str) -> tuple[int, str]:
-    for number, names in enumerate(PREHASHES.items(), 1):
+def prehash_name(name: str) -> str:
+    """A pre-hash's name as `PREHASHES` spells it."""
+    for names in PREHASHES.items():
         if schemes.fold(str(name)) in map(schemes.fold, names):
-            return number, names[1]
+            return names[0]
     raise InputError(f"unknown pre-hash {name!r}; the pre-hashes are {', '.join(PREHASHES)}")
+
+
+def weakness(scheme: schemes.Signature, prehash: str) -> str | None:
+    """A warning if collisions of the digest come cheaper than the key allows (FIPS 204, 5.4)."""
+    name = prehash_name(prehash)
+    function = PREHASHES[name]
+    digest_bytes = _XOF_BYTES.get(function) or hashlib.new(function).digest_size
+    if digest_bytes >= scheme.ctilde_bytes:  # each has twice the bits of its collision strength
+        return None
+    return (
+        f"{name} is weaker than the key: it resists collisions to {4 * digest_bytes} bits, "
+        f"and {scheme.name} needs {4 * scheme.ctilde_bytes} (FIPS 204, 5.4)"
+    )
+
+
+def _prehash(name: str) -> tuple[int, str]:
+    name = prehash_name(name)
+    return list(PREHASHES).index(name) + 1, PREHASHES[name]
 
 
 def _digest(message: Iterator[bytes], number: int, function: str) -> Iterator[bytes]:

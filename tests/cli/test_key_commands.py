@@ -65,6 +65,13 @@ def test_sign_and_verify(kumiko, given):
     assert "2419 bytes, not 2420" in kumiko(verify, status=1).out
 
 
+@pytest.mark.parametrize(("prehash", "weak"), [("SHA2-224", True), ("SHAKE-128", False)])
+def test_a_weak_prehash_gets_a_warning(kumiko, given, prehash, weak):
+    rest = f"--message message --signature sig --prehash {prehash}"
+    for command in ("sign ML-DSA-44 --secret dsa.sk", "verify ML-DSA-44 --public dsa.pk"):
+        assert ("weaker than the key" in kumiko(f"{command} {rest}").err) == weak
+
+
 def test_external_mu(kumiko, given):
     tr = hashlib.shake_256(given["dsa.pk"]).digest(64)
     Path("mu").write_bytes(hashlib.shake_256(tr + oracles.m_prime(b"hello")).digest(64))

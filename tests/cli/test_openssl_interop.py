@@ -1,13 +1,16 @@
 """OpenSSL's keys, ciphertexts and signatures in our core, and ours in OpenSSL."""
 
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import oracles
 import pytest
 
-from kumiko import ToolError
+from kumiko import InputError, ToolError
 from kumiko.bench.host import openssl_version
+from kumiko.formats import keys
+from kumiko.spec import schemes
 
 FORMS = {"seed": "seed-only", "expanded": "priv-only", "both": "seed-priv"}
 # Every level and every form, each form in both encodings.
@@ -65,3 +68,31 @@ def test_ml_dsa(kumiko, openssl, level, form, kind):
     kumiko(f"verify {alg} --public their.pk {ours} --signature sig1")
     kumiko(f"sign {alg} --secret their.sk {ours} --signature sig2")
     openssl(f"pkeyutl -verify -pubin -inkey our.pk {theirs} -sigfile sig2")
+
+
+@pytest.mark.parametrize("form", ["bare-seed", "bare-priv", "oqskeypair"])
+@pytest.mark.parametrize("alg", ["ML-KEM-1024", "ML-DSA-65"])
+def test_the_forms_from_before_the_rfcs(openssl, alg, form):
+    scheme = schemes.scheme(alg)
+    seed = bytes(range(scheme.keygen_coins))
+    forms = f"-provparam {alg[:6].lower()}.output_formats={form}"
+    openssl(f"genpkey -algorithm {alg} -pkeyopt hexseed:{seed.hex()} {forms} -outform der -out sk")
+    derive = partial(oracles.Software().keygen, alg)
+    assert keys.read_secret(scheme, Path("sk")).expand(derive) == derive(seed)[1]
+    if form == "oqskeypair":
+        der = Path("sk").read_bytes()
+        with pytest.raises(InputError, match="disagree"):
+            keys.decode_secret(scheme, der[:-1] + bytes([der[-1] ^ 1]))
+
+
+def test_the_key_of_a_certificate_a_request_and_a_chain(openssl):
+    scheme, new = schemes.scheme("ML-DSA-44"), "req -quiet -newkey ML-DSA-44 -noenc"
+    openssl(f"{new} -x509 -subj /CN=root -keyout root.sk -out root")
+    openssl(f"{new} -subj /CN=leaf -keyout sk -out request")
+    openssl("x509 -req -in request -CA root -CAkey root.sk -out leaf")
+    openssl("x509 -in leaf -outform der -out leaf.der")
+    openssl("pkey -in sk -pubout -out pk")
+    Path("chain").write_text(Path("root").read_text() + Path("leaf").read_text())
+    names = ("pk", "request", "leaf", "leaf.der", "chain")
+    assert len({keys.read_public(scheme, Path(name)) for name in names}) == 1
+    assert keys.looks_like_key(Path("leaf.der"))

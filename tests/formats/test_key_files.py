@@ -48,6 +48,11 @@ def test_text_files_as_people_save_them():
         pem.replace("\n", "\n    "),
         pk.hex().upper() + "\r\n",
         "0x" + pk.hex(),
+        " ".join(f"0x{byte:02X}" for byte in pk),
+        "".join(f"0x{byte:02x}" for byte in pk),
+        "".join(f"\\x{byte:02x}" for byte in pk),
+        f"[{', '.join(map(hex, pk))}]",
+        f"unsigned char pk[] = {{\n {', '.join(map(hex, pk))},\n}};\nunsigned pk_len = 800;\n",
         pk.hex(":").replace(":0", ":\n    0"),
         keys.encode_public(scheme, pk, "der").hex(),
     ):
@@ -88,6 +93,9 @@ def test_wrong_keys_are_named():
         (keys.decode_public, smaller, der, "is for ML-KEM-768, not ML-KEM-512"),
         (keys.decode_public, schemes.scheme("Saber"), pem, "is for ML-KEM-768, not Saber"),
         (keys.decode_public, scheme, pk + b"\n", "has 1184 bytes, not 1185"),
+        (keys.decode_public, scheme, b"0x1234 " * 592, "text, but neither hex nor PEM"),
+        (keys.decode_secret, schemes.scheme("Dilithium2"), bytes(2544), r"version 3\.0"),
+        (keys.decode_secret, schemes.scheme("Dilithium5"), bytes(4880), r"version 3\.0"),
         (keys.decode_public, scheme, b"", "has 1184 bytes, not 0"),
         (keys.decode_public, scheme, pem[:-30], "no END line"),
         (keys.decode_public, scheme, pem.replace(b"MII", b"M!I", 1), "not valid Base64"),
@@ -127,3 +135,28 @@ def test_bytes_after_the_structure_are_refused():
 def test_round_3_schemes_have_no_pem(alg):
     with pytest.raises(InputError, match="no standard PEM encoding"):
         keys.encode_public(schemes.scheme(alg), b"", "pem")
+
+
+@pytest.mark.parametrize(("alg", "last"), [("ML-DSA-44", 32), ("ML-DSA-87", 34)])
+def test_a_hash_ml_dsa_key_serves_only_its_prehash(alg, last):
+    scheme, seed, pk, sk = pair(alg)
+    arc = bytes.fromhex("06096086480165030403")
+    for decode, der in (
+        (keys.decode_public, keys.encode_public(scheme, pk, "der")),
+        (keys.decode_secret, keys.encode_secret(scheme, seed, sk, "der")),
+    ):
+        hashed = der.replace(arc + bytes([last - 15]), arc + bytes([last]))
+        assert decode(scheme, hashed, "sha512") == decode(scheme, der, "pure")
+        for use in ("pure", "SHA3-512"):
+            with pytest.raises(InputError, match="--prehash SHA2-512"):
+                decode(scheme, hashed, use)
+
+
+def test_other_peoples_keys(shared):
+    folder = shared / "files/keys"
+    kem, dsa = schemes.scheme("ML-KEM-512"), schemes.scheme("ML-DSA-44")
+    certificate = folder / "ml-kem-512-certificate.der"
+    assert keys.read_public(kem, certificate) in certificate.read_bytes()
+    for name in ("botan", "hash"):
+        path = folder / f"{name}-ml-dsa-44-seed.der"
+        assert keys.read_secret(dsa, path).seed == path.read_bytes()[-32:]

@@ -1,18 +1,19 @@
 """What the commands that run one operation on a core have in common."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from kumiko import files
+from kumiko import files, messages
 from kumiko.cli import options
 from kumiko.errors import InputError
 
 if TYPE_CHECKING:
     from kumiko.core import Core
     from kumiko.formats.keys import SecretKey
-    from kumiko.spec.schemes import Scheme
+    from kumiko.spec.schemes import Scheme, Signature
 
 
 def add_command(
@@ -74,7 +75,7 @@ def add_framing(parser: argparse.ArgumentParser) -> None:
 
 def hex_bytes(text: str) -> bytes:
     try:
-        return bytes.fromhex(text.lower().removeprefix("0x"))
+        return bytes.fromhex(re.sub(r"\b0x|[:,]", " ", text.lower()))
     except ValueError:
         raise argparse.ArgumentTypeError("expected an even number of hex digits") from None
 
@@ -104,6 +105,15 @@ def expand(core: "Core", scheme: "Scheme", key: "SecretKey", path: Path) -> byte
         return key.expand(lambda seed: core.keygen(scheme.name, seed))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def key_use(args: argparse.Namespace) -> str:
+    return "pure" if args.prehash is None else messages.prehash_name(args.prehash)
+
+
+def warn_of_weak_prehash(scheme: "Signature", args: argparse.Namespace) -> None:
+    if args.prehash is not None and (weakness := messages.weakness(scheme, args.prehash)):
+        print(f"kumiko: warning: {weakness}", file=sys.stderr)
 
 
 def read_mu(args: argparse.Namespace, message: BinaryIO) -> bytes:

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from kumiko.formats import keys
 
     scheme = schemes.signature(args.alg)
-    key = keys.read_secret(scheme, args.secret)
+    key = keys.read_secret(scheme, args.secret, common.key_use(args))
     files.check_outputs([args.signature])
     with files.open_input(args.message) as message, common.open_core(args, scheme.name) as core:
         sk = common.expand(core, scheme, key, args.secret)
@@ -43,5 +43,6 @@ def run(args: argparse.Namespace) -> int:
                 scheme.name, sk, message, args.context, args.prehash, args.deterministic, args.coins
             )
     files.write_bytes(args.signature, common.plain_output(args, args.signature, sig))
+    common.warn_of_weak_prehash(scheme, args)
     common.report(args, core, scheme.name, "sign")
     return 0

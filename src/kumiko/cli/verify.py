@@ -25,13 +25,14 @@ def run(args: argparse.Namespace) -> int:
     from kumiko.formats import keys
 
     scheme = schemes.signature(args.alg)
-    pk = keys.read_public(scheme, args.public)
+    pk = keys.read_public(scheme, args.public, common.key_use(args))
     sig = keys.read_plain(args.signature, scheme.sig_bytes)
     with files.open_input(args.message) as message, common.open_core(args, scheme.name) as core:
         if args.mu:
             valid = core.verify_mu(scheme.name, pk, common.read_mu(args, message), sig)
         else:
             valid = core.verify(scheme.name, pk, message, sig, args.context, args.prehash)
+    common.warn_of_weak_prehash(scheme, args)
     if not args.json:
         size = f": it has {len(sig)} bytes, not {scheme.sig_bytes}" * (len(sig) != scheme.sig_bytes)
         print("The signature is valid." if valid else f"The signature is NOT valid{size}.")

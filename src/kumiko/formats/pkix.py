@@ -1,10 +1,13 @@
 """The ASN.1 structures around ML-KEM and ML-DSA keys (RFC 5280, 5958, 9881 and 9935)."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
+from cryptography import x509
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
 
+from kumiko import messages
 from kumiko.errors import InputError
 from kumiko.spec.schemes import Scheme
 
@@ -18,6 +21,15 @@ OIDS = {
     "ML-DSA-65": "2.16.840.1.101.3.4.3.18",
     "ML-DSA-87": "2.16.840.1.101.3.4.3.19",
 }
+# Keys that may serve only HashML-DSA with this pre-hash.
+PREHASH = "SHA2-512"
+PREHASH_OIDS = {
+    "ML-DSA-44": "2.16.840.1.101.3.4.3.32",
+    "ML-DSA-65": "2.16.840.1.101.3.4.3.33",
+    "ML-DSA-87": "2.16.840.1.101.3.4.3.34",
+}
+PURE = "pure"  # as a key's use: without a pre-hash
+ENCRYPTED = "the key is encrypted; decrypt it with 'openssl pkey' first"
 
 
 @asn1.sequence
@@ -65,6 +77,19 @@ class _Any:
     value: asn1.TLV
 
 
+@asn1.sequence
+class _Fields:
+    """Any sequence, when it is wrapped in `_Any`."""
+
+    fields: list[asn1.TLV]
+
+
+@asn1.sequence
+class _Encrypted:
+    algorithm: asn1.TLV
+    key: bytes
+
+
 def encode_public(scheme: Scheme, key: bytes) -> bytes:
     return asn1.encode_der(_PublicKeyInfo(algorithm=_algorithm(scheme), key=asn1.BitString(key, 0)))
 
@@ -84,49 +109,102 @@ def encode_secret(scheme: Scheme, seed: bytes | None, expanded: bytes | None) ->
 
 
 def looks_like_der(data: bytes) -> bool:
-    return bool(_try(_PublicKeyInfo, data) or _try(_PrivateKeyInfo, data))
+    structures = (_PublicKeyInfo, _PrivateKeyInfo, _Encrypted)
+    return any(_try(each, data) for each in structures) or _certified_key(data) is not None
 
 
-def decode_public(scheme: Scheme, der: bytes) -> bytes:
-    info = _try(_PublicKeyInfo, der)
+def decode_public(scheme: Scheme, der: bytes, use: str | None = None) -> bytes:
+    """The key in a SubjectPublicKeyInfo, a certificate or a certificate request."""
+    info = _try(_PublicKeyInfo, der) or _certified_key(der)
     if info is None and looks_like_der(der):
         raise InputError("this is a secret key, where a public key belongs")
     if info is None or info.key.padding_bits():
-        raise InputError("the key is not a valid SubjectPublicKeyInfo")
-    _check_algorithm(scheme, info.algorithm)
+        raise InputError("the key is not a valid SubjectPublicKeyInfo or certificate")
+    _check_algorithm(scheme, info.algorithm, use)
     return info.key.as_bytes()
 
 
-def decode_secret(scheme: Scheme, der: bytes) -> tuple[bytes | None, bytes | None, bytes | None]:
+def leaf(chain: Sequence[bytes]) -> bytes:
+    """The one certificate that issued none of the others."""
+    try:
+        loaded = {der: x509.load_der_x509_certificate(der) for der in chain}
+        issuers = {each.issuer for each in loaded.values() if each.issuer != each.subject}
+        leaves = [der for der, each in loaded.items() if each.subject not in issuers]
+    except (ValueError, TypeError, x509.InvalidVersion):
+        raise InputError("one of the certificates is damaged") from None
+    if len(leaves) != 1:
+        raise InputError(f"the {len(loaded)} certificates are not one chain; keep just one")
+    return leaves[0]
+
+
+def decode_secret(
+    scheme: Scheme, der: bytes, use: str | None = None
+) -> tuple[bytes | None, bytes | None, bytes | None]:
     """The seed, the expanded key and the public key, as far as the structure holds them."""
     info = _try(_PrivateKeyInfo, der)
+    if info is None and _try(_Encrypted, der) is not None:
+        raise InputError(ENCRYPTED)
     if info is None and looks_like_der(der):
         raise InputError("this is a public key, where a secret key belongs")
     if info is None or info.version not in (0, 1):
         raise InputError("the key is not a valid PKCS#8 structure")
-    _check_algorithm(scheme, info.algorithm)
+    _check_algorithm(scheme, info.algorithm, use)
+    seed, expanded = _private_key(scheme, info.key)
     public = info.public.as_bytes() if info.public else None
-    if both := _try(_Both, info.key):
-        return both.seed, both.expanded, public
-    if (expanded := _try(bytes, info.key)) is not None:
-        return None, expanded, public
-    alternative = _try(asn1.TLV, info.key)
-    if alternative and (seed := _try(_Seed, asn1.encode_der(_Any(value=alternative)))):
-        return seed.seed, None, public
+    if expanded and len(expanded) == scheme.sk_bytes + scheme.pk_bytes:  # OpenSSL's oqskeypair
+        expanded, appended = expanded[: scheme.sk_bytes], expanded[scheme.sk_bytes :]
+        if public not in (None, appended):
+            raise InputError("the secret key comes with two different public keys")
+        public = appended
+    return seed, expanded, public
+
+
+def _private_key(scheme: Scheme, content: bytes) -> tuple[bytes | None, bytes | None]:
+    # The forms from before the RFCs have no tags, and sizes that no tagged form has.
+    if len(content) == scheme.keygen_coins:
+        return content, None
+    if len(content) in (scheme.sk_bytes, scheme.sk_bytes + scheme.pk_bytes):
+        return None, content
+    if both := _try(_Both, content):
+        return both.seed, both.expanded
+    if (octets := _try(bytes, content)) is not None:
+        return (octets, None) if len(octets) == scheme.keygen_coins else (None, octets)
+    if seed := _try_wrapped(_Seed, content):
+        return seed.seed, None
     raise InputError("the PKCS#8 key is none of the forms seed, expandedKey and both")
+
+
+def _certified_key(der: bytes) -> _PublicKeyInfo | None:
+    """Found by its shape: the library gives no key of an algorithm that it does not implement."""
+    signed = _try_wrapped(_Fields, der)
+    if signed is None or len(signed.fields) != 3:
+        return None
+    body = _try_wrapped(_Fields, asn1.encode_der(signed.fields[0]))
+    found = (_try(_PublicKeyInfo, asn1.encode_der(each)) for each in (body.fields if body else ()))
+    return next(filter(None, found), None)
 
 
 def _algorithm(scheme: Scheme) -> _Algorithm:
     return _Algorithm(oid=ObjectIdentifier(OIDS[scheme.name]), parameters=None)
 
 
-def _check_algorithm(scheme: Scheme, algorithm: _Algorithm) -> None:
+def _check_algorithm(scheme: Scheme, algorithm: _Algorithm, use: str | None) -> None:
     oid = algorithm.oid.dotted_string
-    if oid != OIDS.get(scheme.name):
-        found = next((name for name, each in OIDS.items() if each == oid), f"algorithm {oid}")
+    if oid == PREHASH_OIDS.get(scheme.name):
+        if use == PURE or (use is not None and messages.prehash_name(use) != PREHASH):
+            raise InputError(f"the key is for HashML-DSA only; use it with --prehash {PREHASH}")
+    elif oid != OIDS.get(scheme.name):
+        known = (*OIDS.items(), *PREHASH_OIDS.items())
+        found = next((name for name, each in known if each == oid), f"algorithm {oid}")
         raise InputError(f"the key is for {found}, not {scheme.name}")
     if algorithm.parameters is not None:
         raise InputError(f"the algorithm identifier of {scheme.name} must have no parameters")
+
+
+def _try_wrapped(structure: type[T], der: bytes) -> T | None:
+    """Reads a value as the one field of a sequence, which is where the library takes tags."""
+    value = _try(asn1.TLV, der)
+    return None if value is None else _try(structure, asn1.encode_der(_Any(value=value)))
 
 
 def _try(structure: type[T], der: bytes) -> T | None:
