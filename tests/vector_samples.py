@@ -36,6 +36,17 @@ def shake_rsp() -> str:
     return text
 
 
+def monte_carlo(alg: str, seed: bytes, steps: int, width: int | None = None) -> list[bytes]:
+    """The checkpoints of SHA3VS's test. A SHAKE's outputs have 2 to 250 bytes."""
+    checkpoints, length = [], 250
+    for number in range(1, 1000 * steps + 1):
+        message = seed if width is None else (seed + bytes(width))[:width]
+        seed = oracles.digest(alg, message, length)
+        length = 2 + (256 * seed[-2] + seed[-1]) % 249
+        checkpoints += [seed] * (number % 1000 == 0)
+    return checkpoints
+
+
 def hash_jsonl() -> str:
     lines = [
         {"alg": alg, "id": alg, "msg": "c0ffee", "out_len": n, "out": out.hex()}
@@ -89,7 +100,7 @@ def _signature_groups():
 def _hash_groups():
     md = hashlib.shake_256(b"ab").digest(20)
     yield "", {"testType": "VOT"}, {"msg": b"ab", "len": 16, "outLen": 160}, {"md": md}
-    yield "", {"testType": "MCT"}, {"msg": b"ab", "len": 16}, {"resultsArray": []}
+    yield "", {"testType": "LDT"}, {"largeMsg": {"fullLength": 2**33}}, {"md": md}
 
 
 @cache

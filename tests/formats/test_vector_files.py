@@ -147,3 +147,18 @@ def test_a_record_that_would_check_nothing_is_refused(read, fields):
     (record,) = read(json.dumps({"alg": "ML-KEM-512", **fields}))
     with pytest.raises(InputError, match="the record has no"):
         kat.unsupported(record, EVERYTHING)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"\n" * (vectors.MAX_ITEMS + 1), "limit of 1,000,000 lines"),
+        (b"\r" * (vectors.MAX_ITEMS + 1), "limit of 1,000,000 lines"),
+        (b"[" + b"[]," * vectors.MAX_ITEMS, "limit of 1,000,000 JSON values"),
+        (b"# SHA3-256\nSeed = 00\nCOUNT = 999999\nMD = 00", "1 to 100 steps"),
+    ],
+    ids=range(4),
+)
+def test_what_would_take_gigabytes_or_days_is_refused(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(gzip.compress(content))

@@ -37,7 +37,8 @@ def run(args: argparse.Namespace) -> int:
     with common.open_core(args) as core:
         loaded = vectors.read_all(args.files, alg)
         # Every record is looked at before the first runs, so that a bad file costs no time.
-        reasons = [kat.unsupported(r, core.algorithms) for each in loaded.values() for r in each]
+        built = core.algorithms, core.config.operations
+        reasons = [kat.unsupported(record, *built) for each in loaded.values() for record in each]
         if None in reasons:
             core.power_up()
         for path, records in loaded.items():

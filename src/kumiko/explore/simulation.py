@@ -7,11 +7,12 @@ figures of each of its operations.
 import itertools
 from dataclasses import asdict
 
-from kumiko import __version__, first_record, mulgen, polymul, tools
+from kumiko import __version__, mulgen, polymul, tools
 from kumiko.bench.cycles import measure
 from kumiko.core import Core
 from kumiko.errors import CoreError
 from kumiko.explore import toggles
+from kumiko.kat import first_record
 from kumiko.sim import toolchain
 from kumiko.spec import schemes
 from kumiko.synth import store

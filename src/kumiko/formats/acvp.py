@@ -1,16 +1,35 @@
 """NIST ACVP vector sets: internalProjection.json, or prompt.json with expectedResults.json."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from kumiko.errors import InputError
-from kumiko.formats.record import FIELD_TYPES, Record, typed
-from kumiko.formats.rsp import hash_record
+from kumiko.formats import hashes
+from kumiko.formats.record import FIELD_TYPES, Record, shown, typed, unknown_fields
 from kumiko.spec import schemes
 
+MAX_SETS = 1000  # in one file
+MAX_GROUP_FIELDS = 100
 _ANSWERS = {"keyGen": {"ek", "pk"}, "sigGen": {"signature"}}
 _OTHER_ANSWERS = {"k", "testPassed", "md", "resultsArray"}
+# The byte strings that NIST's files have. A projection has more of them than each test needs.
+_DATA = {
+    "ML-KEM": "d z seed ek dk m c k".split(),
+    "ML-DSA": "seed pk sk message context mu rnd signature".split(),
+    "hash": "msg md digestSize".split(),
+}
+# A test with any other value of these is of a kind that we do not know.
+_CHOICES = {
+    "testType": ("AFT", "VAL", "VOT", "MCT", "LDT", "GDT"),
+    "signatureInterface": ("internal", "external"),
+    "preHash": ("pure", "preHash", "none"),
+    "keyFormat": ("seed", "expanded", "none"),
+    "mctVersion": ("standard", "alternate"),
+}
 # By ML-KEM function, our field and the ACVP field that fills it.
 _KEM_FIELDS = {
     "keyGen": {"d": "d", "z": "z", "pk": "ek", "sk": "dk"},
@@ -30,30 +49,53 @@ class VectorSet:
     tests: Mapping[tuple[int, int], Mapping[str, Any]]  # by tgId and tcId, with group's fields
 
     @property
-    def has_questions(self) -> bool:
-        return any(test.keys() & {"testType", "parameterSet"} for test in self.tests.values())
+    def number(self) -> str:
+        return f" (vsId {shown(self.identity[0])})" if self.identity[0] else ""
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return {name for test in self.tests.values() for name in test}
 
     @property
-    def has_answers(self) -> bool:
-        answers = _ANSWERS.get(self.mode, _OTHER_ANSWERS)
-        return any(test.keys() & answers for test in self.tests.values())
+    def has_questions(self) -> bool:
+        return bool(self.fields & {"testType", "parameterSet"})
 
     @property
     def is_known(self) -> bool:
         return self.algorithm in ("ML-KEM", "ML-DSA") or schemes.find(self.algorithm) is not None
 
+    @property
+    def is_whole(self) -> bool:
+        """It needs no other half: it has its answers, or is of no use with them either."""
+        return self.has_questions and (self.answers(self) or not self.is_known)
 
-def find_body(document: object) -> dict[str, Any] | None:
-    """The object that holds `testGroups`. The protocol sends it in a list, after its version."""
-    parts = document if isinstance(document, list) else [document]
-    return next((part for part in parts if isinstance(part, dict) and "testGroups" in part), None)
+    def answers(self, questions: "VectorSet") -> bool:
+        return bool(self.fields & _ANSWERS.get(questions.mode, _OTHER_ANSWERS))
 
 
-def load(body: Mapping[str, Any], name: str) -> VectorSet:
-    tests = {}
+def load_all(document: object, name: str) -> list[VectorSet]:
+    """Every vector set in a file. A session's file has many, after a header, at any depth."""
+    sets, waiting = [], [document]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict) and part.keys() & {"testGroups", "tests"}:
+            sets.append(_load(part, name))
+        elif isinstance(part, dict | list):
+            waiting += reversed(part.values() if isinstance(part, dict) else part)
+        if len(sets) > MAX_SETS:
+            raise InputError(f"{name} has more than the limit of {MAX_SETS:,} vector sets")
+    return sets
+
+
+def _load(body: Mapping[str, Any], name: str) -> VectorSet:
+    if "testGroups" not in body:
+        raise InputError(f"{name} is neither JSON Lines nor an ACVP vector set with 'testGroups'")
+    tests: dict[tuple[int, int], Mapping[str, Any]] = {}
     for item in typed(body["testGroups"], list, "testGroups", name):
-        group = typed(item, dict, "each test group", name)
-        for entry in typed(group.get("tests"), list, "tests", name):
+        group = dict(typed(item, dict, "each test group", name))
+        if len(group) > MAX_GROUP_FIELDS:
+            raise InputError(f"{name}: a test group has at most {MAX_GROUP_FIELDS} fields")
+        for entry in typed(group.pop("tests", None), list, "tests", name):
             test = typed(entry, dict, "each test", name)
             key = (
                 typed(group.get("tgId"), int, "tgId", name),
@@ -61,34 +103,67 @@ def load(body: Mapping[str, Any], name: str) -> VectorSet:
             )
             if key in tests:
                 raise InputError(f"{name}: group {key[0]} has two tests numbered {key[1]}")
-            tests[key] = group | test
-    algorithm, mode = str(body.get("algorithm", "")), str(body.get("mode", ""))
-    identity = (str(body.get("vsId")), algorithm, mode, str(body.get("revision", "")))
-    return VectorSet(name, algorithm, mode, identity, tests)
+            tests[key] = ChainMap(test, group)
+    identity = tuple(shown(body.get(key, "")) for key in ("vsId", "algorithm", "mode", "revision"))
+    return VectorSet(name, identity[1], identity[2], identity, tests)
 
 
-def belong_together(one: VectorSet, other: VectorSet) -> bool:
-    """Results may leave out all but the vector set's number."""
-    pairs = zip(one.identity, other.identity, strict=True)
-    return all(a == b or not a or not b for a, b in pairs)
+def partner(half: VectorSet, others: Sequence[VectorSet]) -> VectorSet | None:
+    """The other half, if it is among these. Results may leave out all but the set's number."""
+
+    def belongs(other: VectorSet) -> bool:
+        pairs = zip(half.identity, other.identity, strict=True)
+        same_set = all(a == b or not a or not b for a, b in pairs)
+        return same_set and other.has_questions != half.has_questions
+
+    def fit(other: VectorSet) -> tuple[bool, bool]:
+        questions, results = (half, other) if half.has_questions else (other, half)
+        return results.answers(questions), half.tests.keys() == other.tests.keys()
+
+    return max(filter(belongs, others), key=fit, default=None)
 
 
 def records(questions: VectorSet, answers: VectorSet) -> Iterator[Record]:
     """Pass an internal projection as both arguments."""
-    for key, question in questions.tests.items():
+    for key in {**questions.tests, **answers.tests}:
         label = f"tgId {key[0]} tcId {key[1]}"
+        where = f"{questions.name} ({' '.join(filter(None, (questions.mode, label)))})"
+        blank = Record(questions.algorithm, label, where)
         if key not in answers.tests:
             raise InputError(f"{answers.name} has no result for {label} of {questions.name}")
-        test = _Test(f"{questions.name} ({label})", {**question, **answers.tests[key]})
-        if questions.algorithm in ("ML-KEM", "ML-DSA"):
-            translate = _ml_kem if questions.algorithm == "ML-KEM" else _ml_dsa
-            fields = translate(test, questions.mode)
-            problem = None if fields else f"an unknown kind of {questions.algorithm} test"
-            yield Record(test.get("parameterSet", str), label, test.where, fields, problem)
+        if key not in questions.tests:
+            yield replace(blank, unsupported="a result without its question")
         elif questions.is_known:
-            yield _hash(test, questions.algorithm, label)
+            test = _Test(where, _merged(questions.tests[key], answers.tests[key], where))
+            yield _record(blank, test, questions.mode)
         else:
-            yield Record(questions.algorithm, label, test.where)
+            yield blank
+
+
+def _merged(question: Mapping[str, Any], answer: Mapping[str, Any], where: str) -> dict[str, Any]:
+    for name in question.keys() & answer.keys() if question is not answer else ():
+        if str(question[name]).lower() != str(answer[name]).lower():
+            raise InputError(f"{where}: the prompt and its results differ in {shown(name)!r}")
+    return {**question, **answer}
+
+
+def _record(blank: Record, test: "_Test", mode: str) -> Record:
+    family = blank.alg if blank.alg in _DATA else "hash"
+    if family != "hash":
+        blank = replace(blank, alg=shown(test.get("parameterSet", str)))
+    for name, choices in _CHOICES.items():
+        if test.values.get(name, choices[0]) not in choices:
+            return replace(blank, unsupported=f"unknown {name} {shown(test.values[name])!r}")
+    if family == "hash":
+        record = _hash(test, blank)
+    elif fields := (_ml_kem if family == "ML-KEM" else _ml_dsa)(test, mode):
+        record = replace(blank, fields=fields)
+    else:
+        return replace(blank, unsupported=f"an unknown kind of {family} test")
+    strange = [name for name in test.values if name not in _DATA[family] and test.is_data(name)]
+    if test.values.get("testPassed") is False and "valid" not in record:
+        strange.append("testPassed")
+    return replace(record, unsupported=record.unsupported or unknown_fields(strange))
 
 
 @dataclass(frozen=True)
@@ -98,6 +173,14 @@ class _Test:
 
     def get(self, name: str, kind: type, default: object = None) -> Any:
         return typed(self.values.get(name, default), kind, name, self.where)
+
+    def is_data(self, name: str) -> bool:
+        value = self.values[name]
+        return isinstance(value, str) and bool(re.fullmatch(r"(?:[0-9a-fA-F]{2})+", value[:64]))
+
+    def extra(self, **names: str) -> dict[str, Any]:
+        """Those of the fields that the test has: a projection gives both keys of a pair."""
+        return self.take(**{ours: name for ours, name in names.items() if self.values.get(name)})
 
     def take(self, **names: str) -> dict[str, Any]:
         return {ours: self.get(theirs, FIELD_TYPES[ours]) for ours, theirs in names.items()}
@@ -110,7 +193,10 @@ def _ml_kem(test: _Test, mode: str) -> dict[str, Any]:
     fields = test.take(**_KEM_FIELDS[function])
     if function.endswith("KeyCheck"):
         fields["check"] = "pk" if "pk" in fields else "sk"
+    elif function == "encapsulation":
+        fields |= test.extra(sk="dk")
     elif function == "decapsulation":
+        fields |= test.extra(pk="ek", sk="dk")
         if test.values.get("keyFormat") != "seed":
             fields |= test.take(sk="dk")
         elif "seed" in test.values:
@@ -127,6 +213,7 @@ def _ml_dsa(test: _Test, mode: str) -> dict[str, Any]:
         fields = test.take(pk="pk", sig="signature", valid="testPassed")
     elif mode == "sigGen":
         fields = test.take(sig="signature", deterministic="deterministic")
+        fields |= test.extra(pk="pk", sk="sk")
         seeded = test.values.get("keyFormat") == "seed"
         fields |= test.take(keygen_coins="seed") if seeded else test.take(sk="sk")
         if not fields["deterministic"]:
@@ -136,18 +223,37 @@ def _ml_dsa(test: _Test, mode: str) -> dict[str, Any]:
     if test.get("externalMu", bool, False):
         return fields | test.take(mu="mu") | {"mode": "external_mu"}
     fields |= test.take(msg="message")
-    if test.get("signatureInterface", str, "internal") == "internal":
+    # The first files of FIPS 204 name no interface, and mean the internal one.
+    framed = "context" in test.values or test.values.get("preHash", "none") != "none"
+    if test.get("signatureInterface", str, "external" if framed else "internal") == "internal":
         return fields | {"mode": "internal"}
     fields["ctx"] = test.get("context", bytes, "")
-    if test.values.get("preHash") == "preHash":
+    hashed = test.values.get("hashAlg", "none") != "none"
+    if test.values.get("preHash", "preHash" if hashed else "pure") == "preHash":
         return fields | test.take(hash_alg="hashAlg") | {"mode": "prehash"}
     return fields | {"mode": "pure"}
 
 
-def _hash(test: _Test, alg: str, label: str) -> Record:
-    kind = {"MCT": "Monte Carlo test", "LDT": "large-data test"}.get(test.get("testType", str))
-    if kind:
-        return Record(alg, label, test.where, unsupported=kind)
-    message, output = test.get("msg", bytes), test.get("md", bytes)
-    bits, out_bits = test.get("len", int), test.get("outLen", int, 0) or 8 * len(output)
-    return hash_record(alg, label, test.where, message, bits, output, out_bits)
+def _hash(test: _Test, blank: Record) -> Record:
+    kind = test.get("testType", str)
+    if kind == "LDT":
+        return replace(blank, unsupported="large-data test")
+    message, bits = test.get("msg", bytes), test.get("len", int)
+    if kind != "MCT":
+        return hashes.single(blank, message, bits, *_output(test))
+    if bits != 8 * len(message):
+        return replace(blank, unsupported=hashes.ODD_BITS)
+    results = (
+        typed(each, dict, "each result", test.where) for each in test.get("resultsArray", list)
+    )
+    checkpoints = [_output(_Test(test.where, result)) for result in results]
+    limits = None
+    if hashes.is_xof(blank.alg):
+        limits = test.get("minOutLen", int), test.get("maxOutLen", int)
+    alternate = test.values.get("mctVersion") == "alternate"
+    return hashes.chain(blank, message, checkpoints, limits, keeps_width=alternate)
+
+
+def _output(test: _Test) -> tuple[bytes, int]:
+    digest = test.get("md", bytes)
+    return digest, test.get("outLen", int, 0) or 8 * len(digest)

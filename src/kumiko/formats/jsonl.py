@@ -1,17 +1,30 @@
 """JSON Lines vectors: one object per line, with `alg`, `id` and the fields of `record.py`."""
 
-from kumiko.formats.record import Record, parse_json, typed, typed_fields
+from kumiko.errors import InputError
+from kumiko.formats.record import FIELD_TYPES, Record, parse_json, shown, typed, unknown_fields
 
 
 def parse(text: str, name: str) -> list[Record]:
     records = []
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip().removeprefix("\ufeff")  # joined files keep their byte-order marks
-        if not line or line.startswith("#"):
-            continue
-        where = f"{name}:{number}"
-        values = typed(parse_json(line, name, number), dict, "the line", where)
-        alg = typed(values.get("alg"), str, "alg", where)
-        label = str(values.get("id", f"line {number}"))
-        records.append(Record(alg, label, where, typed_fields(values, where)))
+        if line and not line.startswith("#"):
+            where = f"{name}:{number}"
+            values = typed(parse_json(line, name, number), dict, "the line", where)
+            records.append(_record(values, f"line {number}", where))
     return records
+
+
+def _record(spelled: dict[str, object], label: str, where: str) -> Record:
+    values = {name.strip().lower(): value for name, value in spelled.items()}
+    if len(values) != len(spelled):
+        raise InputError(f"{where}: two fields differ only in their case")
+    alg = shown(typed(values.pop("alg", None), str, "alg", where))
+    given = {name: value for name, value in values.items() if value is not None}
+    fields: dict[str, object] = {
+        name: typed(value, FIELD_TYPES[name], name, where)
+        for name, value in given.items()
+        if name in FIELD_TYPES
+    }
+    problem = unknown_fields(given.keys() - fields.keys())
+    return Record(alg, shown(given.get("id", label)), where, fields, problem)

@@ -2,33 +2,56 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
+from typing import Any
 
 from kumiko.errors import InputError
-from kumiko.formats.record import Record, typed
+from kumiko.formats import hashes, versions
+from kumiko.formats.record import FIELD_TYPES, Record, shown, typed, unknown_fields
 from kumiko.spec import schemes
 
-_ASSIGNMENT = re.compile(r"(\w[\w ]*)=(.*)", re.ASCII)
+_NAME = re.compile(r"\w[\w ()]{0,60}", re.ASCII)
 _HASH_NAME = re.compile(r"SHA3[-_]?\d{3}|SHAKE[-_]?\d{3}", re.IGNORECASE)
-# A comment of one word that holds a digit or ends in "saber" is the generator's header.
-_SCHEME_NAME = re.compile(r"[A-Za-z][\w+-]*\d[\w+-]*|[\w-]*saber", re.IGNORECASE)
+# Schemes that only their header tells from ours, since their keys have the same sizes.
+_COUSIN = re.compile(r"kyber(512|768|1024)(90s)?|dilithium\d(aes)?r?|u?(light|fire)?saber(90s)?")
+_SHORTEST, _LONGEST = (f"{end} output length (bits)" for end in ("minimum", "maximum"))
+_SECTION_KEYS = ("outputlen", _SHORTEST, _LONGEST)
+_ALIASES = {"xi": "keygen_coins", "rng": "rnd", "ek": "pk", "dk": "sk", "context": "ctx"}
+_LENGTHS = {"mlen": "msg", "smlen": "sm", "ctxlen": "ctx", "siglen": "sig"}
+
+
+@dataclass(frozen=True)
+class _Heading:
+    """What the comments and [sections] above a record say."""
+
+    scheme: str | None = None
+    function: str | None = None  # a hash
+    word: str | None = None  # a later one-word comment: a foreign scheme's name, or a remark
+    section: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class _Block:
-    """The `name = value` lines of one record, and what stood above them."""
+    """The `name = value` lines of one record."""
 
     where: str
-    alg: str | None
-    section: dict[str, str]
+    heading: _Heading
     values: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        named = (f"{key} {self.values[key]}" for key in ("count", "len") if key in self.values)
+        return shown(next(named, "count ?"))
 
     def data(self, name: str) -> bytes:
         return typed(self.values.get(name), bytes, name, self.where)
 
+    def states(self, name: str) -> bool:
+        return name in self.values or name in self.heading.section
+
     def number(self, name: str) -> int:
-        text = self.values.get(name, self.section.get(name))
+        text = self.values.get(name, self.heading.section.get(name))
         if text is None or not re.fullmatch(r"[0-9]{1,12}", text):
             raise InputError(f"{self.where}: {name!r} must be given, as a whole number")
         return int(text)
@@ -36,106 +59,153 @@ class _Block:
 
 def parse(text: str, name: str, alg: str | None = None) -> list[Record]:
     """`alg` overrides the header. With neither, the file's name or the keys' sizes tell."""
-    records = []
+    records: list[Record] = []
+    chain: _Block | None = None  # the start of a Monte Carlo test, or its last checkpoint
     for block in _blocks(text, name):
-        block.alg = alg or block.alg
-        if block.values.keys() & {"pk", "sk"}:
-            records.append(_scheme_record(block))
-        elif block.values.keys() & {"md", "output"}:
-            records.append(_hash_record(block, name))
-        elif block.values.keys() not in ({"seed"}, {"msg"}):  # these open a Monte Carlo test
+        if block.values.keys() & {"pk", "sk", "ek", "dk"}:
+            records.append(_scheme_record(block, alg, records[-1] if records else None))
+        elif block.values.keys() in ({"seed"}, {"msg"}):
+            chain = block
+        elif not block.values.keys() & {"md", "output"}:
             raise InputError(f"{block.where}: the record has no keys and no digest")
+        elif "msg" in block.values:
+            records.append(_hash_record(block, None, name, alg))
+        elif chain:
+            records.append(_hash_record(block, chain, name, alg))
+            chain = block
+        else:
+            raise InputError(f"{block.where}: the digest has no 'Msg', and no 'Seed' before it")
     return records
 
 
 def _blocks(text: str, name: str) -> Iterator[_Block]:
     """A record starts at `count` or `Len`, so blank lines may be anywhere or nowhere."""
-    block, alg = None, None
-    section: dict[str, str] = {}
+    block, heading, in_new_section = None, _Heading(), True
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip().removeprefix("\ufeff")
         if line.startswith("#"):
-            alg = _named_algorithm(line.lstrip("#").strip(), alg)
-            continue
-        if not line:
-            continue
-        in_brackets = line.startswith("[") and line.endswith("]")
-        match = _ASSIGNMENT.fullmatch(line[1:-1].strip() if in_brackets else line)
-        if in_brackets:
-            section = {**section, match[1].strip().lower(): match[2].strip()} if match else section
-            continue
-        if not match:
-            raise InputError(f"{name}:{number}: expected 'name = value' or a '#' comment")
-        key = match[1].strip().lower()
-        if block is None or key in ("count", "len"):
-            if block:
-                yield block
-            block = _Block(f"{name}:{number}", alg, section)
-        if key in block.values:
-            raise InputError(f"{name}:{number}: a second {key!r} in one record")
-        block.values[key] = match[2].strip()
+            heading = _after_comment(heading, line.lstrip("#").strip())
+        elif line.startswith("[") and line.endswith("]"):
+            key, _, value = (part.strip().lower() for part in line[1:-1].partition("="))
+            if key in _SECTION_KEYS:
+                heading = replace(heading, section=heading.section | {key: value})
+            in_new_section = True
+        elif line:
+            key, equals, value = (part.strip() for part in line.partition("="))
+            if not equals or not _NAME.fullmatch(key):
+                raise InputError(f"{name}:{number}: expected 'name = value' or a '#' comment")
+            key = key.lower()
+            if block is None or in_new_section or key in ("count", "len"):
+                if block:
+                    yield block
+                block, in_new_section = _Block(f"{name}:{number}", heading), False
+            if key in block.values:
+                raise InputError(f"{name}:{number}: a second {key!r} in one record")
+            block.values[key] = value
     if block:
         yield block
 
 
-def _named_algorithm(comment: str, so_far: str | None) -> str | None:
-    if schemes.find(comment) or (len(comment) < 64 and _SCHEME_NAME.fullmatch(comment)):
-        return comment
-    match = _HASH_NAME.search(comment) if comment.startswith('"') else None
-    return match[0] if match else so_far
+def _after_comment(heading: _Heading, comment: str) -> _Heading:
+    quoted = _HASH_NAME.search(comment[:80]) if comment.startswith('"') else None
+    if function := quoted or _HASH_NAME.fullmatch(comment):
+        return replace(heading, function=function[0], section={} if quoted else heading.section)
+    if len(comment) > 64:
+        return heading
+    if schemes.find(comment) or _COUSIN.fullmatch(schemes.fold(comment)):
+        randomized = re.fullmatch(r"(dilithium\d)-R", comment, re.IGNORECASE)
+        return replace(heading, scheme=randomized[1] if randomized else comment, word=None)
+    return replace(heading, word=shown(comment)) if len(comment.split()) == 1 else heading
 
 
-def _scheme_record(block: _Block) -> Record:
-    label = f"count {block.values.get('count', '?')}"
-    if not block.values.get("pk") and not block.values.get("sk"):
-        return Record(block.alg or "?", label, block.where, unsupported="a request without answers")
-    fields: dict[str, object] = {name: block.data(name) for name in ("seed", "pk", "sk")}
-    if "msg" in block.values:
+def _scheme_record(block: _Block, chosen: str | None, previous: Record | None) -> Record:
+    named = chosen or block.heading.scheme
+    if not any(block.values.get(name) for name in ("pk", "sk", "ek", "dk")):
+        return Record(named or "?", block.label, block.where, {}, "a request without answers")
+    fields, unknown = _scheme_fields(block)
+    sizes = len(fields.get("pk", b"")), len(fields.get("sk", b""))
+    alg, guess, problem = chosen, None, None
+    if alg is None:
+        alg, guess, problem = _identify(block.heading, sizes, previous)
+    return Record(alg, block.label, block.where, fields, problem or unknown_fields(unknown), guess)
+
+
+def _scheme_fields(block: _Block) -> tuple[dict[str, Any], set[str]]:
+    """The fields under their JSON Lines names, and the names that mean nothing here."""
+    fields: dict[str, Any] = {}
+    unknown = set()
+    for spelled in block.values:
+        name = _ALIASES.get(spelled, spelled)
+        if name == "msg" and "ct" in block.values:
+            name = "m"
+        if name in fields:
+            raise InputError(f"{block.where}: the record gives {name!r} twice")
+        if FIELD_TYPES.get(name) is bytes or name == "sm":
+            fields[name] = block.data(spelled)
+        elif name not in _LENGTHS:
+            unknown.add(name)
+    for length in _LENGTHS.keys() & block.values.keys():
+        if block.number(length) != len(fields.get(_LENGTHS[length], b"")):
+            raise InputError(f"{block.where}: {length!r} is not the length of its data")
+    if "sig" not in fields and fields.keys() & {"msg", "sm"}:
         message, signed = block.data("msg"), block.data("sm")
-        for length, data in (("mlen", message), ("smlen", signed)):
-            if length in block.values and block.number(length) != len(data):
-                raise InputError(f"{block.where}: {length!r} is not the length of its data")
-        split = max(len(signed) - len(message), 0)
+        split = max(len(fields.pop("sm")) - len(message), 0)
         # Only a true signed message loses its tail; any other fails as a signature.
-        fields |= {"msg": message, "sig": signed[:split] if signed[split:] == message else b""}
-    else:
-        fields |= {"ct": block.data("ct"), "ss": block.data("ss")}
-    alg = block.alg or _by_size(len(block.data("pk")), len(block.data("sk")))
-    if schemes.fold(alg).startswith("dilithium"):
-        alg = re.sub(r"-R$", "", alg, flags=re.IGNORECASE)  # the randomized variant's header
-    return Record(alg, label, block.where, fields)
+        fields["sig"] = signed[:split] if signed[split:] == message else b""
+    elif fields.keys() & {"ct", "ss"}:
+        fields |= {name: block.data(name) for name in ("ct", "ss")}
+    if "xi" in block.values and "sig" in fields:  # one layout for pure, hashed and raw signatures
+        fields["mode"] = "unstated"
+    return fields, unknown
 
 
-def _by_size(pk_bytes: int, sk_bytes: int) -> str:
-    for scheme in schemes.SCHEMES:
-        if (scheme.pk_bytes, scheme.sk_bytes) == (pk_bytes, sk_bytes):
-            return scheme.name
-    return f"a scheme with keys of {pk_bytes} and {sk_bytes} bytes"
+def _identify(
+    heading: _Heading, sizes: tuple[int, int], previous: Record | None
+) -> tuple[str, str | None, str | None]:
+    """The algorithm, a warning if it is a guess, and the reason if it cannot be run."""
+
+    def resembles(name: str) -> bool:
+        """One right size is enough: the other key is damaged, and the record must fail."""
+        scheme = schemes.find(name)
+        if scheme is None or isinstance(scheme, schemes.Hash):
+            return False
+        return sizes[0] == scheme.pk_bytes or sizes[1] == scheme.sk_bytes
+
+    fitting = [each for each in schemes.SCHEMES if (each.pk_bytes, each.sk_bytes) == sizes]
+    if heading.scheme and (not heading.word or fitting or resembles(heading.scheme)):
+        return heading.scheme, None, None
+    if fitting:
+        guess = f"{fitting[0].name} was a guess from the keys' sizes"
+        cousin = {"ml-kem": "Kyber", "ml-dsa": "the draft of FIPS 204"}.get(fitting[0].family)
+        guess += f", and {cousin} has the same sizes" if cousin else ""
+        return fitting[0].name, f"{guess} (--alg names the algorithm)", None
+    foreign = f"a scheme with keys of {sizes[0]} and {sizes[1]} bytes"
+    if other := versions.by_size(sizes[1], sizes[0]):
+        return foreign, None, f"the keys have the sizes of {other}"
+    if previous and resembles(previous.alg):
+        return previous.alg, previous.guess, None
+    return heading.word or foreign, None, None
 
 
-def _hash_record(block: _Block, name: str) -> Record:
-    in_name = _HASH_NAME.search(PurePath(name).name)
-    alg = block.alg or (in_name[0] if in_name else None)
+def _hash_record(block: _Block, chain: _Block | None, name: str, chosen: str | None) -> Record:
+    alg, guess = chosen or block.heading.function, None
+    if alg is None and (in_name := _HASH_NAME.search(PurePath(name).name)):
+        alg, guess = in_name[0], f"{in_name[0]} was a guess from the file's name"
     if alg is None:
         raise InputError(f"{block.where}: the file does not name its hash function; pass --alg")
-    label = next((f"{k} {block.values[k]}" for k in ("count", "len") if k in block.values), "?")
-    if "msg" not in block.values:
-        return Record(alg, label, block.where, unsupported="Monte Carlo test")
-    message = block.data("msg")
-    output = block.data("md" if "md" in block.values else "output")
-    bits = block.number("len") if "len" in block.values else 8 * len(message)
-    stated = "outputlen" in block.values or "outputlen" in block.section
-    out_bits = block.number("outputlen") if stated else 8 * len(output)
-    return hash_record(alg, label, block.where, message, bits, output, out_bits)
-
-
-def hash_record(
-    alg: str, label: str, where: str, message: bytes, bits: int, output: bytes, out_bits: int
-) -> Record:
-    """NIST gives lengths in bits, and writes the empty message as one zero byte."""
-    if bits % 8 or out_bits % 8:
-        return Record(alg, label, where, unsupported="not a whole number of bytes")
-    if bits and bits != 8 * len(message):
-        raise InputError(f"{where}: the message does not have the stated {bits} bits")
-    fields = {"msg": message if bits else b"", "out": output, "out_len": out_bits // 8}
-    return Record(alg, label, where, fields)
+    answer = "md" if "md" in block.values else "output"
+    known = {"len", "msg", "outputlen", answer}
+    problem = unknown_fields(block.values.keys() - known)
+    blank = Record(alg, block.label, block.where, {}, problem, guess)
+    output = block.data(answer)
+    out_bits = block.number("outputlen") if block.states("outputlen") else 8 * len(output)
+    if chain is None:
+        message = block.data("msg")
+        bits = block.number("len") if "len" in block.values else 8 * len(message)
+        return hashes.single(blank, message, bits, output, out_bits)
+    resumed = "count" in chain.values or not chain.values.keys() & {"seed", "msg"}
+    start = next(key for key in ("md", "output", "seed", "msg") if key in chain.values)
+    steps = block.number("count") - (chain.number("count") if resumed else -1)
+    limits = (block.number(_SHORTEST), block.number(_LONGEST)) if hashes.is_xof(alg) else None
+    checkpoint = [(output, out_bits)]
+    return hashes.chain(blank, chain.data(start), checkpoint, limits, resumed=resumed, steps=steps)

@@ -1,6 +1,7 @@
 """Opens known-answer files, telling their kind by content rather than by name."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kumiko import files
@@ -9,7 +10,10 @@ from kumiko.formats import acvp, jsonl, rsp
 from kumiko.formats.record import Record, parse_json
 
 MAX_BYTES = 128 << 20  # of one file, after decompression
+MAX_ITEMS = 1_000_000  # lines of one file, and its JSON values: each costs memory and time
 _SUFFIXES = (".rsp", ".jsonl", ".json")
+_FIRST_LINE = re.compile(r"^[^\S\n]*+([^\s#].{0,80})", re.MULTILINE)
+_PROJECTION = "internalProjection.json"
 
 
 def read(path: Path, alg: str | None = None) -> list[Record]:
@@ -19,28 +23,21 @@ def read(path: Path, alg: str | None = None) -> list[Record]:
 
 def read_all(paths: Iterable[Path], alg: str | None = None) -> dict[Path, list[Record]]:
     """The records of files and folders. The halves of an ACVP set count once, as the prompt."""
-    loaded = {path: _load(path, alg) for path in _expand(paths)}
+    paths = list(paths)
     result: dict[Path, list[Record]] = {}
-    for path, content in loaded.items():
-        if not isinstance(content, acvp.VectorSet):
-            result[path] = content
-        elif content.has_questions and (content.has_answers or not content.is_known):
-            result[path] = list(acvp.records(content, content))
-        elif content.tests:
-            other_path, other = _other_half(path, content, loaded)
-            if content.has_questions:
-                result[path] = list(acvp.records(content, other))
-            elif other_path not in loaded:
-                result[other_path] = list(acvp.records(other, content))
-        else:
-            result[path] = []
-    return result
+    halves: dict[Path, list[acvp.VectorSet]] = {}
+    for path in _expand(paths):
+        result[path], halves[path] = _load(path, alg)
+    for path, joined in _join(halves):
+        result.setdefault(path, []).extend(joined)
+    result = {path: records for path, records in result.items() if records or not halves[path]}
+    return _without_repeats(result, paths)
 
 
 def _expand(paths: Iterable[Path]) -> list[Path]:
     found = []
     for path in paths:
-        if not path.is_dir():
+        if path == files.STANDARD or not path.is_dir():
             found.append(path)
             continue
         inside = sorted(each for each in path.rglob("*") if _is_vector_file(each))
@@ -52,45 +49,86 @@ def _expand(paths: Iterable[Path]) -> list[Path]:
 
 def _is_vector_file(path: Path) -> bool:
     name = path.name.lower().removesuffix(".gz")
-    if name in ("prompt.json", "expectedresults.json"):  # a projection holds the same tests
-        return not any(path.parent.glob("internalProjection.json*"))
-    return name.endswith(_SUFFIXES) and name not in ("registration.json", "validation.json")
+    others = ("registration.json", "validation.json")
+    return name.endswith(_SUFFIXES) and name not in others and not path.is_dir()
 
 
-def _load(path: Path, alg: str | None) -> list[Record] | acvp.VectorSet:
-    text, name = files.decode_text(files.read_unpacked(path, MAX_BYTES)), str(path)
-    lines = (line.strip() for line in text.split("\n"))
-    first = next((line for line in lines if line and not line.startswith("#")), "")
-    if not first.startswith(("{", "[")) or (first.startswith("[") and _is_section(first)):
-        return rsp.parse(text, name, alg)
-    if '"testGroups"' not in text:
-        if first.startswith("{") and first != "{":
-            return jsonl.parse(text, name)
-        parse_json(text, name)
-    elif body := acvp.find_body(parse_json(text, name)):
-        return acvp.load(body, name)
-    raise InputError(f"{name} is neither JSON Lines nor an ACVP vector set with 'testGroups'")
+def _load(path: Path, alg: str | None) -> tuple[list[Record], list[acvp.VectorSet]]:
+    """A file's whole records, and the ACVP sets in it that lack their other half."""
+    text, name = _text(path), str(path)
+    found = _FIRST_LINE.search(text)
+    first = found[1].strip() if found else ""
+    is_section = first.startswith("[") and first[1:].lstrip()[:1].isalpha()
+    if is_section or not first.startswith(("{", "[")):
+        return rsp.parse(text, name, alg), []
+    if sum(map(text.count, ",[{")) > MAX_ITEMS:
+        raise InputError(f"{name} has more than the limit of {MAX_ITEMS:,} JSON values")
+    if '"testGroups"' not in text and first.startswith("{") and first != "{":
+        return jsonl.parse(text, name), []
+    sets = acvp.load_all(parse_json(text, name), name)
+    if not sets:
+        raise InputError(f"{name} is neither JSON Lines nor an ACVP vector set with 'testGroups'")
+    records = [record for each in sets if each.is_whole for record in acvp.records(each, each)]
+    return records, [each for each in sets if each.tests and not each.is_whole]
 
 
-def _is_section(line: str) -> bool:
-    return line[1:].lstrip()[:1].isalpha()
+def _text(path: Path) -> str:
+    data = files.read_unpacked(path, MAX_BYTES)
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_ITEMS:
+        raise InputError(f"{path} has more than the limit of {MAX_ITEMS:,} lines")
+    return files.decode_text(data)
+
+
+def _join(halves: dict[Path, list[acvp.VectorSet]]) -> Iterator[tuple[Path, Iterable[Record]]]:
+    """Every half with its partner. Further answers to a prompt count under their own file."""
+    given = [(path, half) for path, sets in halves.items() for half in sets]
+    answered: set[int] = set()
+    for path, half in given:
+        if half.has_questions:
+            _, answers = _other_half(path, half, halves)
+            answered.add(id(answers))
+            yield path, acvp.records(half, answers)
+    for path, half in given:
+        if not half.has_questions and id(half) not in answered:
+            home, questions = _other_half(path, half, halves)
+            repeats = any(each is questions for _, each in given)
+            yield path if repeats else home, acvp.records(questions, half)
 
 
 def _other_half(
-    path: Path, half: acvp.VectorSet, loaded: dict[Path, list[Record] | acvp.VectorSet]
+    path: Path, half: acvp.VectorSet, halves: dict[Path, list[acvp.VectorSet]]
 ) -> tuple[Path, acvp.VectorSet]:
     """Looks beside the file first: all of NIST's sample sets have the same number."""
     wanted = "expectedResults.json" if half.has_questions else "prompt.json"
-    beside = [each for each in loaded if each.parent == path.parent]
-    beside += [
-        each for each in path.parent.glob(f"{wanted}*") if each.name in (wanted, f"{wanted}.gz")
-    ]
-    for candidate in dict.fromkeys([*beside, *loaded]):
-        other = loaded[candidate] if candidate in loaded else _load(candidate, None)
-        if (
-            isinstance(other, acvp.VectorSet)
-            and other.has_questions != half.has_questions
-            and acvp.belong_together(half, other)
-        ):
-            return candidate, other
-    raise InputError(f"{path} is half of an ACVP vector set; give its {wanted} too")
+    named = [path.with_name(name) for name in (wanted, f"{wanted}.gz")]
+    beside = [each for each in halves if each.parent == path.parent]
+    for candidate in dict.fromkeys([*beside, *filter(Path.is_file, named), *halves]):
+        if candidate not in halves:
+            halves[candidate] = _load(candidate, None)[1]
+        if partner := acvp.partner(half, halves[candidate]):
+            return candidate, partner
+    raise InputError(f"{path} is half of an ACVP vector set{half.number}; give its {wanted} too")
+
+
+def _without_repeats(
+    result: dict[Path, list[Record]], named: list[Path]
+) -> dict[Path, list[Record]]:
+    """In a folder, a projection stands for the prompt beside it, as far as the two agree."""
+    projections = {
+        path.parent: {(record.alg, record.id): record for record in records}
+        for path, records in result.items()
+        if path.name.startswith(_PROJECTION)
+    }
+
+    def is_repeat(record: Record, folder: Path) -> bool:
+        twin = projections[folder].get((record.alg, record.id))
+        if twin is None or twin.unsupported != record.unsupported:
+            return False
+        return all(twin.get(name) == value for name, value in record.fields.items())
+
+    for path in list(result):
+        if path.name.startswith("prompt.json") and path.parent in projections and path not in named:
+            result[path] = [record for record in result[path] if not is_repeat(record, path.parent)]
+            if not result[path]:
+                del result[path]
+    return result
