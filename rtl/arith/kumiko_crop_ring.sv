@@ -12,11 +12,13 @@ module kumiko_crop_ring #(
   parameter bit          Negacyclic = 1'b1
 ) (
   input  logic                        clk_i,
-  input  logic                        rst_ni,
+  input  logic                        flush_i,
+
   input  logic [CodeWidth-1:0]        secret_i[Length],
   input  logic                        step_i,
   input  logic [Width-1:0]            factor_i,
   input  logic                        turn_i,    // high in the cycle after each step_i too
+
   input  logic                        drain_i,   // never together with turn_i
   input  logic                        middle_i,  // sum_o starts at accumulator Length / 2, not 0
   output logic [Lanes-1:0][Width-1:0] sum_o
@@ -55,61 +57,75 @@ module kumiko_crop_ring #(
 
   // Row r multiplies by digit r of each code. One-bit digits make a shift-and-add multiplier;
   // wider ones look up a table of the factor's multiples, which the whole row shares.
-  for (genvar r = 0; r < Rows; r++) begin : gen_row
-    localparam int unsigned Low = r * DigitWidth;
-    localparam int unsigned IndexWidth = r < Rows - 1 ? DigitWidth : Bits - Low;
+  generate
+    for (genvar r = 0; r < Rows; r++) begin : gen_row
+      localparam int unsigned Low = r * DigitWidth;
+      localparam int unsigned IndexWidth = r < Rows - 1 ? DigitWidth : Bits - Low;
 
-    coeff_t multiples[2**IndexWidth], earlier[Length], sums[Length];
-    logic [IndexWidth:0] digits[Length];
+      coeff_t multiples[2**IndexWidth], earlier[Length], sums[Length];
+      logic [IndexWidth:0] digits[Length];
 
-    for (genvar k = 0; k < 2 ** IndexWidth; k++) begin : gen_multiple
-      localparam bit Negative = r == Rows - 1 && k >= 2 ** (IndexWidth - 1);
-      localparam int By = Bound > 0 ? (k > Bound ? Bound : k) : Negative ? k - 2 ** IndexWidth : k;
+      for (genvar k = 0; k < 2 ** IndexWidth; k++) begin : gen_multiple
+        localparam bit Negative = r == Rows - 1 && k >= 2 ** (IndexWidth - 1);
+        localparam int Size = k > Bound ? Bound : k;
+        localparam int Digit = Negative ? k - 2 ** IndexWidth : k;
+        localparam int By = Bound > 0 ? Size : Digit;
 
-      if (By == 0) begin : gen_zero
-        assign multiples[k] = '0;
-      end else begin : gen_register
-        logic [Width-1-Low:0] multiple_q;
-        assign multiples[k] = Width'(multiple_q) << Low;
+        if (By == 0) begin : gen_zero
+          assign multiples[k] = '0;
+        end else begin : gen_register
+          logic [Width-1-Low:0] multiple_q;
+          assign multiples[k] = Width'(multiple_q) << Low;
 
-        always_ff @(posedge clk_i or negedge rst_ni) begin
-          if (!rst_ni) multiple_q <= '0;
-          else multiple_q <= (Width - Low)'(scale(factor, By));
+          always_ff @(posedge clk_i) multiple_q <= (Width - Low)'(scale(factor, By));
         end
       end
-    end
 
-    always_comb begin
-      for (int i = 0; i < Length; i++) begin
-        logic [CodeWidth-1:0] code;
-        code = secret_i[i<Offset ? i+Length-Offset : i-Offset];
-        digits[i] = {
-          (Bound > 0 && code[CodeWidth-1]) ^ (Negacyclic && i < Offset), IndexWidth'(code >> Low)
-        };
+      always_comb begin
+        for (int i = 0; i < Length; i++) begin
+          logic [CodeWidth-1:0] code;
+          logic                 negative, wrapped;
+          code      = secret_i[i<Offset ? i+Length-Offset : i-Offset];
+          negative  = Bound > 0 && code[CodeWidth-1];
+          wrapped   = Negacyclic && i < Offset;
+          digits[i] = {negative ^ wrapped, IndexWidth'(code >> Low)};
+        end
       end
+
+      if (r == 0) begin : gen_first
+        assign earlier = turned;
+      end else begin : gen_chained
+        assign earlier = gen_row[r-1].sums;
+      end
+
+      kumiko_mac_row #(
+        .Length    (Length),
+        .Width     (Width),
+        .IndexWidth(IndexWidth),
+        .OwnAdder  (Rows == 1)
+      ) u_row (
+        .multiples_i(multiples),
+        .digits_i   (digits),
+        .sums_i     (earlier),
+        .sums_o     (sums)
+      );
     end
+  endgenerate
 
-    if (r == 0) begin : gen_first
-      assign earlier = turned;
-    end else begin : gen_chained
-      assign earlier = gen_row[r-1].sums;
-    end
-
-    kumiko_mac_row #(
-      .Length    (Length),
-      .Width     (Width),
-      .IndexWidth(IndexWidth),
-      .OwnAdder  (Rows == 1)
-    ) u_row (
-      .multiples_i(multiples),
-      .digits_i   (digits),
-      .sums_i     (earlier),
-      .sums_o     (sums)
-    );
-  end
-
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) ring_q <= '{default: '0};
+  always_ff @(posedge clk_i) begin
+    if (flush_i) ring_q <= '{default: '0};
     else if (turn_i || drain_i) ring_q <= gen_row[Rows-1].sums;
   end
+
+`ifndef SYNTHESIS
+  logic stepped_q;
+
+  always_ff @(posedge clk_i) begin
+    stepped_q <= step_i && !flush_i;
+    if (!flush_i) begin
+      turns_after_each_step: assert (turn_i || !stepped_q);
+      never_turns_and_drains: assert (!(turn_i && drain_i));
+    end
+  end
+`endif
 endmodule

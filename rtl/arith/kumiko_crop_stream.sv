@@ -1,20 +1,26 @@
-// The Dual-CROP back end of kumiko_polymul. Dual-CROP wants coefficients j and 128 + j of a factor
+// The Dual-CROP back end of kumiko_direct. Dual-CROP wants coefficients j and 128 + j of a factor
 // together, so each half of the factor has a queue; a product starts when the upper half does,
 // and takes 128 cycles. The next secret, the next factor and a whole result are buffered.
-module kumiko_crop_stream #(
-  parameter int unsigned N = 4
+module kumiko_crop_stream
+  import kumiko_pkg::*;
+#(
+  parameter int unsigned N        = 4,
+  parameter int unsigned RamPorts = 2
 ) (
   input  logic               clk_i,
-  input  logic               rst_ni,
-  input  kumiko_pkg::wipe_t  wipe_i,
+  input  logic               flush_i,
+  input  wipe_t              wipe_i,
   output logic               active_o,
+
   input  logic               secret_valid_i,
   output logic               secret_ready_o,
-  input  logic [N-1:0][ 3:0] secret_data_i,
+  input  logic [N-1:0][3:0]  secret_data_i,
+
   input  logic               factor_valid_i,
   output logic               factor_ready_o,
   input  logic [N-1:0][12:0] factor_data_i,
   input  logic               factor_last_i,
+
   output logic               product_valid_o,
   input  logic               product_ready_i,
   output logic [N-1:0][12:0] product_data_o
@@ -33,8 +39,8 @@ module kumiko_crop_stream #(
   assign factor_ready_o = upper ? high_room : low_room;
   assign pairs_taken    = low_valid && high_valid && pairs_ready;
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) beat_q <= '0;
+  always_ff @(posedge clk_i) begin
+    if (flush_i) beat_q <= '0;
     else if (factor_valid_i && factor_ready_o) beat_q <= beat_q + 1'b1;
   end
 
@@ -42,9 +48,11 @@ module kumiko_crop_stream #(
     for (int i = 0; i < N; i++) pairs[i] = {high[i], low[i]};
   end
 
-  kumiko_wide_fifo #(.Width(N * 13), .Depth(HalfDepth)) u_low (
+  kumiko_ram_fifo #(
+    .Width(N * 13), .Depth(HalfDepth), .Ports(RamPorts), .ReadsFirst(1'b1)
+  ) u_low (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .in_valid_i (factor_valid_i && !upper),
     .in_ready_o (low_room),
@@ -54,9 +62,11 @@ module kumiko_crop_stream #(
     .out_data_o (low)
   );
 
-  kumiko_wide_fifo #(.Width(N * 13 + 1), .Depth(HalfDepth)) u_high (
+  kumiko_ram_fifo #(
+    .Width(N * 13 + 1), .Depth(HalfDepth), .Ports(RamPorts), .ReadsFirst(1'b1)
+  ) u_high (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .in_valid_i (factor_valid_i && upper),
     .in_ready_o (high_room),
@@ -68,7 +78,7 @@ module kumiko_crop_stream #(
 
   kumiko_narrow #(.Width(2 * 13), .Parts(N)) u_narrow (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (low_valid && high_valid),
     .in_ready_o (pairs_ready),
     .in_data_i  (pairs),
@@ -77,7 +87,7 @@ module kumiko_crop_stream #(
     .out_data_o (pair)
   );
 
-  kumiko_crop #(
+  kumiko_crop_engine #(
     .Length     (256),
     .Width      (13),
     .SecretWidth(4),
@@ -88,7 +98,7 @@ module kumiko_crop_stream #(
     .Prefetch   (1'b1)
   ) u_crop (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .active_o,
     .secret_valid_i,
     .secret_ready_o,
@@ -102,9 +112,9 @@ module kumiko_crop_stream #(
     .product_data_o (sum)
   );
 
-  kumiko_wide_fifo #(.Width(N * 13), .Depth(Beats)) u_results (
+  kumiko_ram_fifo #(.Width(N * 13), .Depth(Beats), .Ports(RamPorts)) u_results (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .wipe_i,
     .in_valid_i (sum_valid),
     .in_ready_o (sum_ready),

@@ -7,10 +7,10 @@ module kumiko_mac_row #(
   parameter int unsigned IndexWidth = 3,
   parameter bit          OwnAdder   = 1'b1  // else a chain of rows may become one carry-save tree
 ) (
-  input  logic [   Width-1:0] multiples_i[2**IndexWidth],
-  input  logic [IndexWidth:0] digits_i   [Length],
-  input  logic [   Width-1:0] sums_i     [Length],
-  output logic [   Width-1:0] sums_o     [Length]
+  input  logic [Width-1:0]    multiples_i[2**IndexWidth],
+  input  logic [IndexWidth:0] digits_i[Length],
+  input  logic [Width-1:0]    sums_i[Length],
+  output logic [Width-1:0]    sums_o[Length]
 );
   // Subtraction is inversion with a carry in. Spelled as an extra low bit, that carry also keeps
   // synthesis from merging the adder with the next row's, which is faster but takes more LUTs.
@@ -20,26 +20,28 @@ module kumiko_mac_row #(
     return sum + term + Width'(subtract);
   endfunction
 
-  if (IndexWidth == 3) begin : gen_two_steps
-    // A 4:1 choice fills one 6-input LUT. Left to themselves, mappers cut it elsewhere and need
-    // one LUT more for each bit.
-    (* keep *) logic [Width-1:0] lower[Length];
+  generate
+    if (IndexWidth == 3) begin : gen_two_steps
+      // A 4:1 choice fills one 6-input LUT. Left to themselves, mappers cut it elsewhere and need
+      // one LUT more for each bit.
+      (* keep *) logic [Width-1:0] lower[Length];
 
-    always_comb begin
-      for (int i = 0; i < Length; i++) begin
-        logic [Width-1:0] upper;
-        lower[i]  = multiples_i[{1'b0, digits_i[i][1:0]}];
-        upper     = multiples_i[{1'b1, digits_i[i][1:0]}];
-        sums_o[i] = add(sums_i[i], digits_i[i][2] ? upper : lower[i], digits_i[i][3]);
+      always_comb begin
+        for (int i = 0; i < Length; i++) begin
+          logic [Width-1:0] upper;
+          lower[i]  = multiples_i[{1'b0, digits_i[i][1:0]}];
+          upper     = multiples_i[{1'b1, digits_i[i][1:0]}];
+          sums_o[i] = add(sums_i[i], digits_i[i][2] ? upper : lower[i], digits_i[i][3]);
+        end
+      end
+    end else begin : gen_one_step
+      always_comb begin
+        for (int i = 0; i < Length; i++) begin
+          logic [Width-1:0] term;
+          term      = multiples_i[digits_i[i][IndexWidth-1:0]];
+          sums_o[i] = add(sums_i[i], term, digits_i[i][IndexWidth]);
+        end
       end
     end
-  end else begin : gen_one_step
-    always_comb begin
-      for (int i = 0; i < Length; i++) begin
-        logic [Width-1:0] term;
-        term      = multiples_i[digits_i[i][IndexWidth-1:0]];
-        sums_o[i] = add(sums_i[i], term, digits_i[i][IndexWidth]);
-      end
-    end
-  end
+  endgenerate
 endmodule

@@ -6,9 +6,11 @@ module kumiko_schoolbook_feed #(
   parameter int unsigned N    = 4
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,
+  input  logic                  flush_i,
+
   output logic                  in_ready_o,
-  input  logic [   N-1:0][12:0] in_data_i,
+  input  logic [N-1:0][12:0]    in_data_i,
+
   input  logic                  step_i,   // take data_o; only while in_data_i is valid
   output logic [Rows-1:0][12:0] data_o,
   output logic                  first_o,  // data_o is a polynomial's first step
@@ -25,8 +27,8 @@ module kumiko_schoolbook_feed #(
   assign last_o     = &newest_q;
   assign in_ready_o = step_i && 32'(place) + Rows >= N;
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
+  always_ff @(posedge clk_i) begin
+    if (flush_i) begin
       newest_q <= Start;
       first_o  <= 1'b1;
     end else if (step_i) begin
@@ -35,19 +37,21 @@ module kumiko_schoolbook_feed #(
     end
   end
 
-  if (Zeros == 0) begin : gen_aligned
-    logic [N/Rows-1:0][Rows-1:0][12:0] steps;
-    assign steps  = in_data_i;
-    assign data_o = steps[32'(place)/Rows];
-  end else begin : gen_straddling
-    logic [Rows-2:0][12:0] tail_q;  // the end of the beat before
-    logic [N+Rows-2:0][12:0] window;
-    assign window = {in_data_i, tail_q};
-    assign data_o = window[$clog2(N+Rows-1)'(place)+:Rows];
+  generate
+    if (Zeros == 0) begin : gen_aligned
+      logic [N/Rows-1:0][Rows-1:0][12:0] steps;
+      assign steps  = in_data_i;
+      assign data_o = steps[32'(place)/Rows];
+    end else begin : gen_straddling
+      logic [Rows-2:0][12:0] tail_q;  // the end of the beat before
+      logic [N+Rows-2:0][12:0] window;
+      assign window = {in_data_i, tail_q};
+      assign data_o = window[$clog2(N+Rows-1)'(place)+:Rows];
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) tail_q <= '0;
-      else if (in_ready_o) tail_q <= last_o ? '0 : in_data_i[N-1-:Rows-1];
+      always_ff @(posedge clk_i) begin
+        if (flush_i) tail_q <= '0;
+        else if (in_ready_o) tail_q <= last_o ? '0 : in_data_i[N-1-:Rows-1];
+      end
     end
-  end
+  endgenerate
 endmodule

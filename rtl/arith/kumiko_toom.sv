@@ -1,50 +1,68 @@
-// The Toom-Cook back end of kumiko_polymul (Ghosh et al.): striding Toom-Cook-4 with lazy
-// interpolation. Operands are evaluated as they arrive, four coefficients per cycle. The seven
-// points accumulate a whole sum of products, which is interpolated once, on its way out.
-// A product takes 64 cycles for its secret, then about Macs + 4096 / Macs. A finished sum waits
-// in the points: one more secret and factor are taken, but their product waits until it has left.
-module kumiko_toom #(
+// The Toom-Cook back end of kumiko_direct (Ghosh et al.): striding Toom-Cook-4 with lazy
+// interpolation. The seven points accumulate a whole sum of products, which is interpolated once,
+// on its way out. They work in step, so they share three RAMs: for the secret, which is evaluated
+// before it is stored; for the factor, which is read only once and evaluated then; and for the sum.
+//
+// A product takes 4096 / Macs cycles, and the next starts 2 Macs + 2 cycles later if its secret
+// streams in during the last 64. A finished sum waits in its RAM: one more secret and factor are
+// taken, but their product waits until it has left.
+module kumiko_toom
+  import kumiko_pkg::*;
+  import kumiko_toom_pkg::*;
+#(
   parameter int unsigned Macs = 4,  // in each point
   parameter int unsigned N    = 4
 ) (
   input  logic               clk_i,
-  input  logic               rst_ni,
-  input  kumiko_pkg::wipe_t  wipe_i,
+  input  logic               flush_i,
+  input  wipe_t              wipe_i,
   output logic               active_o,
+
   input  logic               secret_valid_i,
   output logic               secret_ready_o,
-  input  logic [N-1:0][ 3:0] secret_data_i,
+  input  logic [N-1:0][3:0]  secret_data_i,
+
   input  logic               factor_valid_i,
   output logic               factor_ready_o,
   input  logic [N-1:0][12:0] factor_data_i,
   input  logic               factor_last_i,
+
   output logic               product_valid_o,
   input  logic               product_ready_i,
   output logic [N-1:0][12:0] product_data_o
 );
-  kumiko_toom_pkg::control_t control;
-  kumiko_toom_pkg::points_t values, sums;
-  logic [3:0][3:0] secret;
-  logic [3:0][12:0] factor, product;
-  logic [3:0][15:0] operand;
+  access_t          secret_access, factor_access, sum_access;
+  cells_t           cells;
+  secret_points_t   secrets;
+  points_t          values, sums, totals;
+  logic [3:0][3:0]  secret;
+  logic [3:0][12:0] factor, stored_factor, product;
+  logic [3:0][12:0] operand_q;
+  logic [3:0][15:0] extended;
   logic secret_valid, secret_ready, factor_valid, factor_ready, product_valid, product_ready;
-  logic sums_valid, sums_ready, sums_wrapped;
+  logic factor_fetched, multiplying, finished, read_out, sums_valid, sums_ready, sums_wrapped;
 
-  assign active_o = control.accumulate || (sums_valid && sums_ready);
+  assign active_o = multiplying || (sums_valid && sums_ready);
 
-  // One evaluator serves both operands, and rests at zero between them.
-  always_comb begin
+  // One evaluator serves both operands, and rests at zero between them. Of a secret's values only
+  // the low bits count, so its sign needs no extension beyond the register.
+  always_ff @(posedge clk_i) begin
     for (int i = 0; i < 4; i++) begin
-      operand[i] = (control.store_secret ? 16'($signed(secret[i])) : '0) |
-                   (control.store_factor ? 16'(factor[i]) : '0);
+      if (factor_fetched) operand_q[i] <= stored_factor[i];
+      else if (secret_valid && secret_ready && !flush_i) operand_q[i] <= 13'($signed(secret[i]));
+      else operand_q[i] <= '0;
     end
   end
 
-  assign values = kumiko_toom_pkg::evaluate(operand);
+  always_comb begin
+    for (int i = 0; i < 4; i++) extended[i] = 16'(operand_q[i]);
+  end
+
+  assign values = evaluate(extended);
 
   kumiko_narrow #(.Width(4 * 4), .Parts(N / 4)) u_secret (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (secret_valid_i),
     .in_ready_o (secret_ready_o),
     .in_data_i  (secret_data_i),
@@ -55,7 +73,7 @@ module kumiko_toom #(
 
   kumiko_narrow #(.Width(4 * 13), .Parts(N / 4)) u_factor (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (factor_valid_i),
     .in_ready_o (factor_ready_o),
     .in_data_i  (factor_data_i),
@@ -66,47 +84,104 @@ module kumiko_toom #(
 
   kumiko_toom_control #(.Macs(Macs)) u_control (
     .clk_i,
-    .rst_ni,
-    .secret_valid_i(secret_valid),
-    .secret_ready_o(secret_ready),
-    .factor_valid_i(factor_valid),
-    .factor_ready_o(factor_ready),
+    .flush_i,
+    .active_o        (multiplying),
+    .secret_valid_i  (secret_valid),
+    .secret_ready_o  (secret_ready),
+    .factor_valid_i  (factor_valid),
+    .factor_ready_o  (factor_ready),
     .factor_last_i,
-    .sums_valid_o  (sums_valid),
-    .sums_ready_i  (sums_ready),
-    .sums_wrapped_o(sums_wrapped),
-    .control_o     (control)
+    .secret_o        (secret_access),
+    .factor_o        (factor_access),
+    .factor_fetched_o(factor_fetched),
+    .sum_o           (sum_access),
+    .cells_o         (cells),
+    .finished_o      (finished),
+    .read_out_i      (read_out)
   );
 
-  // An evaluated secret is within +-5 at 0 and infinity, +-20 at +-1, and +-75 elsewhere.
-  kumiko_toom_point #(.Macs(Macs), .Width(14), .SecretWidth(4)) u_zero (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control), .value_i(values.zero), .sum_o(sums.zero)
+  kumiko_ram #(.Width($bits(secrets)), .Depth(64)) u_secret_ram (
+    .clk_i,
+    .wipe_i,
+    .we_i   (secret_access.write),
+    .waddr_i(secret_access.write_index),
+    .wdata_i(shorten(values)),
+    .re_i   (secret_access.read),
+    .raddr_i(secret_access.read_index),
+    .rdata_o(secrets)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(14), .SecretWidth(6)) u_one (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control), .value_i(values.one), .sum_o(sums.one)
+
+  kumiko_ram #(.Width($bits(factor)), .Depth(64), .Ports(1)) u_factor_ram (
+    .clk_i,
+    .wipe_i,
+    .we_i   (factor_access.write),
+    .waddr_i(factor_access.write_index),
+    .wdata_i(factor),
+    .re_i   (factor_access.read),
+    .raddr_i(factor_access.read_index),
+    .rdata_o(stored_factor)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(14), .SecretWidth(6)) u_minus_one (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control),
-    .value_i(values.minus_one), .sum_o(sums.minus_one)
+
+  kumiko_toom_sums u_sums (
+    .clk_i,
+    .flush_i,
+    .wipe_i,
+    .access_i  (sum_access),
+    .data_i    (totals),
+    .finished_i(finished),
+    .read_out_o(read_out),
+    .valid_o   (sums_valid),
+    .ready_i   (sums_ready),
+    .wrapped_o (sums_wrapped),
+    .data_o    (sums)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(16), .SecretWidth(8)) u_half (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control), .value_i(values.half), .sum_o(sums.half)
+
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.zero)), .SecretWidth($bits(secrets.zero))
+  ) u_zero (
+    .clk_i, .cells_i(cells), .secret_i(secrets.zero), .factor_i(values.zero),
+    .sum_i(sums.zero), .sum_o(totals.zero)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(16), .SecretWidth(8)) u_minus_half (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control),
-    .value_i(values.minus_half), .sum_o(sums.minus_half)
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.one)), .SecretWidth($bits(secrets.one))
+  ) u_one (
+    .clk_i, .cells_i(cells), .secret_i(secrets.one), .factor_i(values.one),
+    .sum_i(sums.one), .sum_o(totals.one)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(14), .SecretWidth(8)) u_two (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control), .value_i(values.two), .sum_o(sums.two)
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.minus_one)), .SecretWidth($bits(secrets.minus_one))
+  ) u_minus_one (
+    .clk_i, .cells_i(cells), .secret_i(secrets.minus_one), .factor_i(values.minus_one),
+    .sum_i(sums.minus_one), .sum_o(totals.minus_one)
   );
-  kumiko_toom_point #(.Macs(Macs), .Width(15), .SecretWidth(4)) u_infinity (
-    .clk_i, .rst_ni, .wipe_i, .control_i(control),
-    .value_i(values.infinity), .sum_o(sums.infinity)
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.half)), .SecretWidth($bits(secrets.half))
+  ) u_half (
+    .clk_i, .cells_i(cells), .secret_i(secrets.half), .factor_i(values.half),
+    .sum_i(sums.half), .sum_o(totals.half)
+  );
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.minus_half)), .SecretWidth($bits(secrets.minus_half))
+  ) u_minus_half (
+    .clk_i, .cells_i(cells), .secret_i(secrets.minus_half), .factor_i(values.minus_half),
+    .sum_i(sums.minus_half), .sum_o(totals.minus_half)
+  );
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.two)), .SecretWidth($bits(secrets.two))
+  ) u_two (
+    .clk_i, .cells_i(cells), .secret_i(secrets.two), .factor_i(values.two),
+    .sum_i(sums.two), .sum_o(totals.two)
+  );
+  kumiko_toom_point #(
+    .Macs(Macs), .Width($bits(sums.infinity)), .SecretWidth($bits(secrets.infinity))
+  ) u_infinity (
+    .clk_i, .cells_i(cells), .secret_i(secrets.infinity), .factor_i(values.infinity),
+    .sum_i(sums.infinity), .sum_o(totals.infinity)
   );
 
   kumiko_toom_interpolate u_interpolate (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i  (sums_valid),
     .in_ready_o  (sums_ready),
     .in_wrapped_i(sums_wrapped),
@@ -118,7 +193,7 @@ module kumiko_toom #(
 
   kumiko_widen #(.Width(4 * 13), .Parts(N / 4)) u_product (
     .clk_i,
-    .rst_ni,
+    .flush_i,
     .in_valid_i (product_valid),
     .in_ready_o (product_ready),
     .in_data_i  (product),

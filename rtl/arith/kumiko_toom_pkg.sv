@@ -11,24 +11,32 @@ package kumiko_toom_pkg;
     logic [13:0] minus_one, one, zero;
   } points_t;
 
-  typedef logic [5:0] index_t;
-
-  // What the seven point multipliers do in a cycle, all alike.
+  // An evaluated secret is within +-5 at 0 and infinity, +-20 at +-1, and +-75 elsewhere.
   typedef struct packed {
-    logic   store_secret, store_factor;
-    index_t store_index;
-    logic   fetch_secret;  // stage 0
-    index_t secret_index;
-    logic   shift;  // stage 1
-    logic   negate_secret, negate_window;  // the coefficient that enters; those that move on
-    logic   fetch_factors;
-    index_t factor_index;  // of the first
-    logic   fetch_sum;
-    index_t fetch_index;
-    logic   accumulate;  // stage 2
-    logic   from_zero;
-    index_t sum_index;
-  } control_t;
+    logic [3:0] infinity;
+    logic [7:0] two, minus_half, half;
+    logic [5:0] minus_one, one;
+    logic [3:0] zero;
+  } secret_points_t;
+
+  typedef logic [5:0] index_t;  // of a coefficient in y
+
+  localparam int unsigned MaxMacs = 8;
+
+  // What the seven point multipliers do in a cycle, all alike. Bit c is for cell c of each chain.
+  typedef struct packed {
+    logic               secret_valid;  // the secret's RAM gives a coefficient
+    logic [MaxMacs-1:0] load;          // take a new coefficient of the factor
+    logic [MaxMacs-1:0] subtract;      // this cycle's product has passed y^63
+  } cells_t;
+
+  // What one RAM does in a cycle.
+  typedef struct packed {
+    logic   write;
+    index_t write_index;
+    logic   read;
+    index_t read_index;
+  } access_t;
 
   // Modulo 2^16 and exact, since no division comes in yet.
   function automatic points_t evaluate(logic [3:0][15:0] a);
@@ -45,6 +53,20 @@ package kumiko_toom_pkg;
         minus_half: scaled_even - scaled_odd,
         two: 14'(a[0] + (a[1] << 1) + (a[2] << 2) + (a[3] << 3)),
         infinity: 15'(a[3])
+    };
+  endfunction
+
+  function automatic secret_points_t shorten(points_t p);
+    logic unused_signs;
+    unused_signs = ^p;
+    return '{
+        zero: 4'(p.zero),
+        one: 6'(p.one),
+        minus_one: 6'(p.minus_one),
+        half: 8'(p.half),
+        minus_half: 8'(p.minus_half),
+        two: 8'(p.two),
+        infinity: 4'(p.infinity)
     };
   endfunction
 endpackage

@@ -1,23 +1,27 @@
-// One point of Toom-Cook: a multiply-accumulator modulo (y^64 + 1, 2^Width) with three local RAMs,
-// for the secret, the factor and the sum. Macs coefficients of the factor stay in the RAMs' output
-// registers for 64 cycles, while the secret slides past them and one coefficient of the sum is
-// updated in each cycle. kumiko_toom_control gives the schedule.
-module kumiko_toom_point #(
+// One point of Toom-Cook: a chain of Macs multiply-accumulate cells, modulo 2^Width.
+//
+// Each cell keeps one coefficient of the factor for 64 cycles, and all see the same coefficient of
+// the secret, one cycle after secret_i. A coefficient of the sum enters at cell 0, moves on by one
+// cell per cycle, and is at sum_o after Macs - 1 cycles. kumiko_toom_control gives the schedule.
+// Without a secret the cells add nothing, so the registers need neither an enable nor a clear.
+module kumiko_toom_point
+  import kumiko_toom_pkg::*;
+#(
   parameter int unsigned Macs        = 4,
   parameter int unsigned Width       = 16,
   parameter int unsigned SecretWidth = 8    // even
 ) (
-  input  logic                      clk_i,
-  input  logic                      rst_ni,
-  input  kumiko_pkg::wipe_t         wipe_i,
-  input  kumiko_toom_pkg::control_t control_i,
-  input  logic [Width-1:0]          value_i,  // an evaluated coefficient, to store
-  output logic [Width-1:0]          sum_o     // the coefficient that was fetched last
+  input  logic                   clk_i,
+  input  cells_t                 cells_i,
+
+  input  logic [SecretWidth-1:0] secret_i,
+  input  logic [Width-1:0]       factor_i,
+  input  logic [Width-1:0]       sum_i,
+  output logic [Width-1:0]       sum_o
 );
-  localparam int unsigned Depth = Macs > 4 ? 16 : 64 / Macs;  // no RAM has under 16 words
   localparam int unsigned Digits = SecretWidth / 2;
 
-  typedef logic [$clog2(Depth)-1:0] row_t;
+  typedef logic [Width-1:0] coeff_t;
   typedef struct packed {logic negative, two, one;} digit_t;
   typedef digit_t [Digits-1:0] digits_t;
 
@@ -32,74 +36,42 @@ module kumiko_toom_point #(
     return digits;
   endfunction
 
-  function automatic digits_t signs(logic negative);
-    return {Digits{negative, 2'b00}};
+  // sum +- factor * secret. A negative partial product is inverted, and gets a carry in.
+  function automatic coeff_t accumulate(coeff_t sum, factor, digits_t secret, logic subtract);
+    coeff_t term, carries;
+    logic   negative;
+    carries = '0;
+    for (int d = 0; d < Digits; d++) begin
+      negative     = secret[d].negative ^ subtract;
+      term         = (factor & {Width{secret[d].one}}) | ((factor << 1) & {Width{secret[d].two}});
+      sum          = sum + ((term ^ {Width{negative}}) << (2 * d));
+      carries[2*d] = negative;
+    end
+    return sum + carries;
   endfunction
 
-  // All partial products form one sum, which synthesis builds as one carry-save tree.
-  function automatic logic [Width-1:0] dot(logic [Macs-1:0][Width-1:0] a, digits_t [Macs-1:0] s);
-    logic [Width-1:0] sum, term, carries;
-    sum = '0;
-    for (int k = 0; k < Macs; k++) begin
-      carries = '0;
-      for (int d = 0; d < Digits; d++) begin
-        term = (a[k] & {Width{s[k][d].one}}) | ((a[k] << 1) & {Width{s[k][d].two}});
-        sum += (term ^ {Width{s[k][d].negative}}) << (2 * d);
-        carries[2*d] = s[k][d].negative;
+  digits_t secret_q;
+  logic    unused_cells;
+
+  assign unused_cells = ^cells_i;  // a short chain leaves some
+
+  always_ff @(posedge clk_i) secret_q <= cells_i.secret_valid ? recode({secret_i, 1'b0}) : '0;
+
+  generate
+    for (genvar c = 0; c < Macs; c++) begin : gen_cell
+      coeff_t factor_q, earlier, sum;
+
+      assign sum = accumulate(earlier, factor_q, secret_q, cells_i.subtract[c]);
+
+      always_ff @(posedge clk_i) if (cells_i.load[c]) factor_q <= factor_i;
+
+      if (c == 0) begin : gen_first
+        assign earlier = sum_i;
+      end else begin : gen_chained
+        always_ff @(posedge clk_i) earlier <= gen_cell[c-1].sum;
       end
-      sum += carries;
     end
-    return sum;
-  endfunction
+  endgenerate
 
-  logic [SecretWidth-1:0] secret;
-  digits_t [Macs-1:0] window_q;  // element k lags k coefficients behind
-  logic [Macs-1:0][Width-1:0] factors;
-  logic [Macs-1:0] store_bank;
-  logic [Width-1:0] total;
-
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
-      window_q <= '0;
-    end else if (control_i.shift) begin
-      window_q[0] <= recode({secret, 1'b0}) ^ signs(control_i.negate_secret);
-      for (int k = 1; k < Macs; k++) window_q[k] <= window_q[k-1] ^ signs(control_i.negate_window);
-    end
-  end
-
-  assign total      = dot(factors, window_q) + (control_i.from_zero ? '0 : sum_o);
-  assign store_bank = Macs'(control_i.store_factor) << (32'(control_i.store_index) % Macs);
-
-  kumiko_ram #(.Width(SecretWidth), .Depth(64)) u_secret (
-    .clk_i,
-    .wipe_i,
-    .we_i   (control_i.store_secret),
-    .waddr_i(control_i.store_index),
-    .wdata_i(value_i[SecretWidth-1:0]),
-    .re_i   (control_i.fetch_secret),
-    .raddr_i(control_i.secret_index),
-    .rdata_o(secret)
-  );
-
-  kumiko_ram_banks #(.Count(Macs), .Width(Width), .Depth(Depth)) u_factor (
-    .clk_i,
-    .wipe_i,
-    .we_i   (store_bank),
-    .waddr_i({Macs{row_t'(control_i.store_index >> $clog2(Macs))}}),
-    .wdata_i({Macs{value_i}}),
-    .re_i   ({Macs{control_i.fetch_factors}}),
-    .raddr_i({Macs{row_t'(control_i.factor_index >> $clog2(Macs))}}),
-    .rdata_o(factors)
-  );
-
-  kumiko_ram #(.Width(Width), .Depth(64)) u_sum (
-    .clk_i,
-    .wipe_i,
-    .we_i   (control_i.accumulate),
-    .waddr_i(control_i.sum_index),
-    .wdata_i(total),
-    .re_i   (control_i.fetch_sum),
-    .raddr_i(control_i.fetch_index),
-    .rdata_o(sum_o)
-  );
+  assign sum_o = gen_cell[Macs-1].sum;
 endmodule

@@ -1,39 +1,49 @@
 // Joins each Parts words of a stream into one, the first lowest. The last part passes straight
 // through, so there is no latency, and in_ready_o follows out_ready_i combinationally.
+// During a flush, in_data_i runs through the stored parts.
 module kumiko_widen #(
   parameter int unsigned Width = 13,  // of one part
   parameter int unsigned Parts = 4    // a power of two
 ) (
   input  logic                        clk_i,
-  input  logic                        rst_ni,
+  input  logic                        flush_i,
+
   input  logic                        in_valid_i,
   output logic                        in_ready_o,
   input  logic [Width-1:0]            in_data_i,
+
   output logic                        out_valid_o,
   input  logic                        out_ready_i,
   output logic [Parts-1:0][Width-1:0] out_data_o
 );
-  if (Parts == 1) begin : gen_wire
-    logic unused_clock;
-    assign unused_clock = clk_i ^ rst_ni;
-    assign in_ready_o   = out_ready_i;
-    assign out_valid_o  = in_valid_i;
-    assign out_data_o   = in_data_i;
-  end else begin : gen_collect
-    logic [$clog2(Parts)-1:0] part_q;
-    logic [Parts-2:0][Width-1:0] earlier_q;
-    assign in_ready_o  = out_ready_i || !(&part_q);
-    assign out_valid_o = in_valid_i && &part_q;
-    assign out_data_o  = {in_data_i, earlier_q};
+  generate
+    if (Parts == 1) begin : gen_wire
+      logic unused_clock;
+      assign unused_clock = clk_i ^ flush_i;
+      assign in_ready_o   = out_ready_i;
+      assign out_valid_o  = in_valid_i;
+      assign out_data_o   = in_data_i;
+    end else begin : gen_collect
+      logic [$clog2(Parts)-1:0]    part_q;
+      logic [Parts-2:0][Width-1:0] earlier_q;
+      logic                        take;
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
-        part_q    <= '0;
-        earlier_q <= '0;
-      end else if (in_valid_i && in_ready_o) begin
-        part_q    <= part_q + 1'b1;
-        earlier_q <= out_data_o[Parts-1:1];
+      assign take        = in_valid_i && in_ready_o;
+      assign in_ready_o  = out_ready_i || !(&part_q);
+      assign out_valid_o = in_valid_i && &part_q;
+      assign out_data_o  = {in_data_i, earlier_q};
+
+      always_ff @(posedge clk_i) begin
+        if (flush_i) part_q <= '0;
+        else if (take) part_q <= part_q + 1'b1;
+        if (take || flush_i) earlier_q <= out_data_o[Parts-1:1];
       end
     end
-  end
+  endgenerate
+
+`ifndef SYNTHESIS
+  kumiko_handshake_check #(.Width(Parts * Width)) u_out_check (
+    .clk_i, .flush_i, .valid_i(out_valid_o), .ready_i(out_ready_i), .data_i(out_data_o)
+  );
+`endif
 endmodule

@@ -326,14 +326,15 @@ module kumiko_core #(
     assign cmd_ready.arith = 1'b0;
     assign done.arith      = 1'b0;
 
-    kumiko_polymul #(
+    kumiko_direct #(
       .Multiplier(Cfg.multiplier),
       .Macs      (Cfg.macs),
       .ToomMacs  (Cfg.toom_macs),
-      .N         (N)
+      .N         (N),
+      .RamPorts  (Cfg.ram_ports)
     ) u_arith (
       .clk_i,
-      .rst_ni         (!flush),
+      .flush_i        (flush),
       .wipe_i         (wipe),
       .active_o       (active_o.arith),
       .secret_valid_i (decoded_valid && target_q == TargetSecret),

@@ -25,6 +25,7 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "ring": ("negacyclic", "cyclic"),
     "point": ("table", "shift-add"),
     "prefetch": (False, True),
+    "ram_ports": (1, 2),
 }
 _CROP_ONLY = ("length", "width", "secret_width", "bound", "ring", "point", "prefetch")
 
@@ -51,6 +52,7 @@ class Options:
     ring: str = "negacyclic"
     point: str = "table"
     prefetch: bool = False
+    ram_ports: int = 2
 
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
@@ -58,11 +60,13 @@ class Options:
             if type(value) is not type(choices[0]) or value not in choices:
                 raise _refuse(option, value, choices)
         crop = self.multiplier == "crop"
+        queues = self.multiplier in ("schoolbook", "crop-core")
         changed = {f.name for f in fields(self) if getattr(self, f.name) != f.default}
         rules = [(crop or o not in changed, f"{o} needs the multiplier crop") for o in _CROP_ONLY]
         rules += [
             (self.multiplier == "schoolbook" or self.macs == 256, "macs needs schoolbook"),
             (self.multiplier == "toom" or self.toom_macs == 4, "toom_macs needs toom"),
+            (queues or self.ram_ports == 2, "ram_ports needs schoolbook or crop-core"),
             (crop or self.lanes >= 4, "fewer than 4 lanes need the multiplier crop"),
             (self.length % self.lanes == 0, "lanes must divide length"),
             (2 * self.lanes <= self.length, "lanes must be at most half of length"),
@@ -81,9 +85,9 @@ class Options:
     def parameters(self) -> dict[str, int | str]:
         """The parameters of the top module."""
         if self.multiplier in _BACK_ENDS:
-            back_end = f"kumiko_config_pkg::{_BACK_ENDS[self.multiplier]}"
+            back_end = f"kumiko_pkg::{_BACK_ENDS[self.multiplier]}"
             sizes = {"Macs": self.macs, "ToomMacs": self.toom_macs, "N": self.lanes}
-            return {"Multiplier": back_end, **sizes}
+            return {"Multiplier": back_end, **sizes, "RamPorts": self.ram_ports}
         return {
             "Length": self.length,
             "Width": self.width,

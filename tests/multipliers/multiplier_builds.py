@@ -28,6 +28,9 @@ BUILDS = [
     *_grid("schoolbook", "macs", (256, 512, 768, 1024), {(256, 4), (768, 8), (1024, 16)}),
     *_grid("toom", "toom_macs", (1, 2, 4, 8), {(4, 4), (8, 16)}),
     *(build("crop-core", lanes > 4, lanes=lanes) for lanes in (4, 8, 16)),
+    build("schoolbook", ram_ports=1),
+    build("schoolbook", True, macs=768, lanes=16, ram_ports=1),
+    build("crop-core", True, lanes=8, ram_ports=1),
     build("crop"),
     build("crop", length=7, **SMALL),
     build("crop", length=6, lanes=2, ring="cyclic", point="shift-add", prefetch=True, **SMALL),
@@ -55,7 +58,7 @@ def period(options):
     """The cycles that one more product adds to a sum, when no stream stalls."""
     work, beats = multiply_cycles(options), options.length // options.lanes
     if options.multiplier == "toom":
-        return 64 + options.toom_macs + work
+        return 2 * options.toom_macs + 2 + work
     if options.multiplier == "crop":  # this bench offers a secret only after the factor before
         realign = work - 1 if options.length % 2 else 0
         return work + max(beats, realign)

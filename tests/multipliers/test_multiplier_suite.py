@@ -105,10 +105,16 @@ def test_latency_of_a_lone_product(unit):
     options = unit.options
     beats, work = options.length // options.lanes, multiply_cycles(options)
     cycles = run(unit, random_sums(options, [1], seed=9)).output_cycles
-    first, spacing = {
-        "schoolbook": (beats + work + 5, 1),
-        "crop": (beats + work + 1, 1),
-        "crop-core": (beats + beats // 2 + work + 5, 1),
-        "toom": (64 + options.toom_macs + work + 7 + options.lanes // 4, options.lanes // 4),
+    parts = options.lanes // 4  # Toom-Cook moves four coefficients per cycle
+    first = {
+        "schoolbook": beats + work + 3,
+        "crop": beats + work + 1,
+        "crop-core": beats + beats // 2 + work + 3,
+        "toom": 64 + 2 * options.toom_macs + work + 10 + parts,
     }[options.multiplier]
-    assert cycles == list(range(first, first + beats * spacing, spacing))
+    first += options.ram_ports == 1
+    spacing = parts if options.multiplier == "toom" else 1
+    pause = 0
+    if options.multiplier == "schoolbook":  # the second beat waits for the RAM, or for its one port
+        pause = 1 if options.ram_ports == 2 else 16 if options.macs < 768 else 8
+    assert cycles == [first, *(first + pause + i * spacing for i in range(1, beats))]

@@ -10,7 +10,7 @@ from pins import Pins, rtl
 QUEUES = [
     ("kumiko_fifo", 1, 1, 2000),
     ("kumiko_fifo", 3, 3, 1001),
-    ("kumiko_ram_fifo", 20, 21, 1002),
+    ("kumiko_ram_fifo", 20, 21, 1001),
 ]
 
 

@@ -13,7 +13,7 @@
 
 constexpr size_t kBeatBytes = 256;
 enum Kind : uint32_t { kSecret, kFactor, kLastFactor };
-enum Status : int { kDone, kStuck, kWithdrawn, kSurplus };
+enum Status : int { kDone, kStuck, kWithdrawn, kSurplus, kAssertion };
 
 struct Beat {
   uint32_t kind;
@@ -57,15 +57,15 @@ struct Bench {
 
 // Resets the multiplier, whatever it is doing. The RAMs keep their contents.
 API void polymul_reset(Bench* bench) {
+  Verilated::threadContextp(&bench->context);
   Vtop& top = *bench->top;
   top.clk_i = top.secret_valid_i = top.factor_valid_i = top.product_ready_i = 0;
   top.secret_data_i = {}, top.factor_data_i = {};
 #if KUMIKO_WIPE
   top.wipe_i = 0;
 #endif
-  top.rst_ni = 0;
-  for (int level : {0, 1, 0}) top.clk_i = level, top.eval();
-  top.rst_ni = 1, top.eval();
+  for (int level : {1, 0, 1}) top.rst_ni = level, top.eval();
+  bench->tick();  // it takes no beat before the first edge
 }
 
 API Bench* polymul_open() {
@@ -73,6 +73,7 @@ API Bench* polymul_open() {
   bench->context.randReset(2);  // flip-flops and RAMs power up with random contents
   bench->context.randSeed(1);
   bench->context.threads(1);
+  bench->context.fatalOnError(false);
   bench->context.traceEverOn(KUMIKO_TOGGLES);
   bench->top = std::make_unique<Vtop>(&bench->context);
   polymul_reset(bench);
@@ -126,6 +127,7 @@ API int polymul_run(Bench* bench, Beat* in, size_t inputs, Beat* out, size_t out
     if (quiet > patience) return kStuck;
     counts[0] += top.active_o;
     bench->tick();
+    if (bench->context.gotFinish()) return kAssertion;
   }
 #if KUMIKO_TOGGLES
   bench->trace.flush();

@@ -17,6 +17,7 @@ _FAILURES = {
     1: "the multiplier stopped moving",
     2: "the multiplier withdrew or changed a beat that it had offered",
     3: "the multiplier offered a beat too many",
+    4: "an assertion in the multiplier failed",
 }
 
 

@@ -18,7 +18,7 @@ PROFILES = {
     "unified-fast": Config(butterflies=8, keccak_rounds=2, data_width=256, bus_width=64),
     "saber": _SABER,
     "saber-fast": replace(_WIDE, store_matrix=True),
-    "saber-tiny": replace(_SABER, multiplier="toom", squeeze_buffer=False),
+    "saber-tiny": replace(_SABER, multiplier="toom", squeeze_buffer=False, ram_ports=1),
 }
 
 # The designs of Table 7 in Imran's thesis; each has 8 KB of data memory.
