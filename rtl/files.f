@@ -101,8 +101,17 @@ bus/kumiko_axil_port.sv
 bus/kumiko_axil.sv
 bus/kumiko_apb_port.sv
 bus/kumiko_apb.sv
+bus/kumiko_ahb_port.sv
+bus/kumiko_ahb.sv
+bus/kumiko_wishbone_port.sv
+bus/kumiko_wishbone.sv
 chip/kumiko_chip_pkg.sv
 chip/kumiko_synchronizer.sv
 chip/kumiko_serial_port.sv
 chip/kumiko_chip_control.sv
 chip/kumiko_chip.sv
+uart/kumiko_uart_receiver.sv
+uart/kumiko_uart_transmitter.sv
+uart/kumiko_modbus_port.sv
+uart/kumiko_uart_port.sv
+uart/kumiko_uart.sv

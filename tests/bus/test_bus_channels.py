@@ -1,4 +1,4 @@
-"""Runs bus_channels.py on the whole core, under cocotb."""
+"""Runs bus_channels.py and ahb_wishbone.py on the whole core, under cocotb."""
 
 import re
 
@@ -11,6 +11,7 @@ from kumiko.sim import toolchain
 from kumiko.spec.profiles import resolve
 
 FULL = pytest.mark.full
+AHB_WISHBONE = ("kumiko_ahb", "kumiko_wishbone")
 WIDE = {"bus_width": 64, "ram_register": True}
 
 
@@ -23,6 +24,10 @@ WIDE = {"bus_width": 64, "ram_register": True}
         pytest.param("kumiko_apb", "saber", WIDE, id="apb-wide-registered", marks=FULL),
         pytest.param("kumiko_axil", "unified", {}, id="axil-unified", marks=FULL),
         pytest.param("kumiko_axil", "unified-fast", {}, id="axil-unified-fast", marks=FULL),
+        pytest.param("kumiko_ahb", "saber", {}, id="ahb", marks=FULL),
+        pytest.param("kumiko_wishbone", "saber", {}, id="wishbone", marks=FULL),
+        pytest.param("kumiko_ahb", "saber", WIDE, id="ahb-wide-registered", marks=FULL),
+        pytest.param("kumiko_wishbone", "saber", WIDE, id="wishbone-wide-registered", marks=FULL),
     ],
 )
 def test_any_order_and_delay(tmp_path, monkeypatch, top, profile, options):
@@ -41,5 +46,6 @@ def test_any_order_and_delay(tmp_path, monkeypatch, top, profile, options):
         build_args=["--no-public-flat-rw"],
         timescale=("1ns", "1ns"),
     )
-    tests, failures = get_results(runner.test("bus_channels", top, seed=1))
-    assert tests >= 5 and failures == 0
+    module, least = ("ahb_wishbone", 4) if top in AHB_WISHBONE else ("bus_channels", 5)
+    tests, failures = get_results(runner.test(module, top, seed=1))
+    assert tests >= least and failures == 0

@@ -19,7 +19,10 @@ TOPS = {
     for top in (
         Top("axil", "an AXI4-Lite port"),
         Top("apb", "an APB4 port", widest_bus=32),
-        Top("chip", "a serial port of 16 pins"),
+        Top("ahb", "an AHB-Lite port"),
+        Top("wishbone", "a Wishbone B4 port"),
+        Top("uart", "a serial port for Modbus RTU"),
+        Top("chip", "a port of 16 pins"),
     )
 }
 DEFAULT_TOP = TOPS["axil"]
