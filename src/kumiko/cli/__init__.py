@@ -24,6 +24,7 @@ COMMANDS: list[str] = [
     "kat",
     "bench",
     "export",
+    "board",
     "synth",
     "explore",
     "asm",

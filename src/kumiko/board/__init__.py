@@ -1,0 +1,1 @@
+"""Kumiko on an FPGA board: its bitstream, its simulation, and the serial link to either."""
