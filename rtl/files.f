@@ -15,9 +15,13 @@ memory/kumiko_byte_memory.sv
 hash/kumiko_keccak_pkg.sv
 hash/kumiko_keccak_round.sv
 hash/kumiko_keccak.sv
+hash/kumiko_keccak_folded.sv
 hash/kumiko_lane_picker.sv
+hash/kumiko_sponge.sv
 hash/kumiko_absorber.sv
+hash/kumiko_absorb_path.sv
 hash/kumiko_squeezer.sv
+hash/kumiko_hash_order.sv
 hash/kumiko_hash.sv
 bytes/kumiko_ranges.sv
 bytes/kumiko_hint_packer.sv

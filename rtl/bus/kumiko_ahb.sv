@@ -20,7 +20,9 @@ module kumiko_ahb #(
   parameter int unsigned BusWidth = 32,
   parameter int unsigned DebugMemory = 0,
   parameter int unsigned Operations = 31,
-  parameter int unsigned QueueDepth = 4
+  parameter int unsigned QueueDepth = 4,
+  parameter int unsigned KeccakFold = 1,
+  parameter int unsigned HashAhead = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -95,7 +97,9 @@ module kumiko_ahb #(
     .BusWidth     (BusWidth),
     .DebugMemory  (DebugMemory),
     .Operations   (Operations),
-    .QueueDepth   (QueueDepth)
+    .QueueDepth   (QueueDepth),
+    .KeccakFold   (KeccakFold),
+    .HashAhead    (HashAhead)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -199,25 +199,32 @@ module kumiko_core #(
   assign wr_mask[WriteHost] = Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
 
-  assign cmd_ready.hash = done.hash;
+  // HASH needs a latency of at least 2.
+  logic              late_valid_q;
+  lane_t [Lanes-1:0] late_data_q;
+
+  always_ff @(posedge clk_i) {late_valid_q, late_data_q} <= {rd_valid[ReadHash], rd_data};
 
   kumiko_hash #(
     .Lanes        (Lanes),
-    .Latency      (Latency),
+    .Latency      (Latency > 1 ? Latency : 2),
     .Rounds       (Cfg.keccak_rounds),
-    .SqueezeBuffer(Cfg.squeeze_buffer)
+    .Fold         (Cfg.keccak_fold),
+    .SqueezeBuffer(Cfg.squeeze_buffer),
+    .Ahead        (Cfg.hash_ahead)
   ) u_hash (
     .clk_i,
     .flush_i    (flush),
     .cmd_valid_i(cmd_valid.hash),
-    .cmd_i      (hash_cmd),
+    .cmd_i      (hash_typed),
+    .cmd_ready_o(cmd_ready.hash),
     .done_o     (done.hash),
     .active_o   (active_o.hash),
     .rd_req_o   (rd_req[ReadHash]),
     .rd_addr_o  (rd_addr[ReadHash]),
     .rd_gnt_i   (rd_gnt[ReadHash]),
-    .rd_valid_i (rd_valid[ReadHash]),
-    .rd_data_i  (rd_data),
+    .rd_valid_i (Latency > 1 ? rd_valid[ReadHash] : late_valid_q),
+    .rd_data_i  (Latency > 1 ? rd_data : late_data_q),
     .wr_req_o   (wr_req[WriteHash]),
     .wr_addr_o  (wr_addr[WriteHash]),
     .wr_mask_o  (wr_mask[WriteHash]),

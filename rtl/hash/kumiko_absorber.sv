@@ -1,134 +1,144 @@
-// The sponge's input side: it asks the memory for message lanes, and adds them or the padding to
-// the state, one row of Lanes lanes in a cycle.
+// The sponge's input side: it cuts a message and its padding into beats, one for each row of Lanes
+// lanes of the state, and asks the memory for their data. One beat can go in each cycle.
 //
-// It needs neither a buffer nor a rotator. A read is asked for only when the state will be free by
-// the time that the data arrives, and its address is moved back to the start of the state's row,
-// so that the memory does the rotation. Timing depends on lengths alone.
+// It needs neither a buffer nor a rotator. A beat goes only if the state will be free when its data
+// arrive, and its address is moved back to the start of the row, so that the memory does the
+// rotation. Timing depends on lengths alone.
 module kumiko_absorber
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
 #(
-  parameter int unsigned Lanes   = 1,
-  parameter int unsigned Latency = 1
+  parameter int unsigned Lanes     = 1,
+  parameter bit          PadsSeeds = 1'b1,  // a seed's last beat can bring the padding along
+  parameter bit          SlowState = 1'b0   // every beat must wait for the last one's notice
 ) (
-  input  logic                      clk_i,
-  input  logic                      flush_i,
-  input  logic                      clear_i,          // a new hash begins; position_i is stale
-  input  function_e                 function_i,
-  input  position_t                 position_i,
-  // Absorb left_i lanes at addr_i; of the last, only tail_bytes_i bytes unless that is 0.
-  input  logic                      absorb_i,
-  input  addr_t                     addr_i,
-  input  len_t                      left_i,
-  input  logic      [          2:0] tail_bytes_i,
-  output logic                      moved_o,          // step_o of them have been asked for
-  output position_t                 step_o,
-  output logic                      last_o,           // they are all that is left
-  output position_t                 next_position_o,
-  // Append nonce_bytes_i bytes of nonce_i, and pad.
-  input  logic                      finish_i,
-  input  logic      [          1:0] nonce_bytes_i,
-  input  logic      [         15:0] nonce_i,
-  output logic                      finished_o,
-  output logic                      rd_req_o,
-  output addr_t                     rd_addr_o,
-  input  logic                      rd_gnt_i,
-  input  logic                      rd_valid_i,
-  input  lane_t     [    Lanes-1:0] rd_data_i,
-  // The state: row_i holds its lanes from row_position_o on. See kumiko_keccak for the rest.
-  output position_t                 row_position_o,
-  input  lane_t     [    Lanes-1:0] row_i,
-  input  logic                      busy_i,
-  input  logic                      ending_i,
-  output logic      [RateLanes-1:0] write_o,
-  output lane_t     [    Lanes-1:0] data_o,
-  output logic      [RateLanes-1:0] pad_o,
-  output logic                      start_next_o
+  input  logic       clk_i,
+  input  logic       flush_i,
+
+  // Read len_i lanes at addr_i; of the last, only tail_bytes_i bytes unless that is 0. Only while
+  // idle_o. With first_i they begin a hash, which needs aligned_o and rewind_i as well.
+  input  logic       read_i,
+  input  logic       first_i,
+  input  addr_t      addr_i,
+  input  len_t       len_i,
+  input  logic [2:0] tail_bytes_i,
+  input  logic       rewind_i,   // forget the position
+  input  logic       pad_i,      // pad, once the reading is over
+  input  function_e  function_i,
+  output logic       idle_o,
+  output logic       aligned_o,  // the position is the start of a row
+  output logic       reading_o,
+  output logic       read_o,     // the reading ends in this cycle
+  output len_t       span_o,     // it covers no more lanes than this from rd_addr_o on
+
+  input  logic       safe_i,     // the unit is not still writing what is to be read
+  output logic       rd_req_o,
+  output addr_t      rd_addr_o,
+  input  logic       rd_gnt_i,
+
+  input  logic       spare_i,    // the last hash can do without the state two cycles from now
+  input  logic       notice_i,   // a beat that goes in the next cycle finds the state free
+  output logic       clear_o,
+  output beat_t      beat_o
 );
-  // What to do with a read when its data arrives.
-  typedef struct packed {
-    position_t        position;
-    logic [Lanes-1:0] mask;
-    logic [2:0]       tail_bytes;  // applies to the highest lane of the mask
-    logic             ends_block;
-  } beat_t;
+  localparam position_t Columns = position_t'(Lanes - 1);
+  typedef logic [$bits(len_t):0] span_t;
 
-  beat_t asked, arriving;
-  beat_t [Latency-1:0] beats_q;
-  logic [Latency-1:0] flying_q;
-  position_t last_lane, position, column, room;
-  logic at_end, partial, block_in_flight, adding;
+  // The position in the block is row_q + column_q. A block's last lane has a row to itself.
+  position_t  row_q, column_q;
+  logic       last_row_q;
+  span_t      span_q;  // the lanes that are left, counted from the start of the row
+  logic [2:0] tail_bytes_q;
+  logic       empty_q, opening_d, opening_q, reading_d, pad_q, blocked_d, blocked_q, go_q;
 
-  assign last_lane = rate_of(function_i) - 1'b1;
-  assign position  = clear_i ? '0 : position_i;
-  assign at_end    = !clear_i && position_i == last_lane;  // that lane has a row to itself
-  assign column    = position % position_t'(Lanes);
-  assign room      = at_end ? 5'd1 : position_t'(Lanes) - column;
-  assign last_o    = left_i <= len_t'(room);
-  assign partial   = last_o && tail_bytes_i != '0;
-  assign step_o    = Lanes > 1 && last_o ? position_t'(left_i) : room;
+  // ---- The next beat
 
-  assign asked = '{
-          position: position,
-          mask: ~({Lanes{1'b1}} << step_o) << column,
-          tail_bytes: last_o ? tail_bytes_i : '0,
-          ends_block: at_end && !partial
-      };
+  position_t width, covered, complete;
+  logic      last, fills_row, ends_seed, moved, padding;
 
-  // A lane that is partly filled stays the current one, for the padding.
-  assign next_position_o = asked.ends_block ? '0 : position + step_o - position_t'(partial);
+  assign width     = last_row_q ? 5'd1 : position_t'(Lanes);
+  assign last      = span_q <= span_t'(width);
+  assign covered   = Lanes > 1 && last ? position_t'(span_q[2:0]) : width;
+  assign complete  = covered - position_t'(last && tail_bytes_q != '0);
+  assign fills_row = !empty_q && complete == width;  // a partial lane stays, for the padding
+  assign ends_seed = PadsSeeds && pad_q && last && fills_row && follows_seed(32'(row_q) + Lanes) &&
+      !last_row_q;
+
+  assign rd_req_o = go_q && !empty_q;
+  assign moved    = go_q && (empty_q || rd_gnt_i);
+  assign read_o   = moved && (last || empty_q);
+  assign padding  = pad_q && !reading_o && !blocked_q;
+  assign clear_o  = go_q && opening_q;
 
   always_comb begin
-    block_in_flight = 1'b0;
-    for (int i = 0; i < Latency; i++) block_in_flight |= flying_q[i] && beats_q[i].ends_block;
-  end
-
-  assign rd_req_o  = absorb_i && left_i != '0 && (clear_i || (ending_i && !block_in_flight));
-  assign rd_addr_o = clear_i ? addr_i : addr_i - addr_t'(position_i) % addr_t'(Lanes);
-  assign moved_o   = rd_req_o && rd_gnt_i;
-
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      flying_q <= '0;
-      beats_q  <= '0;
+    beat_o.valid = moved || padding;
+    beat_o.row   = row_q;
+    beat_o.reads = reading_o;
+    if (reading_o) begin
+      beat_o.lanes      = empty_q ? '0 : ~(4'hf << covered) & 4'hf << column_q;
+      beat_o.tail_bytes = last ? tail_bytes_q : '0;
+      beat_o.pads       = ends_seed;
+      beat_o.permute    = ends_seed || (last_row_q && fills_row);
     end else begin
-      flying_q <= (clear_i ? '0 : flying_q << 1) | Latency'(moved_o);
-      for (int i = 0; i < Latency; i++) begin
-        if (clear_i) beats_q[i].tail_bytes <= '0;
-        else if (i > 0 && flying_q[i>0?i-1 : 0]) beats_q[i] <= beats_q[i>0?i-1 : 0];
-      end
-      if (moved_o) beats_q[0] <= asked;
+      beat_o.lanes      = 4'h1 << column_q;
+      beat_o.tail_bytes = tail_bytes_q;
+      beat_o.pads       = 1'b1;
+      beat_o.permute    = 1'b1;
     end
   end
 
-  assign arriving       = beats_q[Latency-1];
-  assign adding         = rd_valid_i && flying_q[Latency-1] && !clear_i;
-  assign finished_o     = finish_i && flying_q == '0 && !busy_i;
-  assign row_position_o = flying_q[Latency-1] ? arriving.position : position_i;
-  assign start_next_o   = finished_o || (adding && arriving.ends_block);
+  // ---- Progress
 
-  lane_t ending;  // the nonce and the suffix; `arriving` still describes the last read
-  logic [Lanes-1:0] mask, tail_lane;
+  assign reading_d = read_i || (reading_o && !read_o);
+  assign opening_d = (read_i && first_i) || (opening_q && !moved);
+  assign blocked_d = (beat_o.valid && (SlowState || beat_o.permute)) || (blocked_q && !notice_i);
+  assign idle_o    = !reading_o && !pad_q;
+  assign aligned_o = column_q == '0;
+  assign span_o    = span_q[$bits(len_t)] ? '1 : len_t'(span_q);
 
-  always_comb begin
-    ending = lane_t'(suffix_of(function_i)) << {arriving.tail_bytes | 3'(nonce_bytes_i), 3'b000};
-    if (nonce_bytes_i != '0) ending[7:0] = nonce_i[7:0];
-    if (nonce_bytes_i[1]) ending[15:8] = nonce_i[15:8];
+  always_ff @(posedge clk_i) begin
+    reading_o <= reading_d;
+    opening_q <= opening_d;
+    blocked_q <= blocked_d;
+    pad_q     <= pad_i || (pad_q && !(beat_o.valid && beat_o.pads));
+    go_q      <= (go_q && !moved) || (reading_d && !blocked_d && safe_i && (spare_i || !opening_d));
+
+    // While idle these follow the command on offer, which keeps read_i off their enables.
+    if (!reading_o) begin
+      rd_addr_o <= addr_i - addr_t'(column_q);
+      span_q    <= span_t'(len_i) + span_t'(column_q);
+      empty_q   <= len_i == '0;
+    end else if (moved) begin
+      rd_addr_o <= rd_addr_o + addr_t'(width);
+      span_q    <= span_q - span_t'(width);
+    end
+    if (read_i && (first_i || len_i != '0)) tail_bytes_q <= first_i ? '0 : tail_bytes_i;
+
+    if (moved && !empty_q) column_q <= fills_row ? '0 : complete & Columns;
+    if (moved && fills_row) begin
+      row_q      <= last_row_q ? '0 : (row_q + position_t'(Lanes)) & ~Columns;
+      last_row_q <= row_q == rate_of(function_i) - position_t'(Lanes + 1);
+    end
+    if (rewind_i || padding || flush_i) {row_q, column_q, last_row_q} <= '0;
+
+    if (flush_i) {reading_o, opening_q, blocked_q, pad_q, go_q, tail_bytes_q} <= '0;
   end
 
-  assign tail_lane = arriving.tail_bytes != '0 ? arriving.mask & ~(arriving.mask >> 1) : '0;
-  assign mask = adding ? arriving.mask : Lanes'(finished_o) << position_i % position_t'(Lanes);
-
-  for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
-    lane_t message;
-    assign message = rd_data_i[bank] &
-        ~(tail_lane[bank] ? {64{1'b1}} << {arriving.tail_bytes, 3'b000} : '0);
-    assign data_o[bank] = mask[bank] ? row_i[bank] ^ (flying_q[Latency-1] ? message : ending) : '0;
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    commands_come_when_idle: assert (idle_o || !(read_i || rewind_i));
+    a_hash_begins_at_lane_0: assert (!(read_i && first_i) || (aligned_o && rewind_i));
+    one_padding_at_a_time: assert (!(pad_i && pad_q));
+    position_is_in_the_block: assert (row_q + column_q < rate_of(function_i));
   end
 
-  for (genvar i = 0; i < RateLanes; i++) begin : gen_lane
-    assign write_o[i] = mask[i%Lanes] && row_position_o >> $clog2(Lanes) == position_t'(i / Lanes);
-    assign pad_o[i]   = finished_o && last_lane == position_t'(i);
-  end
+  kumiko_handshake_check #(.Width($bits(addr_t))) u_read_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(rd_req_o),
+    .ready_i(rd_gnt_i),
+    .data_i (rd_addr_o)
+  );
+`endif
 endmodule

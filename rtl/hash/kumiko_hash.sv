@@ -1,208 +1,280 @@
 // HASH: the sponge of SHA3-256, SHA3-512, SHAKE128 and SHAKE256 (FIPS 202).
 //
-// It moves Lanes lanes in a cycle and permutes in 24 / Rounds cycles. With SqueezeBuffer the next
-// permutation runs while a block is read. Timing depends on lengths alone.
+//   HashStart    start function func, then absorb len lanes at addr
+//   HashAbsorb   absorb len lanes at addr; of the last, only tail_bytes bytes unless that is 0
+//   HashFinish   append nonce_bytes bytes of nonce (none after a partial lane) and pad
+//   HashSqueeze  write len lanes to addr
+//   HashSkip     drop len lanes
+//   HashSample   stream len lanes, a multiple of Lanes; with len = 0, until a pulse of stop_i
 //
-//   OpHash     start function mode[1:0], then absorb len lanes at addr
-//   OpAbsorb   absorb len lanes at addr; of the last, only imm[2:0] bytes unless that is 0
-//   OpFinish   append mode[1:0] bytes of imm (none after a partial lane) and pad
-//   OpSqueeze  write len lanes to addr
-//   OpSkip     drop len lanes
-//   OpSample   stream len lanes, a multiple of Lanes; with len = 0, until stop_i
+//   memory -> absorber, absorb path -> sponge: state [-> buffer] -> squeezer -> memory or stream
 //
-// Absorbing is done when the memory has granted its last read. Output before OpFinish and input
-// after it give meaningless data, but they end.
+// It moves Lanes lanes in a cycle and permutes in 24 / Rounds cycles, or in 25 * Fold if Fold > 1.
+// With SqueezeBuffer a permutation runs while a block is read, be it the next hash's; see
+// kumiko_sponge for Ahead. Timing depends on lengths and on the consumer, never on data.
+//
+// A command can be taken in every second cycle, and is done when it needs the memory no more. Input
+// after HashFinish is ignored, and output before it implies it, so every order of commands ends.
 module kumiko_hash
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
   import kumiko_keccak_pkg::*;
 #(
   parameter int unsigned Lanes         = 1,
-  parameter int unsigned Latency       = 1,
+  parameter int unsigned Latency       = 2,
   parameter int unsigned Rounds        = 1,
-  parameter bit          SqueezeBuffer = 1'b1
+  parameter int unsigned Fold          = 1,
+  parameter bit          SqueezeBuffer = 1'b1,
+  parameter bit          Ahead         = 1'b0
 ) (
-  input  logic                 clk_i,
-  input  logic                 flush_i,
-  input  logic                 cmd_valid_i,
-  input  command_t             cmd_i,
-  output logic                 done_o,
-  output logic                 active_o,
-  output logic                 rd_req_o,
-  output addr_t                rd_addr_o,
-  input  logic                 rd_gnt_i,
-  input  logic                 rd_valid_i,
-  input  lane_t    [Lanes-1:0] rd_data_i,
-  output logic                 wr_req_o,
-  output addr_t                wr_addr_o,
-  output logic     [Lanes-1:0] wr_mask_o,
-  output lane_t    [Lanes-1:0] wr_data_o,
-  input  logic                 wr_gnt_i,
-  output logic                 out_valid_o,
-  input  logic                 out_ready_i,
-  output lane_t    [Lanes-1:0] out_data_o,
-  input  logic                 stop_i
+  input  logic              clk_i,
+  input  logic              flush_i,
+
+  input  logic              cmd_valid_i,
+  input  hash_cmd_t         cmd_i,
+  output logic              cmd_ready_o,
+  output logic              done_o,
+  output logic              active_o,
+
+  output logic              rd_req_o,
+  output addr_t             rd_addr_o,
+  input  logic              rd_gnt_i,
+  input  logic              rd_valid_i,
+  input  lane_t [Lanes-1:0] rd_data_i,
+
+  output logic              wr_req_o,
+  output addr_t             wr_addr_o,
+  output logic [Lanes-1:0]  wr_mask_o,
+  output lane_t [Lanes-1:0] wr_data_o,
+  input  logic              wr_gnt_i,
+
+  output logic              out_valid_o,
+  input  logic              out_ready_i,
+  output lane_t [Lanes-1:0] out_data_o,
+  input  logic              stop_i
 );
-  if (Lanes != 1 && Lanes != 2 && Lanes != 4) begin : gen_refuse
-    $error("kumiko_hash: Lanes must be 1, 2 or 4");
+`ifndef SYNTHESIS
+  generate
+    if ((Lanes != 1 && Lanes != 2 && Lanes != 4) || (Latency != 2 && Latency != 3) ||
+        (Rounds != 1 && Rounds != 2) || (Fold != 1 && Fold != 8)) begin : gen_refuse_value
+      $error("kumiko_hash: Lanes is 1, 2 or 4, Latency 2 or 3, Rounds 1 or 2, and Fold 1 or 8");
+    end
+    if ((Fold > 1 && (Rounds > 1 || Ahead)) || (Ahead && !SqueezeBuffer)) begin : gen_refuse_mix
+      $error("kumiko_hash: Fold excludes two Rounds and Ahead, and Ahead needs SqueezeBuffer");
+    end
+  endgenerate
+`endif
+
+  function_e function_q;
+  ending_t   ending_q;
+
+  logic start, absorb, finish, emit, rewind_input, finished, safe;
+  logic absorber_idle, aligned, reading, read, flying, squeezer_idle, writing, written, last_block;
+  logic hold_writer, hold_reader;
+  len_t span;
+
+  kumiko_hash_order #(.Overlaps(SqueezeBuffer)) u_order (
+    .clk_i,
+    .flush_i,
+    .cmd_valid_i,
+    .op_i           (cmd_i.op),
+    .cmd_ready_o,
+    .done_o,
+    .start_o        (start),
+    .absorb_o       (absorb),
+    .finish_o       (finish),
+    .emit_o         (emit),
+    .rewind_o       (rewind_input),
+    .finished_o     (finished),
+    .absorber_idle_i(absorber_idle),
+    .aligned_i      (aligned),
+    .flying_i       (flying),
+    .reading_i      (reading),
+    .read_i         (read),
+    .squeezer_idle_i(squeezer_idle),
+    .writing_i      (writing),
+    .written_i      (written),
+    .hold_writer_i  (hold_writer),
+    .hold_reader_i  (hold_reader)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (flush_i) function_q <= FuncSha3256;
+    else if (start) function_q <= cmd_i.func;
+
+    // It follows the command on offer, which keeps `finish` off its enable.
+    if (!finished) begin
+      case (cmd_i.nonce_bytes)
+        2'd0:    ending_q <= {16'h0, suffix_of(function_q)};
+        2'd1:    ending_q <= {8'h0, suffix_of(function_q), cmd_i.nonce[7:0]};
+        default: ending_q <= {suffix_of(function_q), cmd_i.nonce};
+      endcase
+    end
   end
 
-  // The command and its progress. Absorbing and sampling begin in the command's first cycle.
-  // Squeezing and skipping, which nearly always wait for a permutation, begin from registers.
-  logic started_q, squeeze_q, skip_q, padded_q;
-  function_e function_q;
-  position_t position_q;
-  addr_t addr, addr_q;
-  len_t left, left_q;
-  logic clear, absorb, finish, sample, emit, unused_command;
+  // ---- Input
 
-  assign addr = started_q ? addr_q : cmd_i.addr;
-  assign left = started_q ? left_q : cmd_i.len;
+  beat_t             beat;
+  write_t            write;
+  position_t         write_row;
+  lane_t [Lanes-1:0] write_data;
+  logic              spare, notice, clear, write_now;
 
-  assign clear = cmd_valid_i && cmd_i.opcode == OpHash && !started_q;
-  assign absorb = cmd_valid_i && (cmd_i.opcode == OpHash || cmd_i.opcode == OpAbsorb);
-  assign finish = cmd_valid_i && cmd_i.opcode == OpFinish;
-  assign sample = cmd_valid_i && cmd_i.opcode == OpSample;
-  assign emit = sample || squeeze_q || skip_q;
-  assign unused_command = ^cmd_i;
-
-  // The state.
-  lane_t state[RateLanes];
-  lane_t [Lanes-1:0] row, row_sum;
-  logic [RateLanes-1:0] write, pad;
-  position_t row_position;
-  logic busy, ending, in_start_next, out_start_next, out_start_now;
-
-  kumiko_keccak #(.Lanes(Lanes), .Rounds(Rounds), .Notice(Latency)) u_keccak (
+  kumiko_absorber #(
+    .Lanes    (Lanes),
+    .PadsSeeds(SqueezeBuffer && Fold == 1),
+    .SlowState(Fold > 1)
+  ) u_absorber (
     .clk_i,
     .flush_i,
-    .clear_i     (clear),
-    .write_i     (write),
-    .data_i      (row_sum),
-    .pad_i       (pad),
-    .start_next_i(in_start_next || out_start_next),
-    .start_now_i (out_start_now),
-    .busy_o      (busy),
-    .ending_o    (ending),
-    .rate_o      (state)
-  );
-
-  kumiko_lane_picker #(.Lanes(Lanes)) u_picker (
-    .block_i   (state),
-    .position_i(row_position),
-    .data_o    (row)
-  );
-
-  // Input.
-  position_t in_step, in_position;
-  logic in_moved, in_last, finished;
-
-  kumiko_absorber #(.Lanes(Lanes), .Latency(Latency)) u_absorber (
-    .clk_i,
-    .flush_i,
-    .clear_i        (clear),
-    .function_i     (function_q),
-    .position_i     (position_q),
-    .absorb_i       (absorb),
-    .addr_i         (addr),
-    .left_i         (left),
-    .tail_bytes_i   (cmd_i.opcode == OpAbsorb ? cmd_i.imm[2:0] : 3'd0),
-    .moved_o        (in_moved),
-    .step_o         (in_step),
-    .last_o         (in_last),
-    .next_position_o(in_position),
-    .finish_i       (finish),
-    .nonce_bytes_i  (cmd_i.mode[1:0]),
-    .nonce_i        (cmd_i.imm[15:0]),
-    .finished_o     (finished),
+    .read_i      (start || absorb),
+    .first_i     (cmd_i.op == HashStart),
+    .addr_i      (cmd_i.addr),
+    .len_i       (cmd_i.len),
+    .tail_bytes_i(cmd_i.tail_bytes),
+    .rewind_i    (rewind_input),
+    .pad_i       (finish),
+    .function_i  (function_q),
+    .idle_o      (absorber_idle),
+    .aligned_o   (aligned),
+    .reading_o   (reading),
+    .read_o      (read),
+    .span_o      (span),
+    .safe_i      (safe),
     .rd_req_o,
     .rd_addr_o,
     .rd_gnt_i,
-    .rd_valid_i,
-    .rd_data_i,
-    .row_position_o (row_position),
-    .row_i          (row),
-    .busy_i         (busy),
-    .ending_i       (ending),
-    .write_o        (write),
-    .data_o         (row_sum),
-    .pad_o          (pad),
-    .start_next_o   (in_start_next)
+    .spare_i     (spare),
+    .notice_i    (notice),
+    .clear_o     (clear),
+    .beat_o      (beat)
   );
 
-  // Output.
-  position_t out_step, out_position;
-  logic out_moved, out_last;
-
-  assign wr_addr_o = addr_q;
-  assign wr_mask_o = Lanes > 1 ? ~({Lanes{1'b1}} << out_step) : '1;
-  assign wr_data_o = out_data_o;
-
-  kumiko_squeezer #(.Lanes(Lanes), .Buffer(SqueezeBuffer)) u_squeezer (
+  kumiko_absorb_path #(.Lanes(Lanes), .Latency(Latency)) u_path (
     .clk_i,
     .flush_i,
-    .clear_i        (clear),
-    .rate_i         (rate_of(function_q)),
-    .position_i     (position_q),
-    .stream_i       (sample),
-    .squeeze_i      (squeeze_q),
-    .skip_i         (skip_q),
-    .left_i         (left_q),
-    .data_o         (out_data_o),
-    .stream_valid_o (out_valid_o),
-    .stream_ready_i (out_ready_i),
-    .wr_req_o,
-    .wr_gnt_i,
-    .moved_o        (out_moved),
-    .step_o         (out_step),
-    .last_o         (out_last),
-    .next_position_o(out_position),
-    .fresh_i        (padded_q && !busy),
-    .state_i        (state),
-    .row_i          (row),
-    .start_now_o    (out_start_now),
-    .start_next_o   (out_start_next)
+    .beat_i    (beat),
+    .function_i(function_q),
+    .ending_i  (ending_q),
+    .busy_o    (flying),
+    .rd_valid_i,
+    .rd_data_i,
+    .write_o   (write),
+    .writing_o (write_now),
+    .row_o     (write_row),
+    .data_o    (write_data)
   );
 
-  position_t step;
-  logic moved, going_on;
+  // The scoreboard leaves a unit to keep its own commands apart. So a read waits for the squeeze
+  // before it, unless it misses all that is left of that: less than Reach lanes from wr_addr_o on.
+  localparam int unsigned Reach = 32;
 
-  assign step     = absorb ? in_step : out_step;
-  assign moved    = in_moved || out_moved;
-  assign going_on = cmd_valid_i && !done_o;
-  assign active_o = busy || out_start_now || moved || finished;
+  addr_t lead_q;  // how far the writes are ahead of the reads
+  logic  known_q, apart_q;
 
-  always_comb begin
-    if (finish) done_o = finished;
-    else if (cmd_i.len == '0) done_o = sample ? stop_i : cmd_valid_i;
-    else if (absorb) done_o = in_moved && in_last;
-    else done_o = out_moved && (sample ? left <= len_t'(Lanes) : out_last);
-  end
+  assign safe = !writing || (SqueezeBuffer && reading && apart_q);
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      {started_q, squeeze_q, skip_q, padded_q} <= '0;
-      function_q <= FuncSha3256;
-      position_q <= '0;
-      addr_q     <= '0;
-      left_q     <= '0;
-    end else begin
-      started_q <= going_on;
-      squeeze_q <= going_on && cmd_i.opcode == OpSqueeze;
-      skip_q    <= going_on && cmd_i.opcode == OpSkip;
-      padded_q  <= !absorb && (padded_q || finished || emit);
-      if (clear) function_q <= function_e'(cmd_i.mode[1:0]);
-
-      if (moved) position_q <= absorb ? in_position : out_position;
-      else if (clear || finished) position_q <= '0;
-
-      if (moved) begin
-        addr_q <= addr + addr_t'(step);
-        left_q <= left - len_t'(step);
-      end else if (cmd_valid_i && !started_q) begin
-        addr_q <= addr;
-        left_q <= left;
-      end
-    end
+    lead_q  <= wr_addr_o - rd_addr_o;
+    known_q <= reading && !flush_i;
+    apart_q <= reading && known_q &&
+        (apart_q || (last_block && lead_q >= addr_t'(span) && lead_q < -addr_t'(Reach)));
   end
+
+  // ---- The state
+
+  position_t         position;
+  lane_t [Lanes-1:0] row;
+  logic              busy, rewind_output, readable, used_up, endless;
+
+  kumiko_sponge #(
+    .Lanes  (Lanes),
+    .Latency(Latency),
+    .Rounds (Rounds),
+    .Fold   (Fold),
+    .Buffer (SqueezeBuffer),
+    .Ahead  (Ahead)
+  ) u_sponge (
+    .clk_i,
+    .flush_i,
+    .busy_o       (busy),
+    .spare_o      (spare),
+    .notice_o     (notice),
+    .clear_i      (clear),
+    .write_i      (write),
+    .writing_i    (write_now),
+    .write_row_i  (write_row),
+    .data_i       (write_data),
+    .ending_i     (ending_q),
+    .writer_idle_i(absorber_idle && !flying),
+    .rewind_o     (rewind_output),
+    .readable_o   (readable),
+    .position_i   (position),
+    .row_o        (row),
+    .used_up_i    (used_up),
+    .reader_idle_i(squeezer_idle),
+    .last_block_i (last_block),
+    .endless_i    (endless),
+    .wanted_i     (out_ready_i),
+    .hold_writer_o(hold_writer),
+    .hold_reader_o(hold_reader)
+  );
+
+  // ---- Output
+
+  // The lanes that a rejection sampler nearly always makes do with. Only the speed depends on it.
+  function automatic len_t likely_lanes(unpack_format_t format);
+    logic unused_format;
+    unused_format = ^format;
+    if (format.kind == UnpackUniform) return format.ring == RingKem ? 10'd64 : 10'd100;
+    return format.kind == UnpackBounded ? 10'd32 : 10'd16;
+  endfunction
+
+  logic until_stopped;
+
+  assign until_stopped = cmd_i.op == HashSample && cmd_i.len == '0;
+
+  kumiko_squeezer #(.Lanes(Lanes)) u_squeezer (
+    .clk_i,
+    .flush_i,
+    .start_i     (emit),
+    .to_memory_i (cmd_i.op == HashSqueeze),
+    .to_stream_i (cmd_i.op == HashSample),
+    .endless_i   (until_stopped),
+    .addr_i      (cmd_i.addr),
+    .len_i       (Ahead && until_stopped ? likely_lanes(unpack_format(cmd_i.format)) : cmd_i.len),
+    .idle_o      (squeezer_idle),
+    .writing_o   (writing),
+    .written_o   (written),
+    .last_block_o(last_block),
+    .endless_o   (endless),
+    .rewind_i    (rewind_output),
+    .function_i  (function_q),
+    .readable_i  (readable),
+    .position_o  (position),
+    .row_i       (row),
+    .used_up_o   (used_up),
+    .data_o      (out_data_o),
+    .wr_req_o,
+    .wr_addr_o,
+    .wr_mask_o,
+    .wr_gnt_i,
+    .out_valid_o,
+    .out_ready_i,
+    .stop_i
+  );
+
+  assign wr_data_o = out_data_o;
+  assign active_o  = busy || write_now || wr_req_o || (out_valid_o && out_ready_i);
+
+`ifndef SYNTHESIS
+  kumiko_handshake_check #(.Width($bits(hash_cmd_t))) u_command_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(cmd_valid_i),
+    .ready_i(cmd_ready_o),
+    .data_i (cmd_i)
+  );
+`endif
 endmodule

@@ -1,88 +1,111 @@
 // The Keccak state and its permutation, which takes 24 / Rounds cycles whatever the data.
 //
-// A lane is either permuted or overwritten, which is all the logic that a bit has beyond the round.
-// So to absorb, the caller reads a lane and writes back the sum, and it holds data_i at zero with
-// clear_i. It writes and pads only while no permutation runs.
+// Every order (clear_i, write_i, start_i, restore_i) takes effect in the next cycle, so that all
+// controls of the state come from flip-flops; data_i, ending_i and saved_i count in that cycle.
+// Only clear_i may come while a permutation goes on, and abandons it.
+//
+// With Adds, a write adds its data to the lane. Without, it overwrites the lane, which saves two
+// gates for each bit: the caller then supplies the sum, and holds data_i at zero while it clears.
 module kumiko_keccak
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
 #(
   parameter int unsigned Lanes  = 1,
   parameter int unsigned Rounds = 1,
-  parameter int unsigned Notice = 1
+  parameter int unsigned Notice = 2,
+  parameter bit          Adds   = 1'b1
 ) (
-  input  logic                  clk_i,
-  input  logic                  flush_i,
-  input  logic                  clear_i,       // also abandons a permutation
-  input  logic  [RateLanes-1:0] write_i,       // lane i takes data_i[i % Lanes]
-  input  lane_t [    Lanes-1:0] data_i,
-  input  logic  [RateLanes-1:0] pad_i,         // invert the lane's last bit, after any write
-  input  logic                  start_next_i,  // the permutation starts in the next cycle
-  input  logic                  start_now_i,   // it starts in this one
-  output logic                  busy_o,        // it has started and not ended
-  output logic                  ending_o,      // busy_o is low in Notice cycles at the latest
-  output lane_t                 rate_o[RateLanes]
-);
-  if (Rounds != 1 && Rounds != 2) begin : gen_refuse
-    $error("kumiko_keccak: Rounds must be 1 or 2");
-  end
+  input  logic              clk_i,
+  input  logic              flush_i,
 
+  input  logic              clear_i,
+  input  write_t            write_i,    // lane i takes data_i[i % Lanes]
+  input  lane_t [Lanes-1:0] data_i,
+  input  ending_t           ending_i,
+  input  logic              start_i,    // permute
+  input  logic              restore_i,  // take saved_i
+  input  lane_t             saved_i[StateLanes],
+
+  output logic              busy_o,     // a permutation runs, or starts in the next cycle
+  output logic              notice_o,   // it runs for Notice more cycles after this one
+  output logic              closing_o,  // for at most one more
+  output logic              last_o,     // for none
+  output lane_t             state_o[StateLanes]
+);
   localparam int unsigned Steps = RoundCount / Rounds;
   typedef logic [$clog2(Steps)-1:0] step_t;
 
-  lane_t state[StateLanes], once[StateLanes], permuted[StateLanes];
-  logic [6:0] iota[Rounds][Steps];
   step_t step_q;
-  logic run, last;
+  logic  clear_d, clear_q, run_d, run_q, queued_q, restore_q, going_on;
 
-  assign run      = (busy_o || start_now_i) && !clear_i;
-  assign last     = step_q == step_t'(Steps - 1);
-  assign ending_o = !busy_o || step_q >= step_t'(Steps - Notice);
-
-  for (genvar round = 0; round < RoundCount; round++) begin : gen_iota
-    localparam logic [6:0] Bits = iota_bits(round);
-    assign iota[round%Rounds][round/Rounds] = Bits;
-  end
-
-  kumiko_keccak_round u_round (.state_i(state), .iota_i(iota[0][step_q]), .state_o(once));
-
-  if (Rounds == 2) begin : gen_two_rounds
-    kumiko_keccak_round u_round (.state_i(once), .iota_i(iota[1][step_q]), .state_o(permuted));
-  end else begin : gen_one_round
-    assign permuted = once;
-  end
-
-  for (genvar i = 0; i < StateLanes; i++) begin : gen_lane
-    lane_t lane_q, data;
-    logic write, pad;
-
-    assign state[i] = lane_q;
-    if (i < RateLanes) begin : gen_rate
-      assign {write, pad} = {write_i[i], pad_i[i]};
-      assign data         = data_i[i%Lanes];
-      assign rate_o[i]    = lane_q;
-    end else begin : gen_capacity
-      assign {write, pad} = '0;
-      assign data         = '0;
-    end
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) begin
-        lane_q <= '0;
-      end else begin
-        if (run || clear_i || write) lane_q <= run ? permuted[i] : data;
-        if (pad) lane_q[63] <= !(write ? data[63] : lane_q[63]);
-      end
-    end
-  end
+  assign clear_d  = clear_i || flush_i;
+  assign going_on = run_q && !last_o && !clear_d;
+  assign run_d    = going_on || ((start_i || queued_q) && !clear_d);
+  assign busy_o   = run_q || queued_q;
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      busy_o <= 1'b0;
-      step_q <= '0;
-    end else begin
-      busy_o <= start_next_i || (run && !last);
-      if (run || clear_i) step_q <= run && !last ? step_q + 1'b1 : '0;
-    end
+    clear_q   <= clear_d;
+    run_q     <= run_d;
+    queued_q  <= write_i.permute && !flush_i;
+    restore_q <= restore_i && !flush_i;
+    step_q    <= going_on ? step_q + 1'b1 : '0;
+    notice_o  <= going_on && step_q == step_t'(Steps - 2 - Notice);
+    closing_o <= going_on && step_q >= step_t'(Steps - 3);
+    last_o    <= going_on && closing_o;
   end
+
+  lane_t      once[StateLanes], permuted[StateLanes];
+  logic [6:0] iota[Rounds][Steps];
+  logic       unused_write;
+
+  assign unused_write = ^write_i;
+
+  kumiko_keccak_round u_round (.state_i(state_o), .iota_i(iota[0][step_q]), .state_o(once));
+
+  generate
+    for (genvar round = 0; round < RoundCount; round++) begin : gen_iota
+      localparam logic [6:0] Bits = iota_bits(round);
+      assign iota[round%Rounds][round/Rounds] = Bits;
+    end
+
+    if (Rounds == 2) begin : gen_two_rounds
+      kumiko_keccak_round u_round (.state_i(once), .iota_i(iota[1][step_q]), .state_o(permuted));
+    end else begin : gen_one_round
+      assign permuted = once;
+    end
+
+    for (genvar i = 0; i < StateLanes; i++) begin : gen_lane
+      localparam bit InRate = i < RateLanes;
+      localparam bit SeedEnd = Adds && follows_seed(i), BlockEnd = ends_block(i);
+      localparam int unsigned Bit = i % RateLanes;
+
+      lane_t lane_q, written, next;
+      logic  enable_q, seed_end_q, last_bit_q;
+
+      assign written    = !InRate ? '0 : Adds ? lane_q ^ data_i[i%Lanes] : data_i[i%Lanes];
+      assign next       = run_q ? permuted[i] : restore_q ? saved_i[i] : written;
+      assign state_o[i] = lane_q;
+
+      always_ff @(posedge clk_i) begin
+        enable_q   <= run_d || clear_d || restore_i || (InRate && write_i.lanes[Bit]);
+        seed_end_q <= SeedEnd && write_i.seed_end[Bit] && !flush_i;
+        last_bit_q <= BlockEnd && write_i.last_bit[Bit] && !flush_i;
+
+        if (enable_q) lane_q <= next;
+        if (SeedEnd && seed_end_q) lane_q[23:0] <= lane_q[23:0] ^ ending_i;
+        if (BlockEnd && last_bit_q) lane_q[63] <= !(enable_q ? written[63] : lane_q[63]);
+        if (Adds && clear_q) lane_q <= '0;
+      end
+    end
+  endgenerate
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    one_order_at_a_time: assert (2'(clear_i) + 2'(write_i.valid) + 2'(restore_i) <= 2'd1);
+    orders_wait_for_the_permutation: assert (
+        !((write_i.valid || start_i || restore_i) && (queued_q || (run_q && !last_o))));
+    ending_has_its_own_lane: assert ((write_i.lanes & write_i.seed_end) == '0);
+    zeros_come_with_a_clear: assert (Adds || !clear_q || data_i == '0);
+  end
+`endif
 endmodule

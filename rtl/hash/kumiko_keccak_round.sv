@@ -4,33 +4,26 @@ module kumiko_keccak_round
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
 (
-  input  lane_t       state_i[StateLanes],
-  input  logic  [6:0] iota_i,               // see iota_bits()
-  output lane_t       state_o[StateLanes]
+  input  lane_t      state_i[StateLanes],
+  input  logic [6:0] iota_i,  // see iota_bits()
+  output lane_t      state_o[StateLanes]
 );
-  lane_t parity[5], effect[5], moved[StateLanes], constant;
+  lane_t parity[5], effect[5], moved[StateLanes];
 
-  function automatic lane_t rotate(lane_t lane, int distance);
-    return lane << distance | lane >> (64 - distance) % 64;
-  endfunction
+  generate
+    for (genvar x = 0; x < 5; x++) begin : gen_x
+      assign parity[x] = state_i[x] ^ state_i[x+5] ^ state_i[x+10] ^ state_i[x+15] ^ state_i[x+20];
+      assign effect[x] = parity[(x+4)%5] ^ rotate(parity[(x+1)%5], 1);
 
-  always_comb begin
-    constant = '0;
-    for (int j = 0; j < 7; j++) constant[2**j-1] = iota_i[j];
-  end
+      for (genvar y = 0; y < 5; y++) begin : gen_y
+        localparam int Lane = x + 5 * y;
+        localparam int Offset = rho_offset(Lane), Target = pi_target(Lane);
 
-  for (genvar x = 0; x < 5; x++) begin : gen_x
-    assign parity[x] = state_i[x] ^ state_i[x+5] ^ state_i[x+10] ^ state_i[x+15] ^ state_i[x+20];
-    assign effect[x] = parity[(x+4)%5] ^ rotate(parity[(x+1)%5], 1);
-
-    for (genvar y = 0; y < 5; y++) begin : gen_y
-      localparam int Lane = x + 5 * y;
-      localparam int Offset = rho_offset(Lane);
-
-      // theta, rho and pi; then chi and iota
-      assign moved[y+5*((2*x+3*y)%5)] = rotate(state_i[Lane] ^ effect[x], Offset);
-      assign state_o[Lane] = moved[Lane] ^ (~moved[(x+1)%5+5*y] & moved[(x+2)%5+5*y]) ^
-          (Lane == 0 ? constant : '0);
+        // theta, rho and pi; then chi and iota
+        assign moved[Target] = rotate(state_i[Lane] ^ effect[x], Offset);
+        assign state_o[Lane] = moved[Lane] ^ (~moved[(x+1)%5+5*y] & moved[(x+2)%5+5*y]) ^
+            (Lane == 0 ? round_constant(iota_i) : '0);
+      end
     end
-  end
+  endgenerate
 endmodule

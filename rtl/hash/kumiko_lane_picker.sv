@@ -6,9 +6,9 @@ module kumiko_lane_picker
 #(
   parameter int unsigned Lanes = 1
 ) (
-  input  lane_t                 block_i[RateLanes],
-  input  position_t             position_i,
-  output lane_t     [Lanes-1:0] data_o
+  input  lane_t             block_i[RateLanes],
+  input  position_t         position_i,
+  output lane_t [Lanes-1:0] data_o
 );
   localparam int unsigned RowBits = $bits(position_t) - $clog2(Lanes);
 
@@ -22,16 +22,18 @@ module kumiko_lane_picker
     return kept;
   endfunction
 
-  for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
-    lane_t rows[2**RowBits];
-    logic [RowBits-1:0] row;
+  generate
+    for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
+      lane_t rows[2**RowBits];
+      logic [RowBits-1:0] row;
 
-    for (genvar i = 0; i < 2 ** RowBits; i++) begin : gen_row
-      localparam int Lane = stand_in(i, bank) * Lanes + bank;
-      assign rows[i] = block_i[Lane];
+      for (genvar i = 0; i < 2 ** RowBits; i++) begin : gen_row
+        localparam int Lane = stand_in(i, bank) * Lanes + bank;
+        assign rows[i] = block_i[Lane];
+      end
+
+      assign row = RowBits'((position_i + position_t'(Lanes - 1 - bank)) >> $clog2(Lanes));
+      assign data_o[bank] = rows[row];
     end
-
-    assign row          = RowBits'((position_i + position_t'(Lanes - 1 - bank)) >> $clog2(Lanes));
-    assign data_o[bank] = rows[row];
-  end
+  endgenerate
 endmodule

@@ -1,117 +1,139 @@
-// The sponge's output side: it hands out the lanes from position_i on, and has the state permuted
-// when a block is used up.
+// The sponge's output side: it moves lanes from the current block into one register, from which a
+// word of Lanes lanes goes to the memory or the stream in each cycle.
 //
-// With Buffer, each block is copied as soon as there is room, and the next permutation starts in
-// the same cycle. Without it, the state is read in place. Squeezing and skipping stop short at the
-// end of a block. The stream has whole words only, so one that straddles two blocks takes its first
-// lanes from the copy (without Buffer, a copy of one row) and the rest from the state.
+// A word that straddles two blocks is filled in two steps. Only the last word of a squeeze or a
+// skip can be short. A word is on offer one cycle after its block is readable.
 module kumiko_squeezer
+  import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
 #(
-  parameter int unsigned Lanes  = 1,
-  parameter bit          Buffer = 1'b1
+  parameter int unsigned Lanes = 1
 ) (
-  input  logic                  clk_i,
-  input  logic                  flush_i,
-  input  logic                  clear_i,
-  input  position_t             rate_i,
-  input  position_t             position_i,
-  // At most one of these three. All but stream_i come from registers.
-  input  logic                  stream_i,
-  input  logic                  squeeze_i,
-  input  logic                  skip_i,
-  input  len_t                  left_i,            // to squeeze or skip
-  output lane_t     [Lanes-1:0] data_o,
-  output logic                  stream_valid_o,
-  input  logic                  stream_ready_i,
-  output logic                  wr_req_o,
-  input  logic                  wr_gnt_i,
-  output logic                  moved_o,           // step_o lanes have gone
-  output position_t             step_o,
-  output logic                  last_o,            // they are all of left_i
-  output position_t             next_position_o,
-  // The state: row_i holds its lanes from position_i on. See kumiko_keccak for the rest.
-  input  logic                  fresh_i,           // it has been padded, and no permutation runs
-  input  lane_t                 state_i[RateLanes],
-  input  lane_t     [Lanes-1:0] row_i,
-  output logic                  start_now_o,
-  output logic                  start_next_o
+  input  logic              clk_i,
+  input  logic              flush_i,
+
+  // Take len_i lanes; only while idle_o and not writing_o. An endless stream goes on until stop_i,
+  // and len_i is then what it is likely to take.
+  input  logic              start_i,
+  input  logic              to_memory_i,
+  input  logic              to_stream_i,
+  input  logic              endless_i,
+  input  addr_t             addr_i,
+  input  len_t              len_i,
+  output logic              idle_o,
+  output logic              writing_o,     // writes are left after this cycle
+  output logic              written_o,     // the last is granted in this one
+  output logic              last_block_o,  // len_i ends in the current block, or has ended
+  output logic              endless_o,
+
+  input  logic              rewind_i,      // the next block is the first of function_i
+  input  function_e         function_i,
+  input  logic              readable_i,
+  output position_t         position_o,
+  input  lane_t [Lanes-1:0] row_i,         // the block from there on; see kumiko_lane_picker
+  output logic              used_up_o,
+
+  output lane_t [Lanes-1:0] data_o,
+  output logic              wr_req_o,
+  output addr_t             wr_addr_o,
+  output logic [Lanes-1:0]  wr_mask_o,
+  input  logic              wr_gnt_i,
+  output logic              out_valid_o,
+  input  logic              out_ready_i,
+  input  logic              stop_i
 );
-  lane_t [Lanes-1:0] row, joined;
-  position_t room, most;
-  logic last_word, straddles, readable, streamed, ends_block, used_up, copy;
-  logic held_q;  // the copy is the current block, and the state is the next or on its way there
+  localparam position_t Columns = position_t'(Lanes - 1);
 
-  assign room           = rate_i - position_i;
-  assign last_word      = position_i >= rate_i - position_t'(Lanes);
-  assign straddles      = Lanes > 1 && position_i > rate_i - position_t'(Lanes);
-  assign readable       = Buffer ? held_q : fresh_i;
-  assign stream_valid_o = stream_i && (straddles ? held_q && fresh_i : readable);
-  assign wr_req_o       = squeeze_i && readable;
-  assign streamed       = stream_valid_o && stream_ready_i;
-  assign moved_o        = streamed || (wr_req_o && wr_gnt_i) || (skip_i && readable);
+  function_e function_q;
+  position_t room_q;    // lanes left in the block
+  position_t filled_q;  // lanes of the word that came from the block before
+  len_t      left_q;    // lanes left, with those
+  logic      busy_q, to_memory_q, to_stream_q;
 
-  assign most   = skip_i || (squeeze_i && straddles) ? room : position_t'(Lanes);
-  assign last_o = (squeeze_i || skip_i) && left_i <= len_t'(most);
-  assign step_o = last_o ? position_t'(left_i) : most;
+  position_t word, missing, turn;
+  logic      last_word, completes, free, move, offer;
 
-  assign ends_block = squeeze_i || skip_i ? left_i >= len_t'(room) && (skip_i || last_word) :
-      last_word;
-  assign used_up = moved_o && ends_block;
-  assign next_position_o = !ends_block ? position_i + step_o :
-      squeeze_i || skip_i ? '0 : (position_i - 1'b1) % position_t'(Lanes);
+  assign last_word = !endless_o && left_q <= len_t'(Lanes);
+  assign word      = Lanes > 1 && last_word ? position_t'(left_q[2:0]) : position_t'(Lanes);
+  assign missing   = word - filled_q;
+  assign turn      = position_o - filled_q;  // from the banks of row_i to the lanes of the word
+  assign completes = Lanes == 1 || missing <= room_q;
 
-  if (Buffer) begin : gen_buffer
-    lane_t block[RateLanes];
-    logic unused_row;
+  assign free      = !(out_valid_o && !out_ready_i) && !(wr_req_o && !wr_gnt_i);
+  assign move      = busy_q && readable_i && free;
+  assign offer     = move && completes;
+  assign used_up_o = move && missing >= room_q;
 
-    // This fans out to the whole state, so only the stream may ask for it without a cycle's gap.
-    assign copy         = fresh_i && (!held_q || (last_word && stream_i && stream_ready_i));
-    assign start_now_o  = copy;
-    assign start_next_o = 1'b0;
-    assign unused_row   = ^row_i;
+  assign idle_o    = !busy_q || stop_i;
+  assign writing_o = (busy_q && to_memory_q) || (wr_req_o && !wr_gnt_i);
+  assign written_o = !busy_q && wr_req_o && wr_gnt_i;
 
-    for (genvar i = 0; i < RateLanes; i++) begin : gen_lane
-      lane_t lane_q;
-      assign block[i] = lane_q;
+  always_ff @(posedge clk_i) begin
+    busy_q       <= idle_o ? start_i && (endless_i || len_i != '0) : !(offer && last_word);
+    last_block_o <= !idle_o && (last_block_o || left_q <= len_t'(room_q));
+    wr_req_o     <= (offer && to_memory_q) || (wr_req_o && !wr_gnt_i);
+    out_valid_o  <= !stop_i && ((offer && to_stream_q) || (out_valid_o && !out_ready_i));
 
-      always_ff @(posedge clk_i) begin
-        if (flush_i) lane_q <= '0;
-        else if (copy) lane_q <= state_i[i];
+    // While idle these follow the command on offer, which keeps start_i off their enables.
+    if (idle_o) begin
+      {to_memory_q, to_stream_q, endless_o} <= {to_memory_i, to_stream_i, endless_i};
+      left_q <= len_i;
+    end else if (offer) begin
+      left_q <= left_q - len_t'(Lanes);
+    end
+    if (idle_o && !writing_o) wr_addr_o <= addr_i;
+    else if (wr_req_o && wr_gnt_i) wr_addr_o <= wr_addr_o + addr_t'(Lanes);
+    if (free) wr_mask_o <= ~({Lanes{1'b1}} << word);
+
+    if (move) begin
+      filled_q   <= completes ? '0 : (filled_q + room_q) & Columns;
+      position_o <= used_up_o ? '0 : position_o + missing;
+      room_q     <= used_up_o ? rate_of(function_q) : room_q - missing;
+    end
+    if (idle_o) filled_q <= '0;
+    if (rewind_i) begin
+      function_q <= function_i;
+      position_o <= '0;
+      room_q     <= rate_of(function_i);
+    end
+
+    for (int i = 0; i < Lanes; i++) begin
+      if (free && position_t'(i) >= filled_q) begin
+        data_o[i] <= row_i[(32'(turn)+i)%Lanes];
       end
     end
 
-    kumiko_lane_picker #(.Lanes(Lanes)) u_picker (.block_i(block), .position_i, .data_o(row));
-  end else begin : gen_in_place
-    lane_t [Lanes-1:0] row_q;
-    logic unused_state;
-
-    assign copy         = fresh_i && !held_q && stream_i && straddles;
-    assign start_now_o  = 1'b0;
-    assign start_next_o = copy || (used_up && !held_q);
-    assign row          = held_q ? row_q : row_i;
-    assign unused_state = state_i[0][0];
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) row_q <= '0;
-      else if (copy) row_q <= row_i;
+    if (flush_i) begin
+      {busy_q, last_block_o, wr_req_o, out_valid_o, filled_q, position_o, data_o} <= '0;
+      function_q <= FuncSha3256;
+      room_q     <= rate_of(FuncSha3256);
     end
   end
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) held_q <= 1'b0;
-    else held_q <= (Buffer || Lanes > 1) && !clear_i && (copy || (held_q && !used_up));
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    commands_come_when_idle: assert (!start_i || (idle_o && !writing_o));
+    rewinds_only_when_idle: assert (!rewind_i || idle_o);
+    only_an_endless_stream_is_stopped: assert (!stop_i || (busy_q && endless_o));
+    streams_have_whole_words: assert (!(offer && to_stream_q) || word == position_t'(Lanes));
+    room_is_the_rest_of_the_block: assert (position_o + room_q == rate_of(function_q));
   end
 
-  // A block's last lane is in bank 0, so lane b - 1 of the next block continues in bank b.
-  assign joined[0] = row[0];
-  for (genvar bank = 1; bank < Lanes; bank++) begin : gen_join
-    assign joined[bank] = position_i + position_t'(Lanes - bank) >= rate_i ? state_i[bank-1] :
-        row[bank];
-  end
+  kumiko_handshake_check #(.Width(64 * Lanes)) u_stream_check (
+    .clk_i,
+    .flush_i(flush_i || stop_i),
+    .valid_i(out_valid_o),
+    .ready_i(out_ready_i),
+    .data_i (data_o)
+  );
 
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_rotate
-    assign data_o[lane] = joined[(32'(position_i)+lane)%Lanes];
-  end
+  kumiko_handshake_check #(.Width(65 * Lanes + $bits(addr_t))) u_write_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(wr_req_o),
+    .ready_i(wr_gnt_i),
+    .data_i ({wr_addr_o, wr_mask_o, data_o})
+  );
+`endif
 endmodule

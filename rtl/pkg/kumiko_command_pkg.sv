@@ -35,6 +35,7 @@ package kumiko_command_pkg;
     function_e   func;  // of HashStart
     addr_t       addr;
     len_t        len;  // sample: 0 for as long as DECODE asks
+    logic [5:0]  format;  // of a sample of length 0; see unpack_format()
     logic [2:0]  tail_bytes;  // absorb: the bytes that count in the last lane, or 0 for all
     logic [1:0]  nonce_bytes;  // finish: how many bytes of the nonce to append
     logic [15:0] nonce;
@@ -48,6 +49,7 @@ package kumiko_command_pkg;
     command.func = function_e'(operands.mode[1:0]);
     command.addr = operands.addr;
     command.len = operands.len;
+    command.format = operands.mode;
     command.tail_bytes = operands.tail_bytes;
     command.nonce_bytes = operands.nonce_bytes;
     command.nonce = operands.nonce;

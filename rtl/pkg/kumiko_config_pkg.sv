@@ -32,6 +32,8 @@ package kumiko_config_pkg;
     logic        debug_memory;
     operations_t operations;
     int unsigned queue_depth;
+    int unsigned keccak_fold;
+    logic        hash_ahead;
   } config_t;
 
   localparam config_t DefaultConfig = '{
@@ -53,7 +55,9 @@ package kumiko_config_pkg;
     bus_width: 32,
     debug_memory: 1'b0,
     operations: 5'b11111,
-    queue_depth: 4
+    queue_depth: 4,
+    keccak_fold: 1,
+    hash_ahead: 1'b0
   };
 
   // The parameters of a top, as they were given.
@@ -77,9 +81,11 @@ package kumiko_config_pkg;
     int unsigned debug_memory;
     int unsigned operations;
     int unsigned queue_depth;
+    int unsigned keccak_fold;
+    int unsigned hash_ahead;
   } options_t;
 
-  typedef logic [29:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [33:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -101,17 +107,21 @@ package kumiko_config_pkg;
     rules_kept[16] = o.debug_memory == 0 || o.debug_memory == 1;
     rules_kept[17] = o.operations >= 1 && o.operations <= 31;
     rules_kept[18] = o.queue_depth == 1 || o.queue_depth == 2 || o.queue_depth == 4;
-    rules_kept[19] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[20] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
-    rules_kept[21] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[22] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[23] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[24] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[25] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[26] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[27] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[28] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[29] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[19] = o.keccak_fold == 1 || o.keccak_fold == 8;
+    rules_kept[20] = o.hash_ahead == 0 || o.hash_ahead == 1;
+    rules_kept[21] = o.multiplier == 3 || o.schemes == 1;
+    rules_kept[22] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
+    rules_kept[23] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[24] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[25] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[26] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[27] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[28] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[29] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[30] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[31] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[32] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[33] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.
@@ -136,6 +146,8 @@ package kumiko_config_pkg;
     cfg.debug_memory   = o.debug_memory != 0;
     cfg.operations     = operations_t'(o.operations);
     cfg.queue_depth    = o.queue_depth;
+    cfg.keccak_fold    = o.keccak_fold;
+    cfg.hash_ahead     = o.hash_ahead != 0;
     return &rules_kept(o) ? cfg : DefaultConfig;
   endfunction
 endpackage

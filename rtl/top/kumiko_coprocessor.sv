@@ -24,7 +24,9 @@ module kumiko_coprocessor
   parameter int unsigned BusWidth = 32,
   parameter int unsigned DebugMemory = 0,
   parameter int unsigned Operations = 31,
-  parameter int unsigned QueueDepth = 4
+  parameter int unsigned QueueDepth = 4,
+  parameter int unsigned KeccakFold = 1,
+  parameter int unsigned HashAhead = 0
   // end
 ) (
   input  logic                      clk_i,
@@ -62,7 +64,9 @@ module kumiko_coprocessor
     bus_width: BusWidth,
     debug_memory: DebugMemory,
     operations: Operations,
-    queue_depth: QueueDepth
+    queue_depth: QueueDepth,
+    keccak_fold: KeccakFold,
+    hash_ahead: HashAhead
   };
   // end
   localparam config_t Cfg = configure(Options);

@@ -21,6 +21,8 @@ COMBINATIONS = [
     replace(SABER, butterflies=4),
     Config(schemes=("ml-kem",), saber_prime=24),
     Config(store_matrix=True),
+    Config(keccak_fold=8, keccak_rounds=2),
+    Config(hash_ahead=True, squeeze_buffer=False),
     *(Config(schemes=(scheme,), operations=("sign",)) for scheme in ("saber", "ml-kem")),
     *(Config(schemes=(scheme,), operations=("decaps",)) for scheme in ("ml-dsa", "dilithium")),
 ]

@@ -64,6 +64,7 @@ COMMANDS = {
         Field("func", "mode", "function_e", _code(isa.FUNCTIONS), "of HashStart"),
         Field("addr"),
         Field("len", note="sample: 0 for as long as DECODE asks"),
+        Field("format", "mode", note="of a sample of length 0; see unpack_format()"),
         Field("tail_bytes"),
         Field("nonce_bytes"),
         Field("nonce"),

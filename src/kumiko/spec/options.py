@@ -89,6 +89,12 @@ class Config:
     queue_depth: int = _option(
         4, (1, 2, 4), "commands that can wait for each unit; fewer save area and cost cycles"
     )
+    keccak_fold: int = _option(
+        1, (1, 8), "cycles for each Keccak round; 8 needs an eighth of [its logic](hash.md)"
+    )
+    hash_ahead: bool = _switch(
+        False, "the next hash runs while a rejection sampler still reads [the last](hash.md)"
+    )
 
     def parameters(self) -> dict[str, int]:
         """The parameters of every top: each option in CamelCase, as an integer."""
@@ -117,6 +123,10 @@ RULES = {
         "saber_prime == 23 or (multiplier == 'ntt' and 'saber' in schemes)"
     ),
     "store_matrix needs a multiplier other than ntt": "not store_matrix or multiplier != 'ntt'",
+    "keccak_fold excludes keccak_rounds=2 and hash_ahead": (
+        "keccak_fold == 1 or (keccak_rounds == 1 and not hash_ahead)"
+    ),
+    "hash_ahead needs squeeze_buffer": "squeeze_buffer or not hash_ahead",
     **{
         f"the scheme {scheme} needs one of the operations {', '.join(own)}": " or ".join(
             [f"{scheme!r} not in schemes", *(f"{each!r} in operations" for each in own)]

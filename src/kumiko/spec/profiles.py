@@ -15,7 +15,9 @@ _WIDE = replace(_SABER, data_width=256, bus_width=64, keccak_rounds=2, macs=1024
 
 PROFILES = {
     "unified": Config(),
-    "unified-fast": Config(butterflies=8, keccak_rounds=2, data_width=256, bus_width=64),
+    "unified-fast": Config(
+        butterflies=8, keccak_rounds=2, data_width=256, bus_width=64, hash_ahead=True
+    ),
     "saber": _SABER,
     "saber-fast": replace(_WIDE, store_matrix=True),
     "saber-tiny": replace(_SABER, multiplier="toom", squeeze_buffer=False, ram_ports=1),

@@ -1,0 +1,205 @@
+// The state between a writer and a reader: it permutes when either needs it, and hands the state
+// from one hash to the next. Orders come a cycle before they act, as for kumiko_keccak.
+//
+// Without Buffer, the reader takes each block from the state. With it, a block is copied as soon as
+// there is room, the next permutation starts in the same cycle, and the next hash may have the
+// state once the reader's last block is sure to be copied.
+//
+// A rejection sampler does not know its last block. With Ahead, the next hash may have the state
+// after the likely last one, and the buffer keeps the capacity too. If the reader does want more,
+// there is a detour: state and buffer change places, are permuted once, and change back.
+module kumiko_sponge
+  import kumiko_pkg::*;
+  import kumiko_keccak_pkg::*;
+#(
+  parameter int unsigned Lanes   = 1,
+  parameter int unsigned Latency = 2,
+  parameter int unsigned Rounds  = 1,
+  parameter int unsigned Fold    = 1,
+  parameter bit          Buffer  = 1'b1,
+  parameter bit          Ahead   = 1'b0
+) (
+  input  logic              clk_i,
+  input  logic              flush_i,
+  output logic              busy_o,
+
+  // The writer: see kumiko_absorber and kumiko_absorb_path.
+  output logic              spare_o,
+  output logic              notice_o,
+  input  logic              clear_i,
+  input  write_t            write_i,
+  input  logic              writing_i,
+  input  position_t         write_row_i,
+  input  lane_t [Lanes-1:0] data_i,
+  input  ending_t           ending_i,
+  input  logic              writer_idle_i,
+
+  // The reader: see kumiko_squeezer.
+  output logic              rewind_o,
+  output logic              readable_o,
+  input  position_t         position_i,
+  output lane_t [Lanes-1:0] row_o,
+  input  logic              used_up_i,
+  input  logic              reader_idle_i,
+  input  logic              last_block_i,
+  input  logic              endless_i,
+  input  logic              wanted_i,      // the stream's consumer is ready
+
+  output logic              hold_writer_o,  // start no command, since a detour is due or under way
+  output logic              hold_reader_o
+);
+  // A consumer also asks for words that it turns out not to need. So a detour waits until it has
+  // asked in vain for this many cycles.
+  localparam int unsigned Patience = 32;
+
+  // The picker serves the writer too, if the reader leaves it free and it is as fast as a write.
+  localparam bit Adds = Buffer || Fold > 1;
+
+  lane_t state[StateLanes], saved[StateLanes], block[RateLanes];
+  logic  start, swap, closing, last;
+
+  // ---- Whose the state is
+
+  logic padded_q;  // the state holds output, or will when it has been permuted
+  logic fresh_q;   // it holds a block that the reader has not had
+  logic held_q;    // the buffer holds the reader's block
+  logic behind_q;  // the reader is still on an earlier hash than the state
+  logic away_q;    // on a detour
+  logic made, copy, copy_q;
+
+  assign made       = padded_q && (fresh_q || (last && !away_q));
+  assign rewind_o   = behind_q && reader_idle_i && !away_q;
+  assign copy       = Buffer && made && (behind_q ? rewind_o : !held_q);
+  assign readable_o = Buffer ? held_q : fresh_q;
+
+  logic wants_no_other, gets_this;  // of the reader and its current block
+
+  assign wants_no_other = last_block_i && (Ahead || !endless_i);
+  assign gets_this      = held_q || (padded_q && closing);
+  assign spare_o        = reader_idle_i || (Buffer && (behind_q || (wants_no_other && gets_this)));
+
+  always_ff @(posedge clk_i) begin
+    padded_q <= !clear_i && (padded_q || write_i.pads);
+    fresh_q  <= made && !clear_i && !(Buffer ? copy : used_up_i);
+    held_q   <= copy || (away_q && last) || (held_q && !used_up_i && !rewind_o);
+    behind_q <= clear_i || (behind_q && !rewind_o);
+    if (flush_i) {padded_q, fresh_q, held_q, behind_q} <= '0;
+
+    copy_q <= copy || swap || flush_i;  // in a flush, the state's zeros wipe the buffer
+  end
+
+  generate
+    if (Ahead) begin : gen_detour
+      logic [$clog2(Patience):0] waited_q;
+      logic starved, leave, left_q;
+
+      assign starved = waited_q[$clog2(Patience)];
+      assign leave   = starved && behind_q && !reader_idle_i && writer_idle_i && !busy_o && !away_q;
+      assign swap    = leave || (away_q && last);
+      assign start   = copy || left_q;
+
+      assign hold_writer_o = starved || away_q;
+      assign hold_reader_o = away_q;
+
+      always_ff @(posedge clk_i) begin
+        left_q <= leave && !flush_i;
+        away_q <= (leave || (away_q && !last)) && !flush_i;
+        if (flush_i || reader_idle_i || !endless_i || held_q || away_q) waited_q <= '0;
+        else if (wanted_i && !starved) waited_q <= waited_q + 1'b1;
+      end
+    end else begin : gen_no_detour
+      logic unused_detour;
+
+      assign unused_detour = writer_idle_i ^ wanted_i;
+      assign start         = Buffer ? copy : used_up_i;
+      assign {swap, away_q, hold_writer_o, hold_reader_o} = '0;
+    end
+
+    // ---- The state, the buffer and the way out
+
+    for (genvar i = 0; i < StateLanes; i++) begin : gen_lane
+      if (Buffer && (Ahead || i < RateLanes)) begin : gen_copy
+        lane_t lane_q;
+
+        always_ff @(posedge clk_i) if (copy_q) lane_q <= state[i];
+        assign saved[i] = lane_q;
+      end else begin : gen_no_copy
+        assign saved[i] = '0;
+      end
+
+      // The first row can be read while it is copied.
+      if (i < RateLanes) begin : gen_rate
+        assign block[i] = !Buffer || (i < Lanes && copy_q) ? state[i] : saved[i];
+      end
+    end
+  endgenerate
+
+  lane_t [Lanes-1:0] sum;
+
+  assign sum = writing_i ? row_o ^ data_i : '0;
+
+  kumiko_lane_picker #(.Lanes(Lanes)) u_picker (
+    .block_i   (block),
+    .position_i(Adds ? position_i : position_i | write_row_i),
+    .data_o    (row_o)
+  );
+
+  generate
+    if (Fold == 1) begin : gen_whole
+      kumiko_keccak #(
+        .Lanes (Lanes),
+        .Rounds(Rounds),
+        .Notice(Latency),
+        .Adds  (Adds)
+      ) u_keccak (
+        .clk_i,
+        .flush_i,
+        .clear_i,
+        .write_i,
+        .data_i   (Adds ? data_i : sum),
+        .ending_i,
+        .start_i  (start),
+        .restore_i(swap),
+        .saved_i  (saved),
+        .busy_o,
+        .notice_o,
+        .closing_o(closing),
+        .last_o   (last),
+        .state_o  (state)
+      );
+    end else begin : gen_folded
+      logic unused_whole;
+
+      assign unused_whole = ^{sum, ending_i};
+
+      kumiko_keccak_folded #(
+        .Lanes (Lanes),
+        .Fold  (Fold),
+        .Notice(Latency)
+      ) u_keccak (
+        .clk_i,
+        .flush_i,
+        .clear_i,
+        .write_i,
+        .data_i,
+        .start_i  (start),
+        .busy_o,
+        .notice_o,
+        .closing_o(closing),
+        .last_o   (last),
+        .state_o  (state)
+      );
+    end
+  endgenerate
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    no_write_after_the_padding: assert (!(write_i.valid && padded_q));
+    only_a_readable_block_is_used: assert (!used_up_i || readable_o);
+    the_writer_has_the_picker_alone: assert (Adds || !writing_i || position_i == '0);
+    the_writer_rests_during_a_detour: assert (!away_q || writer_idle_i);
+    a_counted_output_keeps_its_blocks: assert (
+        !behind_q || reader_idle_i || (Buffer && (held_q || (Ahead && endless_i))));
+  end
+`endif
+endmodule
