@@ -122,6 +122,22 @@ def test_a_macro_explosion_is_refused():
         asm.assemble(source + "m10")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [".if 0\n" + "finish\n" * 2000 + ".endif", '.include "blank.s"', ".equ A, " + "{0}" * 190],
+    ids=["skipped lines", "empty includes", "expressions"],
+)
+def test_work_that_makes_no_instruction_is_limited_too(tmp_path, body):
+    (tmp_path / "blank.s").write_text("\n" * 50_000)
+    with pytest.raises(asm.AssemblyError, match="limit of 4,000,000 characters"):
+        asm.assemble(f".macro m\n{body}\n.endm\n" + "m\n" * 9000, tmp_path / "p.s")
+
+
+def test_a_windows_character_in_a_comment_does_no_harm(tmp_path):
+    (tmp_path / "p.s").write_bytes("stop ok ; 5 µs\n".encode("cp1252"))
+    assert asm.assemble_file(tmp_path / "p.s") == asm.assemble("stop ok")
+
+
 def test_damaged_files_give_only_clear_errors():
     texts = [SOURCE, asm.dumps(WORDS), (LIBRARY / "sha3.s").read_text() + "\n"]
     texts[2] = ".algorithm SHAKE128\n.equ SELF_TEST_DIGEST, 0\n" + texts[2]

@@ -16,9 +16,11 @@ from kumiko.spec import codecs, isa, schemes
 MAX_BYTES = 1 << 20  # of one source file
 MAX_LINES = 50_000  # after macros and includes
 MAX_LINE = 1000
+MAX_WORK = 4_000_000  # characters looked at, be they skipped or looked at again
 MAX_DEPTH = 16
 LIBRARY = Path(__file__).resolve().parent.parent / "programs"
 
+_LINE_WORK = 32  # what a line, or an expression in braces, costs beyond its characters
 _NAME = r"[A-Za-z_]\w*"
 _LABEL = re.compile(rf"({_NAME})\s*:\s*", re.ASCII)
 
@@ -88,6 +90,7 @@ class Expander:
         self._macros: dict[str, tuple[list[str], list[Line]]] = {}
         self._ring: str | None = None
         self._lines = itertools.count(1)
+        self._work = 0
 
     def use_algorithm(self, name: str) -> None:
         algorithm = schemes.lookup(name)
@@ -98,12 +101,25 @@ class Expander:
     def expand(self, source: list[Line], depth: int = 0) -> None:
         if depth > MAX_DEPTH:
             raise InputError(f"macros, conditions and includes nest at most {MAX_DEPTH} deep")
-        lines = iter(source)
+        lines = map(self._counted, source)
         for line in lines:
             with located(line):
                 if next(self._lines) > MAX_LINES or len(line.text) > MAX_LINE:
                     raise InputError(f"the limit is {MAX_LINES} lines of {MAX_LINE} characters")
                 self._line(line, lines, depth + 1)
+
+    def _spend(self, text: str) -> str:
+        self._work += len(text) + _LINE_WORK * (1 + text.count("\n") + text.count("{"))
+        if self._work > MAX_WORK:
+            raise InputError(
+                f"macros and includes take it past the limit of {MAX_WORK:,} characters"
+            )
+        return text
+
+    def _counted(self, line: Line) -> Line:
+        with located(line):
+            self._spend(line.text)
+        return line
 
     def _define(self, name: str, value: int) -> None:
         if not re.fullmatch(_NAME, name, re.ASCII) or name in isa.REGISTERS + isa.TARGETS:
@@ -148,7 +164,7 @@ class Expander:
                     path = LIBRARY / quoted.strip('"')
                 if not path.is_file():
                     raise InputError(f"cannot find {quoted}")
-                self.expand(split_lines(files.read_text(path, MAX_BYTES), path), depth)
+                self.expand(split_lines(self._spend(files.read_text(path, MAX_BYTES)), path), depth)
             case _:
                 raise InputError(
                     f"{word} is not expected here in this form; the directives are .equ NAME, VALUE"
@@ -164,6 +180,9 @@ class Expander:
         unique = f"_{next(self._lines)}"
 
         def fill(text: str) -> str:
-            return re.sub(_NAME, lambda m: values.get(m[0], m[0]), text.replace("@", unique))
+            if len(text) > MAX_LINE:
+                raise InputError(f"the limit is {MAX_LINES} lines of {MAX_LINE} characters")
+            filled = re.sub(_NAME, lambda m: values.get(m[0], m[0]), text.replace("@", unique))
+            return self._spend(filled)
 
         return [Line(line.path, line.number, fill(line.text)) for line in body]
