@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kumiko import paths
 from kumiko.errors import ToolError
 
 
@@ -48,7 +49,7 @@ def run(
         done = subprocess.run(
             command,
             cwd=folder,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, "TMPDIR": paths.temp_dir(), **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

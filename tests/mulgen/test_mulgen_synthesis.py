@@ -5,6 +5,7 @@ import os
 from dataclasses import replace
 
 import pytest
+import toy_library
 from mulgen_oracle import KINDS, VARIANTS, check, operands, run
 
 from kumiko.mulgen import MAX_WIDTH, METHODS, Flow, Options, generate, write
@@ -61,6 +62,15 @@ def test_the_yosys_script_gives_a_netlist_that_multiplies(tmp_path, tool, monkey
     run([tool("yosys"), "-q", "-c", script], tmp_path)
     netlist = (script.with_suffix(".out") / "netlist.v").read_text()
     check(replace(design, verilog=netlist), operands(design.options, 20), tmp_path)
+
+
+def test_the_yosys_script_runs_in_a_folder_that_is_not_ascii(tmp_path, tool):
+    library = tmp_path / "ü.lib"
+    library.write_text(toy_library.text())
+    design = generate(Options("booth", 4))
+    script = write(design, tmp_path / "é", Flow(library=str(library))).scripts["yosys"]
+    run([tool("yosys"), "-q", "-c", script.name], script.parent)
+    assert "Chip area" in (script.with_suffix(".out") / "area.rpt").read_text()
 
 
 def test_the_yosys_script_maps_to_a_library_and_the_constraints_apply(tmp_path, tool, shared):

@@ -72,6 +72,13 @@ exit
 """
 
 _YOSYS = """
+# Yosys starts Tcl with Latin-1 for the system's names, but takes UTF-8 from it. That is also why
+# it finds this script only from the script's own folder, if that folder's path is not ASCII.
+proc as_utf8 {{name}} {{ encoding convertfrom utf-8 [encoding convertto $name] }}
+set source [as_utf8 $source]
+set results [as_utf8 $results]
+if {{[info exists ::env(KUMIKO_LIBRARY)]}} {{ set library [as_utf8 $library] }}
+
 yosys read_verilog $source
 yosys synth -top $top
 yosys check -assert
@@ -113,10 +120,15 @@ class Flow:
 
 def tcl_word(text: str) -> str:
     """`text` as one Tcl word in which nothing is substituted."""
-    if text.isprintable() and not re.search(r"[{}\\]", text):
+    if text.isascii() and text.isprintable() and not re.search(r"[{}\\]", text):
         return f"{{{text}}}"
     escaped = re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", text)
-    return '"' + re.sub(r"[\x00-\x1f\x7f]", lambda c: f"\\u{ord(c[0]):04x}", escaped) + '"'
+    return '"' + re.sub(r"[^ -~]", _tcl_escape, escaped) + '"'
+
+
+def _tcl_escape(character: re.Match[str]) -> str:
+    """In ASCII, since a tool may read its script in any encoding."""
+    return "".join(f"\\u{unit}" for unit in character[0].encode("utf-16-be").hex(" ", 2).split())
 
 
 def constraints(multiplier: Multiplier, flow: Flow) -> str:

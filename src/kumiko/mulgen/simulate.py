@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from kumiko import process
+from kumiko import paths, process
 from kumiko.errors import InputError, ToolError
 from kumiko.mulgen.design import Multiplier
 from kumiko.mulgen.options import choose
@@ -72,7 +72,7 @@ def verify(
         build = ["verilator", "--binary", "--top-module", top, "--prefix", "Vbench", "-Mdir", "."]
         run = ["./Vbench"]
     run += [f"+vectors={vectors}", f"+seed={seed}", *(["+exhaustive=1"] if exhaustive else [])]
-    with tempfile.TemporaryDirectory(prefix="kumiko-mulgen-") as folder:
+    with tempfile.TemporaryDirectory(prefix="kumiko-mulgen-", dir=paths.temp_dir()) as folder:
         Path(folder, "design.v").write_text(multiplier.verilog, encoding="utf-8")
         Path(folder, "bench.v").write_text(multiplier.testbench, encoding="utf-8")
         built = process.run([*build, "design.v", "bench.v"], folder)
