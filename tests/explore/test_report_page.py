@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from kumiko.explore import macros, report
+from kumiko.explore import report
 from kumiko.explore.job import Outcome
 from kumiko.explore.sweep import Point, Sweep
-from kumiko.synth import Target, netlist
+from kumiko.synth import Target, macros, netlist
 from kumiko.synth.subject import Subject
 
 HOSTILE = '=1+1 </td><script>window.injected = 1</script><img src=x> $\\frac{ | "é\x01'

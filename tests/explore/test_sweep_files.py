@@ -2,8 +2,9 @@ import pytest
 
 from kumiko import InputError
 from kumiko.cli import main
-from kumiko.explore import macros, metrics, sweep
+from kumiko.explore import metrics, sweep
 from kumiko.spec.profiles import PRESETS, PROFILES
+from kumiko.synth import macros
 
 GOOD = """\
 title = "Widths"
@@ -89,6 +90,7 @@ def test_impossible_combinations_can_be_skipped(tmp_path):
         ("time_limit = true\n[[core]]", "time_limit"),
         ("ecp5_part = '1k'\n[[core]]", "ecp5_part: "),
         ("liberty = 'absent.lib'\n[[core]]", "liberty: cannot read"),
+        ("liberty = '~nobodyhere/cells.lib'\n[[core]]", "liberty: cannot read"),
         ("ram_macros = 'absent.csv'\n[[core]]", "ram_macros: cannot read"),
         ("algorithms = ['RSA']\n[[core]]", "algorithms: unknown algorithm 'RSA'"),
         (
@@ -164,12 +166,28 @@ def test_macro_tables_as_saved(text, tmp_path):
         ("1.5", "fast", ":2: access_ns must be a number"),
         ("30000", '"30,000"', ":3: area_um2 is 30,000"),
         ("30000", "30,000", ":3: the row has more fields"),
+        ("small", "#small", ":2: '#small' could be a macro or a comment"),
+        ("energy_pj", "energy_nj", "must be energy_pj"),
         ("256,1,", "256,3,", "ports 1 or 2"),
     ],
 )
 def test_bad_macro_tables(old, new, named, tmp_path):
     with pytest.raises(InputError, match=named):
         table(tmp_path, MACROS.replace(old, new))
+
+
+def test_a_point_is_no_decimal_point_beside_decimal_commas(tmp_path):
+    head = "name;width;depth;ports;area_um2;access_ns\n# off;1;1;1;1;1\n"
+    for access in ("2,1", "2"):
+        with pytest.raises(InputError, match=r"93\.000, which is ambiguous: write 93000 or"):
+            table(tmp_path, f"{head}sp;64;256;1;93.000;{access}")
+    assert table(tmp_path, f"{head}sp;64;256;1;93.000;2.1")[0].area_um2 == 93
+
+
+@pytest.mark.parametrize("title", ["area_µm2", "Area (µm²)"])
+def test_a_macro_table_from_windows(tmp_path, title):
+    (tmp_path / "windows.csv").write_bytes(MACROS.replace("area_um2", title).encode("cp1252"))
+    assert macros.read(tmp_path / "windows.csv") == table(tmp_path)
 
 
 RESULT = {

@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import tempfile
+from dataclasses import replace
 
 import pytest
 import toy_library
@@ -10,7 +12,7 @@ import toy_library
 from kumiko import ToolError, paths, tools
 from kumiko.cli import main
 from kumiko.explore import toggles
-from kumiko.synth import Design, Target, liberty, store, synthesize
+from kumiko.synth import Design, Target, liberty, macros, store, synthesize
 from kumiko.synth.subject import Subject
 
 PARITY = """\
@@ -139,17 +141,22 @@ def test_ecp5_is_placed_and_routed(tmp_path):
 @pytest.mark.parametrize(
     "subject",
     [
-        None,
+        ".Depth(1024), .Ports(1)",
+        ".Depth(600), .Ports(2)",
         pytest.param(Subject("mulgen", "karatsuba", {"width": 32}), marks=pytest.mark.full),
         pytest.param(Subject("core", "saber-tiny"), marks=pytest.mark.full),
     ],
-    ids=["toy", "karatsuba", "saber-tiny"],
+    ids=["toy", "two ports", "karatsuba", "saber-tiny"],
 )
 def test_agreement_with_the_outside_ruler(subject, shared, sg13g2, tool, tmp_path):
     tool("sta")
     # That script cannot time a RAM inside a generate loop.
     unrolled = TOY_CORE.replace("for (genvar i = 0; i < 1; i++)", "if (1)")
-    design = subject.design() if subject else toy_core(unrolled)
+    if isinstance(subject, str):
+        unrolled = unrolled.replace(".Depth(1024), .Ports(1)", subject)
+        design = toy_core(unrolled.replace(".raddr_i(a_i[9:0])", ".raddr_i(a_i[15:6])"))
+    else:
+        design = subject.design()
     design.stage(tmp_path)
 
     def ruler(target):
@@ -161,6 +168,8 @@ def test_agreement_with_the_outside_ruler(subject, shared, sg13g2, tool, tmp_pat
     assert (theirs := ruler("fpga")) == {name: ours[name] for name in theirs}
     ours = synthesize(design, Target("asic", sg13g2))
     ours["logic_kge"] = round(ours["area_um2"] / ours["nand2_um2"] / 1000, 1)
+    ours["dual_port_rams"] = sum(ram["ports"] == 2 for ram in ours["rams"])
+    assert ours["library_revision"] == "0.1.0"
     assert (theirs := ruler("asic")) == {name: ours[name] for name in theirs}
 
 
@@ -257,3 +266,26 @@ def test_bad_input_gets_one_line(arguments, complaint, capsys):
     assert main(["synth", *arguments.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert complaint in line
+
+
+@pytest.mark.parametrize(
+    ("shape", "built", "area", "access"),
+    [
+        ((64, 1024, 1), {"1P_1024x64": 1}, 263_946, 4.34),
+        ((64, 1280, 1), {"1P_1024x64": 1, "1P_256x64": 1}, 263_946 + 93_181, 4.34),
+        ((64, 1024, 2), {"2P_1024x32": 2}, 2 * 264_167, 4.42),
+        ((16, 16, 2), {"flip-flop": 256}, 256 * 75, 1.0),
+    ],
+)
+def test_ihps_macros_are_mixed_for_the_least_area(toy, shape, built, area, access):
+    assert macros.default(toy) == []
+    ihp = macros.default(replace(toy, name="sg13g2_stdcell_typ_1p20V_25C"))
+    fit = macros.fit([dict(zip(("width", "depth", "ports"), shape, strict=True))], ihp)
+    assert (fit.macros, fit.area_um2, fit.period_ns) == (built, area, access)
+
+
+def test_a_space_in_the_temporary_folders_name(tmp_path, monkeypatch):
+    (tmp_path / "a b").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "a b"))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    assert synthesize(Subject("mulgen", "booth", {"width": 4}).design(), Target("asic"))["gates"]

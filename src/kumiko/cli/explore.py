@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from kumiko import paths
 from kumiko.cli import options
 from kumiko.errors import InputError
 
@@ -66,8 +67,8 @@ def run(args: argparse.Namespace) -> int:
 def _overrides(args: argparse.Namespace) -> dict[str, Any]:
     given = {
         "targets": args.target and ",".join(args.target),
-        "liberty": args.liberty and str(args.liberty.expanduser().absolute()),
-        "ram_macros": args.ram_macros and str(args.ram_macros.expanduser().absolute()),
+        "liberty": args.liberty and str(paths.expand_user(args.liberty).absolute()),
+        "ram_macros": args.ram_macros and str(paths.expand_user(args.ram_macros).absolute()),
         "toggles": False if args.no_toggles else None,
         "time_limit": args.time_limit,
     }

@@ -25,6 +25,7 @@ def register(subparsers: options.Subparsers) -> None:
     add("--mulgen", metavar="METHOD", help="a generated multiplier; --set takes mulgen's options")
     add("--width", metavar="M[xN]", help="the generated multiplier's operands, in bits")
     add("--liberty", type=Path, metavar="FILE", help="for asic (default: one under PDK_ROOT)")
+    add("--ram-macros", type=Path, metavar="FILE", help="for asic: a CSV table of your RAM macros")
     add("--no-toggles", action="store_true", help="for asic: do not simulate to count toggles")
     add("--paths", type=int, metavar="N", help="for asic: list the N slowest paths, up to 12")
     add("--part", type=str.lower, metavar="SIZE", help="for ecp5: 12k, 25k, 45k or 85k (default)")
@@ -35,21 +36,25 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from kumiko.explore import simulation
-    from kumiko.synth import Target, flow, liberty, store, synthesize, text
+    from kumiko.synth import Target, flow, liberty, macros, store, synthesize, text
 
     name = flow.target_name(args.target)
-    for option, owner in (("liberty", "asic"), ("paths", "asic"), ("part", "ecp5")):
+    owners = {"liberty": "asic", "ram_macros": "asic", "paths": "asic", "part": "ecp5"}
+    for option, owner in owners.items():
         if getattr(args, option) is not None and name != owner:
-            raise InputError(f"--{option} goes with --target {owner}")
+            raise InputError(f"--{option.replace('_', '-')} goes with --target {owner}")
     if args.paths is not None and args.paths < 1:
         raise InputError("--paths must be at least 1")
     subject = _subject(args)
     library = liberty.choose(args.liberty) if name == "asic" else None
+    table = macros.read(args.ram_macros) if args.ram_macros else []
+    if table and library is None:
+        raise InputError("--ram-macros needs a cell library; name one with --liberty")
     target, design = Target(name, library, args.part or "85k"), subject.design()
     if design.is_core and (args.keep or not store.get(target.key(design, target.tools()))):
         print(f"Synthesizing {subject.label()}. A whole core takes minutes.", file=sys.stderr)
     try:
-        result = {"design": subject.label(), **synthesize(design, target, args.keep)}
+        result = {"design": subject.label(), **synthesize(design, target, args.keep, table)}
     except ToolError as error:
         if hasattr(error, "__notes__") and not args.keep:
             raise ToolError(f"{error} (--keep DIR saves the whole log)") from None

@@ -22,7 +22,7 @@ from pathlib import Path
 from kumiko import paths, process
 from kumiko.errors import KumikoError
 from kumiko.explore import simulation
-from kumiko.synth import Target, synthesize
+from kumiko.synth import Target, flow
 from kumiko.synth.store import Result
 from kumiko.synth.subject import Subject
 
@@ -48,7 +48,7 @@ class Step:
 
     def run(self) -> Result:
         if self.target:
-            return synthesize(self.subject.design(), self.target)
+            return flow.measure(self.subject.design(), self.target)
         return simulation.simulate(self.name, self.subject, self.algorithms)
 
 

@@ -6,10 +6,9 @@ A row covers the whole work, such as key generation, encapsulation and decapsula
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from kumiko.errors import InputError
-from kumiko.explore import macros
 from kumiko.explore.job import Outcome
 from kumiko.explore.sweep import Point, Sweep
+from kumiko.synth import macros
 from kumiko.synth.store import Result
 from kumiko.synth.text import TITLES
 
@@ -46,31 +45,28 @@ def _row(sweep: Sweep, point: Point, outcome: Outcome, work: str, runs: Result) 
 
 def derive(result: Result, cycles: int, table: Sequence[macros.Macro] = ()) -> Row:
     """A synthesis result's figures, with latency, energy and the figures of merit."""
-    figures = {name: result[name] for name in TITLES if name in result}
-    area: float = result.get("area_um2") or result.get("lut") or 0
-    period = result.get("period_ns")
-    ram_pj = 0.0
-    if table and "area_um2" in result:
-        try:
-            fit = macros.fit(result["rams"], table)
-        except InputError as error:  # no merit, rather than one that leaves the RAMs out
-            return figures | {"macros": str(error)}
-        figures["macros"] = ", ".join(f"{count} x {name}" for name, count in fit.macros.items())
-        figures["ram_um2"] = fit.area_um2
-        area, ram_pj = area + fit.area_um2, fit.energy_pj
-        if period and fit.period_ns > period:
-            figures["dynamic_mw"] = _short(result["dynamic_mw"] * period / fit.period_ns)
-            period = figures["period_ns"] = fit.period_ns
-            figures["clock_mhz"] = round(1000 / period, 1)
+    result = macros.include(result, table)
+    figures = {name: result[name] for name in (*TITLES, "macros") if name in result}
+    if "macros" in result and "total_mm2" not in result:
+        return figures  # some RAM fits no macro: no merit, rather than one that leaves it out
+    area: float = (result.get("area_um2") or result.get("lut") or 0) + result.get("ram_um2", 0)
     if "area_um2" in result:
         figures["total_um2"] = round(area, 1)
+    if "lut" in result:
+        figures["lut_cycles"] = result["lut"] * cycles
+    period = result.get("period_with_ram_ns") or result.get("period_ns")
     if not period:
-        return figures | ({"lut_cycles": result["lut"] * cycles} if "lut" in result else {})
+        return figures
+    dynamic_mw = result.get("dynamic_mw", 0) * result["period_ns"] / period
+    if period > result["period_ns"] and not macros.is_ihp(table):  # as in version 1 of the results
+        figures |= {"period_ns": period, "clock_mhz": round(1000 / period, 1)}
+        figures["dynamic_mw"] = _short(dynamic_mw)
     latency = cycles * period / 1000
     figures["latency_us"] = _short(latency)
     if area:
+        figures["area_time"] = _short(area * latency)
         figures["fom_area"] = _short(1 / (area * latency))
-    if power := figures.get("dynamic_mw", 0) + figures.get("leakage_mw", 0) + ram_pj / period:
+    if power := dynamic_mw + result.get("leakage_mw", 0) + result.get("ram_pj", 0) / period:
         figures["power_mw"] = _short(power)
         figures["energy_nj"] = _short(power * latency)
         figures["fom_power"] = _short(1 / (power * latency))

@@ -17,7 +17,7 @@ from kumiko.explore import metrics, plots, tables
 from kumiko.explore.job import Outcome
 from kumiko.explore.metrics import Row
 from kumiko.explore.sweep import Sweep
-from kumiko.synth import text
+from kumiko.synth import macros, text
 
 VERSION = 1  # of results.json and results.csv
 NAMES = ("report.html", "results.csv", "results.json", "results.md")
@@ -44,7 +44,10 @@ def document(sweep: Sweep, outcomes: Sequence[Outcome], command: str) -> Row:
                 "command": point.subject.command(),
                 "error": outcome.error,
                 "log": outcome.log,
-                "results": _without_timelines(outcome.results),
+                "results": {
+                    step: _without_timelines(macros.include(result, sweep.macros))
+                    for step, result in outcome.results.items()
+                },
             }
         )
     used = (result["tools"] for each in outcomes for result in each.results.values())

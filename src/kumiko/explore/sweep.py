@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kumiko import files
+from kumiko import files, paths
 from kumiko.errors import InputError
-from kumiko.explore import macros
 from kumiko.spec import profiles, schemes
-from kumiko.synth import Target, flow, liberty
+from kumiko.synth import Target, flow, liberty, macros
 from kumiko.synth.subject import KINDS, Subject
 
 VERSION = 1
@@ -110,12 +109,13 @@ def read(path: Path, **overrides: Any) -> Sweep:
             names = list(dict.fromkeys(map(flow.target_name, settings["targets"])))
 
         def beside(key: str) -> Path | None:
-            return path.parent / Path(settings[key]).expanduser() if settings[key] else None
+            return path.parent / paths.expand_user(settings[key]) if settings[key] else None
 
         with _at("liberty"):
             library = liberty.choose(beside("liberty")) if "asic" in names else None
         with _at("ram_macros"):
-            table = macros.read(listed) if (listed := beside("ram_macros")) else []
+            listed = beside("ram_macros")
+            table = macros.read(listed) if listed else macros.default(library)
         with _at("ecp5_part"):
             targets = [Target(name, library, settings["ecp5_part"].lower()) for name in names]
     toggles = settings["toggles"] and "asic" in names

@@ -8,7 +8,7 @@ from kumiko.explore.job import Outcome
 from kumiko.explore.metrics import Row
 from kumiko.explore.sweep import Sweep
 from kumiko.spec import published
-from kumiko.synth import TARGETS, netlist, text
+from kumiko.synth import macros, netlist, text
 from kumiko.synth.store import Result
 
 AREAS = {"logic_kge": "kGE", "lut": "LUTs", "gates": "generic gates"}  # the first that a result has
@@ -28,12 +28,13 @@ _SIMULATED = {
     "toggles_per_cycle": "toggles per cycle",
     "checked": "known answers",
 }
-_HARDWARE = text.TITLES | {"ram_um2": "RAM, um2", "macros": "macros"}
+_HARDWARE = text.TITLES | {"macros": "macros"}
 _MERIT = {
     "lut_cycles": "LUTs x cycles",
     "latency_us": "latency, us",
     "power_mw": "power, mW (vectorless)",
     "energy_nj": "energy, nJ",
+    "area_time": "area x latency",
     "fom_area": "1/(area x latency)",
     "fom_power": "1/(power x latency)",
 }
@@ -85,9 +86,9 @@ def block_areas(results: Mapping[str, Result]) -> tuple[str, dict[str, list[floa
 def build(sweep: Sweep, outcomes: Sequence[Outcome], rows: Sequence[Row]) -> list[Table]:
     tables = [_select("Cycles", rows, ["point", "work"], _SIMULATED)]
     for target in sweep.targets:
-        results = results_for(sweep, outcomes, target.name)
-        if results:
-            tables += _for_target(target.name, results, rows, bool(sweep.macros))
+        found = results_for(sweep, outcomes, target.name).items()
+        if results := {label: macros.include(result, sweep.macros) for label, result in found}:
+            tables += _for_target(target.name, results, rows)
     others = [
         [other.design, other.work, *other.cycles, sum(other.cycles), other.size]
         for work in dict.fromkeys(row["work"] for row in rows)
@@ -99,25 +100,21 @@ def build(sweep: Sweep, outcomes: Sequence[Outcome], rows: Sequence[Row]) -> lis
     return [table for table in tables if table.rows]
 
 
-def _for_target(
-    target: str, results: Mapping[str, Result], rows: Sequence[Row], with_macros: bool
-) -> list[Table]:
+def _for_target(target: str, results: Mapping[str, Result], rows: Sequence[Row]) -> list[Table]:
     first = next(iter(results.values()))
-    name = f"{target} ({first.get('library') or first.get('part') or TARGETS[target]})"
+    name = f"{target} ({text.technology({'target': target} | first)})"
     notes = list(dict.fromkeys(note for result in results.values() for note in result["notes"]))
-    if with_macros and "area_um2" in first:
-        notes = [note for note in notes if "RAMs' own" not in note]
-        notes.append(
-            "RAMs are built from the sweep's macros. Their access time is in the period, their "
-            "area in the figure of merit, and one access to each RAM in every cycle in the power."
-        )
-    elif any(result.get("rams") for result in results.values()):
+    notes = [note for note in notes if note != macros.LEFT_OUT]
+    if any(result.get("rams") and "total_mm2" not in result for result in results.values()):
         notes.append(
             "The sweep names no usable table of RAM macros (ram_macros, with a Liberty file), so "
             "the RAMs' area, access time and energy are left out of every figure: builds that "
             "differ mostly in their RAMs cannot be ranked by these."
         )
-        notes = [note for note in notes if "RAMs' own" not in note]
+    if any("ram_um2" in result for result in results.values()):
+        notes.append("Latency and the figures of merit count the RAMs' area and access time.")
+    if any(result.get("ram_pj") for result in results.values()):
+        notes.append("The power has one access to each RAM in every cycle.")
 
     def of(titles: Mapping[str, str]) -> dict[str, str]:
         return {f"{target}_{figure}": title for figure, title in titles.items()}

@@ -1,7 +1,7 @@
 """The ASIC flow: Yosys maps to a Liberty library, or to generic gates, and OpenSTA times it.
 
 All figures are from before layout. RAMs are cut out, as macros would be: paths from and to them
-count, their area and access time do not.
+count, and `macros.py` adds their area and access time afterwards.
 """
 
 import re
@@ -9,8 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from kumiko import tools
-from kumiko.export import outline
-from kumiko.synth import liberty, netlist
+from kumiko.synth import liberty, macros, netlist
 from kumiko.synth.design import Design
 from kumiko.synth.store import Result
 
@@ -54,26 +53,25 @@ def _lower(design: Design, folder: Path) -> list[str]:
     ]
 
 
-def _rams(design: Design, folder: Path) -> list[Result]:
+def _rams(folder: Path) -> list[Result]:
     dump = (folder / "rams.il").read_text(encoding="utf-8")
-    declared = [] if design.is_verilog else outline.elaborate(design.top, design.sources).rams
-    ports = {ram.instance: ram.ports for ram in declared}
     rams = []
     for name, body in re.findall(r"^ *cell \$mem_v2 \\?(\S+)\n(.*?)^ *end$", dump, re.S | re.M):
         shape = dict(re.findall(r"parameter (?:signed )?\\(WIDTH|SIZE) (\d+)", body))
+        addresses = dict(re.findall(r"connect \\(RD|WR)_ADDR (.*)", body))
         rams.append(
             {
                 "name": name,
                 "width": int(shape["WIDTH"]),
                 "depth": int(shape["SIZE"]),
-                "ports": ports.get(name.rpartition(".")[0], 2),
+                "ports": 1 if addresses["RD"] == addresses["WR"] else 2,
             }
         )
     return sorted(rams, key=lambda ram: str(ram["name"]))
 
 
-def _with_rams(result: Result, design: Design, folder: Path) -> Result:
-    result["rams"] = _rams(design, folder)
+def _with_rams(result: Result, folder: Path) -> Result:
+    result["rams"] = _rams(folder)
     bits: Counter[str] = Counter()
     for ram in result["rams"]:
         bits[netlist.unit_of(ram["name"])] += ram["width"] * ram["depth"]
@@ -121,7 +119,7 @@ def generic(design: Design, folder: Path) -> Result:
     ]
     if design.is_core:
         result["units"] = cells.tally(holds_state, cost)
-    return _with_rams(result, design, folder)
+    return _with_rams(result, folder)
 
 
 def mapped(design: Design, library: liberty.Library, folder: Path) -> Result:
@@ -159,6 +157,7 @@ def mapped(design: Design, library: liberty.Library, folder: Path) -> Result:
     area = sum(count * library.cells[kind].area for kind, count in kinds.items())
     result: Result = {
         "library": library.name,
+        "library_revision": library.revision,
         "area_um2": round(area, 1),
         "nand2_um2": library.nand2_um2,
         "logic_kge": round(area / library.nand2_um2 / 1000, 2),
@@ -170,9 +169,9 @@ def mapped(design: Design, library: liberty.Library, folder: Path) -> Result:
         result["units"] = cells.tally(holds_state, cost)
         for figures in result["units"].values():
             figures["logic_kge"] = round(figures["area_um2"] / library.nand2_um2 / 1000, 2)
-    _with_rams(result, design, folder)
+    _with_rams(result, folder)
     if result["rams"]:
-        result["notes"].append("The RAMs' own area, access time and power are left out.")
+        result["notes"].append(macros.LEFT_OUT)
     if tools.find("opensta") is None:
         result["notes"].append("OpenSTA (sta) was not found, so there is no clock or power.")
         return result

@@ -3,12 +3,13 @@
 import re
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kumiko import tools
+from kumiko import paths, tools
 from kumiko.errors import InputError
-from kumiko.synth import asic, fpga, store
+from kumiko.synth import asic, fpga, macros, store
 from kumiko.synth.design import Design
 from kumiko.synth.liberty import Library
 from kumiko.synth.store import Result
@@ -54,16 +55,29 @@ class Target:
         return {tool: tools.version(tool) for tool in needed}
 
     def key(self, design: Design, versions: dict[str, str]) -> str:
-        detail = {"asic": self.library and self.library.digest, "ecp5": self.part}.get(self.name)
+        library = self.library and (self.library.digest, self.library.revision)
+        detail = {"asic": library, "ecp5": self.part}.get(self.name)
         sources = list(design.sources.items())
         return store.key(self.name, detail, versions, design.top, design.is_core, sources)
 
 
-def synthesize(design: Design, target: Target, keep: Path | None = None) -> Result:
+def synthesize(
+    design: Design,
+    target: Target,
+    keep: Path | None = None,
+    ram_macros: Sequence[macros.Macro] = (),
+) -> Result:
     """The design's figures, from the cache if they are there.
 
     With `keep`, the tools always run, and leave their scripts, netlists and logs in that folder.
+    RAMs are built from `ram_macros`, or else from the library's own, if Kumiko has their table.
     """
+    result = measure(design, target, keep)
+    return macros.include(result, ram_macros or macros.default(target.library))
+
+
+def measure(design: Design, target: Target, keep: Path | None = None) -> Result:
+    """What the tools give, and the cache holds: the figures without any RAM macros."""
     versions = target.tools()
     key = target.key(design, versions)
 
@@ -82,7 +96,7 @@ def synthesize(design: Design, target: Target, keep: Path | None = None) -> Resu
         return heading | figures | {"tools": versions, "seconds": seconds}
 
     def run_aside() -> Result:
-        with tempfile.TemporaryDirectory(prefix="kumiko-synth-") as folder:
+        with tempfile.TemporaryDirectory(prefix="kumiko-synth-", dir=paths.temp_dir()) as folder:
             return run(Path(folder))
 
     if keep is None:

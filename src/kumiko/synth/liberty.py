@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from kumiko import files
+from kumiko import files, paths
 from kumiko.errors import InputError
 
 MAX_BYTES = 256 << 20
@@ -58,6 +58,7 @@ class Library:
     cells: Mapping[str, Cell] = field(repr=False)
     nand2_um2: float  # one gate equivalent
     driver: str  # the buffer that drives every input
+    revision: str = ""  # as the file states it: a maker may change the cells and keep the name
 
     @cached_property
     def digest(self) -> str:
@@ -104,7 +105,7 @@ def read(path: Path) -> Library:
 
 
 def parse(text: str, where: str) -> Library:
-    name, cells = _read_cells(text, where)
+    name, revision, cells = _read_cells(text, where)
     usable = [
         (cell.area, each)
         for each, cell in cells.items()
@@ -116,11 +117,11 @@ def parse(text: str, where: str) -> Library:
     for found, what in ((nands, "two-input NAND"), (buffers, "buffer"), (flip_flops, "flip-flop")):
         if not found:
             raise InputError(f"{where} has no {what}; a library of standard cells is needed")
-    return Library(name, text, cells, nands[0], buffers[:2][-1][1])
+    return Library(name, text, cells, nands[0], buffers[:2][-1][1], revision)
 
 
-def _read_cells(text: str, where: str) -> tuple[str, dict[str, Cell]]:
-    name = None
+def _read_cells(text: str, where: str) -> tuple[str, str, dict[str, Cell]]:
+    name, revision = None, ""
     cells: dict[str, Cell] = {}
     cell = Cell()
     stack: list[tuple[str, str, dict[str, str]]] = []  # kind, name and attributes of open groups
@@ -135,6 +136,7 @@ def _read_cells(text: str, where: str) -> tuple[str, dict[str, Cell]]:
             in_cell = bool(stack) and stack[-1][0] == "cell"
             if kind == "library":
                 name = group
+                revision = re.sub(r"\$(Revision:)?", "", attributes.get("revision", "")).strip()
             elif kind == "cell":
                 cell.area = _area(attributes.get("area", "0"), f"{where}: cell {group}")
                 cells[group], cell = cell, Cell()
@@ -148,7 +150,7 @@ def _read_cells(text: str, where: str) -> tuple[str, dict[str, Cell]]:
                 cell.asynchronous = set(re.findall(r"\w+", controls))
     if name is None:
         raise InputError(f"{where} is not a whole Liberty file in text form (.lib, not .db)")
-    return name, cells
+    return name, revision, cells
 
 
 def _area(text: str, where: str) -> float:
@@ -161,7 +163,7 @@ def find() -> Path | None:
     """The typical corner of the standard cells under $PDK_ROOT, in $PDK if that is set."""
     if not os.environ.get("PDK_ROOT"):
         return None
-    root = Path(os.environ["PDK_ROOT"]).expanduser()
+    root = paths.expand_user(os.environ["PDK_ROOT"])
     if (root / os.environ.get("PDK", "")).is_dir():
         root /= os.environ.get("PDK", "")
     places = ("*.lib", "*.lib.gz", "libs.ref/*/lib/*.lib", "*/libs.ref/*/lib/*.lib")

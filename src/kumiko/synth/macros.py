@@ -1,121 +1,116 @@
-"""The user's table of RAM macros, and the cheapest way to build a design's RAMs from them."""
+"""The cheapest way to build a design's RAMs from macros, and the figures that then result."""
 
-import csv
-import io
 import math
-import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from kumiko import files
 from kumiko.errors import InputError
+from kumiko.synth.liberty import Library
+from kumiko.synth.macro_table import Macro, read
 from kumiko.synth.store import Result
 
-MAX_BYTES = 1 << 20
+__all__ = ["LEFT_OUT", "Macro", "default", "fit", "include", "read"]
 
-
-@dataclass(frozen=True)
-class Macro:
-    name: str
-    width: int
-    depth: int
-    ports: int
-    area_um2: float
-    access_ns: float
-    energy_pj: float  # per access
+LEFT_OUT = "The RAMs' own area, access time and power are left out."
+_IHP_LIBRARY = "sg13g2_stdcell"
+# One bit of a RAM made of SG13G2's cells: a flip-flop, its enable, and its share of the read tree.
+_IHP_FLIP_FLOP = Macro("flip-flop", 1, 1, 2, area_um2=75.0, access_ns=1.0)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A design's RAMs, built from macros."""
+    """RAMs, built from macros."""
 
-    macros: dict[str, int]  # how many of each
-    area_um2: float
-    period_ns: float  # of the slowest path through a macro
-    energy_pj: float  # if every RAM is accessed once
+    macros: Counter[str]  # how many of each
+    area_um2: float = 0.0
+    period_ns: float = 0.0  # of the slowest path through a macro
+    energy_pj: float = 0.0  # if every RAM is accessed once
 
-
-COLUMNS = tuple(each.name for each in fields(Macro))
-
-
-def _fold(title: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", title.lower().translate(str.maketrans("µμ²", "uu2")))
-
-
-def read(path: Path) -> list[Macro]:
-    """A CSV file with COLUMNS in any order. Lines above its header, and comments, are skipped."""
-    text = files.read_text(path, MAX_BYTES)
-    wanted = [_fold(column) for column in COLUMNS]
-    missing = wanted
-    for delimiter in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{path}: {error}") from None
-        for index, row in enumerate(rows):
-            header = [_fold(title) for title in row]
-            missing = min(missing, [each for each in wanted if each not in header], key=len)
-            if not missing:
-                if any(header.count(each) > 1 for each in wanted):
-                    raise InputError(f"{path}:{index + 1}: a column is named twice")
-                return _macros(path, header, list(enumerate(rows, 1))[index + 1 :])
-    names = ", ".join(COLUMNS[wanted.index(each)] for each in missing)
-    raise InputError(f"{path}: the table of RAM macros has no column for {names}")
-
-
-def _macros(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> list[Macro]:
-    macros = []
-    for line, row in rows:
-        if not "".join(row).strip() or row[0].startswith("#") or list(map(_fold, row)) == header:
-            continue
-        if "".join(row[len(header) :]).strip():
-            raise InputError(f"{path}:{line}: the row has more fields than the header")
-        cells = dict(zip(header, (cell.strip() for cell in row), strict=False))
-        width, depth, ports, area, access, energy = (
-            _number(cells.get(_fold(column), ""), f"{path}:{line}: {column}")
-            for column in COLUMNS[1:]
+    def __add__(self, other: "Fit") -> "Fit":
+        return Fit(
+            self.macros + other.macros,
+            self.area_um2 + other.area_um2,
+            max(self.period_ns, other.period_ns),
+            self.energy_pj + other.energy_pj,
         )
-        if width % 1 or depth % 1 or ports not in (1, 2) or not width * depth * area:
-            raise InputError(
-                f"{path}:{line}: width and depth must be whole, they and area_um2 above zero, "
-                "and ports 1 or 2"
-            )
-        name = cells.get("name") or f"{depth:.0f}x{width:.0f}"
-        macros.append(Macro(name, int(width), int(depth), int(ports), area, access, energy))
-    if not macros:
-        raise InputError(f"{path}: the table has no macros")
-    return macros
 
 
-def _number(text: str, where: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise InputError(f"{where} is {text}: write it with a decimal point, and no separator")
-    if not re.fullmatch(r"\+?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", text):
-        raise InputError(f"{where} must be a number of zero or more, not {text[:40]!r}")
-    return float(text.replace(",", "."))
+@cache
+def _ihp() -> list[Macro]:
+    return read(Path(__file__).with_name("sg13g2_sram.csv"))
+
+
+def default(library: Library | None) -> list[Macro]:
+    """The macros that go with a library, if Kumiko has their table."""
+    return list(_ihp()) if library and library.name.startswith(_IHP_LIBRARY) else []
+
+
+def is_ihp(macros: Sequence[Macro]) -> bool:
+    return set(macros) == set(_ihp())
 
 
 def fit(rams: Sequence[Result], macros: Sequence[Macro]) -> Fit:
-    """Tiles each RAM with the one type of macro that takes the least area.
-
-    The multiplexer behind macros that are stacked in depth is not counted.
-    """
-    used: dict[str, int] = {}
-    area = period = energy = 0.0
+    """The multiplexer behind macros that are stacked in depth is not counted."""
+    total = Fit(Counter())
     for ram in rams:
-        tilings = [
-            (math.ceil(ram["width"] / macro.width), math.ceil(ram["depth"] / macro.depth), macro)
-            for macro in macros
-            if macro.ports >= ram["ports"]
-        ]
-        if not tilings:
+        shape = ram["width"], ram["depth"], ram["ports"]
+        if is_ihp(macros):
+            built = _mixed(*shape)
+        elif usable := [_grid(macro, *shape[:2]) for macro in macros if macro.ports >= shape[2]]:
+            built = min(usable, key=_cost)
+        else:
             raise InputError(f"no macro has the {ram['ports']} ports that {ram['name']} needs")
-        across, down, macro = min(
-            tilings, key=lambda each: (each[0] * each[1] * each[2].area_um2, each[2].access_ns)
-        )
-        used[macro.name] = used.get(macro.name, 0) + across * down
-        area += across * down * macro.area_um2
-        period = max(period, macro.access_ns + ram.get("path_after_ns", 0))
-        energy += across * macro.energy_pj
-    return Fit(used, area, round(period, 3), energy)
+        path_ns = round(built.period_ns + ram.get("path_after_ns", 0), 3)
+        total += built + Fit(Counter(), period_ns=path_ns)
+    return total
+
+
+def _cost(choice: Fit) -> tuple[float, float]:
+    return choice.area_um2, choice.period_ns
+
+
+def _grid(macro: Macro, width: int, depth: int) -> Fit:
+    """A RAM from one type of macro."""
+    across, down = math.ceil(width / macro.width), math.ceil(depth / macro.depth)
+    count = Counter({macro.name: across * down})
+    return Fit(count, across * down * macro.area_um2, macro.access_ns, across * macro.energy_pj)
+
+
+@cache
+def _mixed(width: int, depth: int, ports: int) -> Fit:
+    """A RAM from any of IHP's macros, and flip-flops where those are smaller.
+
+    One macro goes in a corner. What is left beside it, and below it, is tiled in the same way.
+    """
+    if width <= 0 or depth <= 0:
+        return Fit(Counter())
+    choices = [_grid(_IHP_FLIP_FLOP, width, depth)]
+    for macro in (each for each in _ihp() if each.ports >= ports):
+        beside = _mixed(width - macro.width, min(depth, macro.depth), ports)
+        below = _mixed(width, depth - macro.depth, ports)
+        choices.append(_grid(macro, 1, 1) + beside + below)
+    return min(choices, key=_cost)
+
+
+def include(result: Result, macros: Sequence[Macro]) -> Result:
+    """A synthesis result with the figures that count its RAMs, as far as it has an area."""
+    if "area_um2" not in result or (result["rams"] and not macros):
+        return result
+    notes = [note for note in result.get("notes", ()) if note != LEFT_OUT]
+    try:
+        built = fit(result["rams"], macros)
+    except InputError as error:  # no total, rather than one that leaves some RAM out
+        return result | {"macros": str(error), "notes": [*notes, f"{LEFT_OUT} Here {error}."]}
+    added: Result = {"total_mm2": round((result["area_um2"] + built.area_um2) / 1e6, 2)}
+    if "period_ns" in result:
+        added["period_with_ram_ns"] = max(result["period_ns"], built.period_ns)
+    if result["rams"]:
+        added["macros"] = ", ".join(f"{count} x {name}" for name, count in built.macros.items())
+        added |= {"ram_um2": built.area_um2, "ram_pj": built.energy_pj}
+        source = "IHP's macros at their typical corner" if is_ihp(macros) else "the table's macros"
+        note = f"The figures with RAMs build them from {source}."
+        notes.append(note + " Their power is left out." * (not built.energy_pj))
+    return result | added | {"notes": notes}

@@ -17,8 +17,11 @@ TITLES = {
     "area_um2": "logic, um2",
     "logic_kge": "logic, kGE",
     "ram_bits": "RAM bits",
+    "ram_um2": "RAMs, um2",
+    "total_mm2": "with RAMs, mm2",
     "period_ns": "period, ns",
     "clock_mhz": "clock, MHz",
+    "period_with_ram_ns": "period with RAMs, ns",
     "leakage_mw": "leakage, mW",
     "dynamic_mw": "dynamic, mW (vectorless)",
 }
@@ -46,11 +49,16 @@ def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def report(result: Result, paths: int = 1) -> str:
-    technology = result.get("library") or result.get("part") or TARGETS[result["target"]]
+def technology(result: Result) -> str:
+    if revision := result.get("library_revision"):
+        return f"{result['library']}, revision {revision}"
     if "gates" in result:
-        technology = "generic gates"
-    lines = [f"{result['design']} in {technology}, by {versions(result['tools'])}", ""]
+        return "generic gates"
+    return str(result.get("library") or result.get("part") or TARGETS[result["target"]])
+
+
+def report(result: Result, paths: int = 1) -> str:
+    lines = [f"{result['design']} in {technology(result)}, by {versions(result['tools'])}", ""]
     lines += _columns([(title, number(result[n])) for n, title in TITLES.items() if n in result])
     if blocks := result.get("blocks"):
         shown = [name for name in TITLES if name in blocks["hash"] and result[name]]
