@@ -20,9 +20,13 @@ def assemble(
     algorithm: str | None = None,
     defines: Mapping[str, int] | None = None,
     check: bool = True,
+    rom: bool = False,
 ) -> list[int]:
-    """The program's words. `check=False` takes a fragment: no path through it is followed."""
-    expander = Expander(defines or {})
+    """The program's words. `check=False` takes a fragment: no path through it is followed.
+
+    A program for the `rom` may be longer, and use more slots.
+    """
+    expander = Expander(defines or {}, isa.ROM_WORDS if rom else isa.PROGRAM_WORDS)
     if algorithm is not None:
         expander.use_algorithm(algorithm)
     expander.expand(split_lines(text, Path(path)))
@@ -30,10 +34,13 @@ def assemble(
     for statement in expander.statements:
         with located(statement.line):
             words.append(_word(statement, expander.symbols))
+            if words[-1] >> isa.WORD_BITS and not rom:
+                raise InputError("a slot's number must be below 64")
     if not words:
         raise AssemblyError(f"{path}:1: there are no instructions")
     if check:
-        checker.check(words, [statement.line for statement in expander.statements])
+        slots = 1 << isa.SLOT_BITS if rom else max(isa.SLOTS.values())
+        checker.check(words, [statement.line for statement in expander.statements], slots)
     return words
 
 

@@ -16,7 +16,8 @@ _NAMES: dict[str, Sequence[str]] = {
     "status": isa.STATUSES,
     **{kind: [each.name for each in formats] for kind, formats in _FORMATS.items()},
 }
-_REGISTER_BITS = 3
+_LOWEST_BIT = {name: low for name, (low, _) in isa.FIELDS.items()}
+_LOWEST_BIT |= {f"{name} high": bit for name, bit in isa.ROM_SLOT_BITS.items()}
 
 
 def field(word: int, name: str) -> int:
@@ -26,7 +27,10 @@ def field(word: int, name: str) -> int:
 
 def indexed(word: int, name: str) -> tuple[int, int]:
     """The base and the index register's number of an address or slot field."""
-    register, base = divmod(field(word, name), 1 << (isa.FIELDS[name][1] - _REGISTER_BITS))
+    bits = isa.FIELDS[name][1] - isa.REGISTER_BITS
+    register, base = divmod(field(word, name), 1 << bits)
+    if name in isa.ROM_SLOT_BITS:
+        base |= (word >> isa.ROM_SLOT_BITS[name] & 1) << bits
     return base, register
 
 
@@ -48,14 +52,18 @@ def _code(kind: str, text: str, symbols: Mapping[str, int]) -> int:
     raise InputError(f"{text!r} is not one of {choices}")
 
 
-def _indexed(text: str, symbols: Mapping[str, int], name: str, unit: int) -> int:
-    bits = isa.FIELDS[name][1] - _REGISTER_BITS
+def _indexed(text: str, symbols: Mapping[str, int], kind: str, name: str) -> dict[str, int]:
+    bits = isa.FIELDS[name][1] - isa.REGISTER_BITS
+    unit = LANE_BYTES if kind == "address" else 1
     register = 0
     if text in isa.REGISTERS and unit == 1:
         text = f"0[{text}]"
     if found := re.fullmatch(r"(.*)\[\s*(\w+)\s*\]", text):
         text, register = found[1].strip(), _code("register", found[2], symbols)
-    return register << bits | _fit(evaluate(text, symbols), bits, text, unit)
+    is_slot = kind in ("slot", "target")
+    value = _fit(evaluate(text, symbols), isa.SLOT_BITS if is_slot else bits, text, unit)
+    high, low = divmod(value, 1 << bits)
+    return {name: register << bits | low} | ({f"{name} high": high} if is_slot else {})
 
 
 def _operand(kind: str, name: str, text: str, symbols: Mapping[str, int]) -> dict[str, int]:
@@ -65,9 +73,9 @@ def _operand(kind: str, name: str, text: str, symbols: Mapping[str, int]) -> dic
         return {name: code, **size}
     if kind == "target" and text.lower() in isa.TARGETS[1:]:
         return {"imm": isa.TARGETS.index(text.lower())}
-    unit = LANE_BYTES if kind in ("address", "length") else 1
     if kind in ("address", "slot", "byte", "target"):
-        return {name: _indexed(text, symbols, name, unit)}
+        return _indexed(text, symbols, kind, name)
+    unit = LANE_BYTES if kind == "length" else 1
     return {name: _fit(evaluate(text, symbols), isa.FIELDS[name][1], text, unit)}
 
 
@@ -80,7 +88,7 @@ def encode(
     if form.opcode == "arith":
         if ring is None:
             raise InputError(f"{form.mnemonic} needs a .ring or .algorithm line before it")
-        fields["mode"] |= codecs.RINGS.index(ring) << 3
+        fields["mode"] |= isa.scatter(codecs.RINGS.index(ring), isa.ARITH_RING_BITS)
     elif form.opcode == "pack" and (form.mnemonic == "check") != (fields["len"] == 0):
         raise InputError(f"{operands[0]} goes with {'pack' if fields['len'] else 'check'}")
     elif form.opcode == "unpack" and fields["len"] == 0:
@@ -89,7 +97,7 @@ def encode(
         fields |= {"len": 1, "imm": _fit(fields["imm"], 16, operands[1])}
     elif form.opcode in ("loop", "beq"):
         _fit(fields["len"], isa.INDEX_BITS, operands[1])
-    return sum(value << isa.FIELDS[name][0] for name, value in fields.items())
+    return sum(value << _LOWEST_BIT[name] for name, value in fields.items())
 
 
 def operand_text(kind: str, name: str, word: int) -> str:

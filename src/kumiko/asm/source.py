@@ -84,7 +84,8 @@ def _block(lines: Iterator[Line], opener: str, closer: str) -> tuple[list[Line],
 class Expander:
     """Turns source lines into one statement per instruction word, and a symbol table."""
 
-    def __init__(self, defines: Mapping[str, int]) -> None:
+    def __init__(self, defines: Mapping[str, int], most_words: int = isa.PROGRAM_WORDS) -> None:
+        self._most_words = most_words
         self.symbols = REGIONS | dict(defines)
         self.statements: list[Statement] = []
         self._macros: dict[str, tuple[list[str], list[Line]]] = {}
@@ -138,8 +139,8 @@ class Expander:
         elif word.startswith(".") and word != ".word":
             self._directive(word, operands, line, rest, depth)
         elif word:
-            if len(self.statements) == isa.PROGRAM_WORDS:
-                raise InputError(f"a program has at most {isa.PROGRAM_WORDS} instructions")
+            if len(self.statements) == self._most_words:
+                raise InputError(f"a program has at most {self._most_words} instructions")
             self.statements.append(Statement(line, word, operands, self._ring))
 
     def _directive(

@@ -1,13 +1,12 @@
 """The constants that a program may use without defining them."""
 
-from kumiko.spec import isa, memory, schemes
+from kumiko.spec import codecs, isa, memory, schemes
 
 REGIONS = {name: region.base for name, region in memory.REGIONS.items()}
 
 
 def ring_of(algorithm: schemes.Algorithm) -> str | None:
-    rings = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}
-    return rings.get(algorithm.family)
+    return codecs.RING_OF.get(algorithm.family)
 
 
 def constants_of(a: schemes.Algorithm) -> dict[str, int]:

@@ -43,25 +43,20 @@ class Accumulator:
     """The schoolbook, CROP and Toom-Cook multipliers: one running sum of secret times factor."""
 
     def __init__(self) -> None:
-        self.secret: Polynomial | None = None
+        self.secret = [0] * DEGREE
         self.sum = [0] * DEGREE
         self.finished: deque[Polynomial] = deque()
 
     def take(self, target: str, polynomial: Polynomial) -> None:
         if target == "secret":
-            need(self.secret is None, "the last secret has had no factor")
             self.secret = [(value + 8) % 16 - 8 for value in polynomial]  # four bits are kept
             need(max(map(abs, self.secret)) <= MAX_SECRET, "a secret must lie between -5 and 5")
             return
-        secret, self.secret = self.secret, None
-        need(secret, "a factor must follow a secret")
-        need(not self.finished, "the last sum has not been packed")
-        product = rings.schoolbook(secret or [], polynomial)
+        product = rings.schoolbook(self.secret, polynomial)
         self.sum = [(a + b) % SABER_Q for a, b in zip(self.sum, product, strict=True)]
         if target == "last":
             self.finished.append(self.sum)
             self.sum = [0] * DEGREE
 
     def result(self) -> Polynomial:
-        need(self.finished, "the multiplier has no finished sum")
         return self.finished.popleft()

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import TypeVar
 
+from kumiko.asm import checker, flow
 from kumiko.asm.disassembler import decode, disassemble
 from kumiko.asm.operands import field, indexed
 from kumiko.errors import InputError
@@ -13,11 +14,11 @@ from kumiko.model.arith import Accumulator, Slots
 from kumiko.model.faults import IllegalInstruction, ProgramFault, need
 from kumiko.model.sponge import Sponge
 from kumiko.spec import isa, memory, profiles
-from kumiko.spec.codecs import PACK_FORMATS, READS_DECODE, RINGS, UNPACK_FORMATS, Format
+from kumiko.spec.codecs import PACK_FORMATS, READS_DECODE, RING_OF, RINGS, UNPACK_FORMATS, Format
 from kumiko.spec.memory import LANE_BYTES
+from kumiko.spec.streams import StreamError, Streams
 
 MAX_STEPS = 1_000_000  # between two stops; a signing attempt takes about 1,000
-_RING_OF = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}
 _MALFORMED = "no instruction assembles to this word"
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Machine:
             profile = profiles.DEFAULT_PROFILE
         self.config = profiles.resolve(profile, **options)
         self._ntt = self.config.multiplier == "ntt"
-        self._rings = {_RING_OF[scheme] for scheme in self.config.schemes}
+        self._rings = {RING_OF[scheme] for scheme in self.config.schemes}
         self._saber_q = rings.SABER_PRIMES[self.config.saber_prime] if self._ntt else codecs.SABER_Q
         self.extent = _extent(self.config)  # the addresses that this build has
         self.memory = bytearray(self.extent.stop)
@@ -63,7 +64,7 @@ class Machine:
         self._nonce = 0
         self._sponge, self._accumulator = Sponge(), Accumulator()
         self._offered: rings.Polynomial | None = None  # by DECODE to ENCODE
-        self._offered_from = range(0)
+        self._streams = Streams()
         self._arguments = Arguments()
 
     def read(self, start: int | str, size: int) -> bytes:
@@ -105,15 +106,39 @@ class Machine:
             self.trace(pc, self._word)
         try:
             opcode = _legal(isa.OPCODES, self._field("opcode"))
-            routine: Callable[[], str | None] = getattr(self, f"_op_{opcode}")
-            status = routine()
+            self._refuse_illegal(opcode)
             need(_well_formed(self._word), _MALFORMED)
-            return status
+            place = flow.Place(pc, tuple(self.registers), tuple(self._stack))
+            self._streams = checker.follow(self._streams, place, self._word, not self._ntt)
+            routine: Callable[[], str | None] = getattr(self, f"_op_{opcode}")
+            return routine()
         except IllegalInstruction:
             return "illegal_instruction"
-        except ProgramFault as fault:
+        except (ProgramFault, StreamError) as fault:
             text = " ".join(disassemble([self._word]).splitlines()[-1].split())
             raise ProgramFault(f"word {pc} ({text}): {fault}") from None
+
+    def _refuse_illegal(self, opcode: str) -> None:
+        """The checks that the core makes itself."""
+        slots = ""
+        if opcode in ("unpack", "sample"):
+            form = self._format(UNPACK_FORMATS)
+            target = self._target()
+            legal = target == "encode" or (target == "slot") == self._ntt
+            legal &= opcode == "sample" or form.size > 0
+            slots = "d" * (target == "slot")
+        elif opcode == "pack":
+            legal, slots = self._format(PACK_FORMATS) is not None, "d" * self._ntt
+        elif opcode == "arith":
+            legal, slots = self._ntt and self._ring() in self._rings, "dab"
+        elif opcode == "bytes":
+            on_hints = _defined(isa.BYTES_OPS, self._field("mode")).endswith("hints")
+            legal = "dsa" in self._rings or not on_hints
+        else:
+            legal = opcode != "illegal" and (opcode != "call" or len(self._stack) < isa.CALL_DEPTH)
+        most = max(isa.SLOTS[ring] for ring in self._rings)
+        if not legal or any(self._indexed(name) >= most for name in slots):
+            raise IllegalInstruction
 
     # Operands
 
@@ -136,12 +161,11 @@ class Machine:
     def _bytes(self, name: str = "addr") -> bytes:
         return self.read(self._address(name), self._size())
 
-    def _slot(self, name: str) -> int:
-        slot = self._indexed(name)
-        need(slot < 64, "the slot's number must stay below 64")
-        if slot >= (48 if "dsa" in self._rings else 16):
-            raise IllegalInstruction
-        return slot
+    def _target(self) -> str:
+        return _legal(isa.TARGETS, self._field("imm") % (1 << isa.code_bits(isa.TARGETS)))
+
+    def _ring(self) -> str:
+        return _legal(RINGS, isa.gather(self._field("mode"), isa.ARITH_RING_BITS))
 
     def _format(self, table: Sequence[Format]) -> Format:
         form = _legal(table, self._field("mode"))
@@ -151,25 +175,16 @@ class Machine:
 
     # Control
 
-    def _op_illegal(self) -> None:
-        raise IllegalInstruction
-
-    def _need_nothing_offered(self) -> None:
-        need(self._offered is None, "no pack has taken the polynomial that was sent to `encode`")
-
     def _op_barrier(self) -> None:
-        self._need_nothing_offered()
-        need(not self._accumulator.finished, "no pack has taken the multiplier's sum")
+        """The model has nothing under way."""
 
     def _end(self, status: str) -> str:
-        self._op_barrier()
         return "rejected" if status == "ok" and self.fail else status
 
     def _op_stop(self) -> str:
         return self._end(_defined(isa.STATUSES, self._field("mode")))
 
     def _op_yield(self) -> str:
-        self._op_barrier()
         return "waiting"
 
     def _branch(self, taken: bool) -> None:
@@ -180,8 +195,6 @@ class Machine:
         self._branch(True)
 
     def _op_call(self) -> None:
-        if len(self._stack) == isa.CALL_DEPTH:
-            raise IllegalInstruction
         self._stack.append(self.pc)
         self._branch(True)
 
@@ -212,7 +225,6 @@ class Machine:
         self._branch(_defined(isa.FLAGS, self._field("mode")) in self._arguments.flags)
 
     def _op_bfail(self) -> None:
-        self._op_barrier()
         self._branch(self.fail)
         self.fail = False
 
@@ -247,15 +259,12 @@ class Machine:
     # DECODE, ARITH and ENCODE
 
     def _decode(self, form: Format, read: codecs.Read) -> None:
-        target = _legal(isa.TARGETS, self._field("imm") % 8)
-        if target != "encode" and (target == "slot") != self._ntt:
-            raise IllegalInstruction
-        self._need_nothing_offered()
+        target = self._target()
         polynomial, failed = codecs.unpack(form, read, self._saber_q)
         self.fail |= failed
         if target == "slot":
             q = codecs.ring_modulus(form.ring, self._saber_q)
-            self.slots.write(self._slot("d"), polynomial, q)
+            self.slots.write(self._indexed("d"), polynomial, q)
         elif target == "encode":
             self._offered = polynomial
         else:
@@ -263,38 +272,25 @@ class Machine:
 
     def _op_unpack(self) -> None:
         form = self._format(UNPACK_FORMATS)
-        if not form.size:
-            raise IllegalInstruction
         self._decode(form, lambda size: self.read(self._address(), size))
-        self._offered_from = self._span()
 
     def _op_sample(self) -> None:
         form = self._format(UNPACK_FORMATS)
         self._decode(form, self._sponge.squeeze)
-        self._offered_from = range(0)
-        if not form.size:
-            self._sponge.abandon()
 
     def _op_arith(self) -> None:
-        ring, op = divmod(self._field("mode"), len(isa.ARITH_OPS))
-        name = _legal(RINGS, ring % 4)
-        if not self._ntt or name not in self._rings:
-            raise IllegalInstruction
-        slots = (self._slot(operand) for operand in "dab")
-        self.slots.execute(isa.ARITH_OPS[op], rings.ring(name, self.config.saber_prime), *slots)
+        op = _defined(isa.ARITH_OPS, isa.gather(self._field("mode"), isa.ARITH_OP_BITS))
+        slots = (self._indexed(operand) for operand in "dab")
+        self.slots.execute(op, rings.ring(self._ring(), self.config.saber_prime), *slots)
 
     def _op_pack(self) -> None:
         form = self._format(PACK_FORMATS)
         x = y = None
         if form.kind in READS_DECODE:
             y, self._offered = self._offered, None
-            need(y, "this format needs a polynomial sent to `encode` first")
-            need(_apart(self._span(), self._offered_from), "this overwrites what DECODE is reading")
-        else:
-            self._need_nothing_offered()
         if form.kind != "through" and self._ntt:
             q = codecs.ring_modulus(form.ring, self._saber_q)
-            x = self.slots.read(self._slot("d"), q, may_be_prepared=form.kind == "plain")
+            x = self.slots.read(self._indexed("d"), q, may_be_prepared=form.kind == "plain")
         elif form.kind != "through":
             x = self._accumulator.result()
         data, failed = codecs.pack(form, x, y, self._field("imm"), self._saber_q)
@@ -333,8 +329,6 @@ class Machine:
 
     def _hint_shape(self) -> tuple[int, int]:
         """omega and k."""
-        if "dsa" not in self._rings:
-            raise IllegalInstruction
         omega, (k, rest) = self._field("d"), divmod(self._size(), hints.POLYNOMIAL_BYTES)
         need(omega < 128 and 0 < k <= 8 and not rest, "hints take 1 to 8 polynomials, omega < 128")
         need(omega + k <= self._size(), "the list must be no longer than the map")
@@ -369,7 +363,7 @@ def _defined(table: Sequence[T], code: int) -> T:
 
 
 def _extent(config: profiles.Config) -> range:
-    built = {_RING_OF[scheme] for scheme in config.schemes}
+    built = {RING_OF[scheme] for scheme in config.schemes}
     first = "COINS" if built == {"dsa"} else "KEM_SECRET"
     last = "SIGNATURE" if "dsa" in built else "MATRIX" if config.store_matrix else "SCRATCH"
     return range(memory.REGIONS[first].base, memory.REGIONS[last].end)

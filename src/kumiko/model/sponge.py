@@ -13,22 +13,19 @@ class Sponge:
         self._message = bytearray()
         self._output = b""
         self._position = 0
-        self._phase = "unused"
 
     def start(self, function: str) -> None:
-        self._function, self._message, self._phase = function, bytearray(), "absorbing"
+        self._function, self._message = function, bytearray()
 
     def absorb(self, data: bytes) -> None:
-        need(self._phase == "absorbing", "there is no hash to absorb into")
         need(len(self._message) % 8 == 0 or not data, "only the last piece may end inside a lane")
         self._message += data
 
     def finish(self, suffix: bytes) -> None:
         self.absorb(suffix)
-        self._output, self._position, self._phase = b"", 0, "squeezing"
+        self._output, self._position = b"", 0
 
     def squeeze(self, size: int) -> bytes:
-        need(self._phase == "squeezing", "there is no finished hash to read")
         start, self._position = self._position, self._position + size
         if self._position > len(self._output):
             if self._function in _XOFS:
@@ -37,7 +34,3 @@ class Sponge:
                 self._output = hashlib.new(self._function, self._message).digest()
         need(self._position <= len(self._output), f"this reads past the end of a {self._function}")
         return self._output[start : self._position]
-
-    def abandon(self) -> None:
-        """A rejection sampler leaves the output at a place that depends on the build."""
-        self._phase = "unused"

@@ -6,6 +6,7 @@ A format's position in its table is its code in an instruction, so new formats g
 from dataclasses import dataclass
 
 RINGS = ("saber", "kem", "dsa")
+RING_OF = {"saber": "saber", "ml-kem": "kem", "ml-dsa": "dsa", "dilithium": "dsa"}  # by scheme
 
 
 @dataclass(frozen=True)

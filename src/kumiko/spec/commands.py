@@ -10,6 +10,9 @@ from kumiko.spec import isa
 
 # The opcodes that reach HASH: its own, and `sample`, which goes to DECODE too.
 HASH_OPS = (*dict.fromkeys(i.opcode for i in isa.INSTRUCTIONS if i.unit == "hash"), "sample")
+# Queue entries with the option queue_depth=4. ARITH's let DECODE run a row of the matrix ahead.
+DEEPEST_QUEUES = {"hash": 4, "decode": 4, "arith": 8, "encode": 4, "bytes": 2}
+AGE_BITS = 3  # of a wait; one for an older command waits for the oldest that this can name
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 VERSION = 1
-PROGRAM_WORDS = 256  # of the program RAM, and of each algorithm's ROM
+PROGRAM_WORDS = 256  # of the program RAM
+ROM_WORDS = 4096  # the most in one algorithm's program; a build's counter fits its longest
 CALL_DEPTH = 3
 INDEX_BITS = 5
 ADDRESS_BITS = 12  # of a lane
@@ -25,6 +26,13 @@ FIELDS = {
     "source": (0, 15),  # like addr
     "imm": (0, 19),
 }
+WORD_BITS = 64
+REGISTER_BITS = 3
+# The ROM's words are longer. They have a seventh bit for each slot, here.
+ROM_SLOT_BITS = {"b": 64, "a": 65, "d": 66}
+ROM_WORD_BITS = 67
+# The slots that a program of the user's may count on, in a build that has this ring.
+SLOTS = {"saber": 16, "kem": 16, "dsa": 48}
 
 OPCODES = (
     *("illegal", "stop", "jump", "call", "ret", "loop", "beq", "set", "bflag", "bfail"),
@@ -69,6 +77,12 @@ class Instruction:
     operands: tuple[tuple[str, str], ...]
     unit: str
     summary: str
+    writes: tuple[str, ...] = ()  # fields; it reads its other addresses and slots
+
+    @property
+    def touches(self) -> tuple[str, ...]:
+        """The fields that name bytes or a slot."""
+        return tuple(name for kind, name in self.operands if kind in ("address", "slot", "target"))
 
     @property
     def syntax(self) -> str:
@@ -94,13 +108,26 @@ OPERAND_KINDS = {
 
 
 def _form(syntax: str, unit: str, summary: str, opcode: str = "", mode: int = 0) -> Instruction:
+    """`syntax` gives each operand as kind:field, with `!` after one that is written to."""
     mnemonic, *operands = syntax.split()
-    pairs = tuple((kind, field) for kind, field in (text.split(":") for text in operands))
-    return Instruction(mnemonic, opcode or mnemonic, mode, pairs, unit, summary)
+    pairs = tuple((kind, field) for kind, field in (o.rstrip("!").split(":") for o in operands))
+    writes = tuple(field for (_, field), o in zip(pairs, operands, strict=True) if o[-1] == "!")
+    return Instruction(mnemonic, opcode or mnemonic, mode, pairs, unit, summary, writes)
+
+
+def scatter(code: int, bits: Sequence[int]) -> int:
+    """A code's bits, lowest first, at these positions."""
+    return sum((code >> n & 1) << bit for n, bit in enumerate(bits))
+
+
+def gather(mode: int, bits: Sequence[int]) -> int:
+    """The inverse of `scatter`."""
+    return sum((mode >> bit & 1) << n for n, bit in enumerate(bits))
 
 
 def _arith(syntax: str, summary: str) -> Instruction:
-    return _form(syntax, "arith", summary, "arith", ARITH_OPS.index(syntax.split()[0]))
+    mode = scatter(ARITH_OPS.index(syntax.split()[0]), ARITH_OP_BITS)
+    return _form(syntax, "arith", summary, "arith", mode)
 
 
 def _bytes(syntax: str, summary: str) -> Instruction:
@@ -109,8 +136,10 @@ def _bytes(syntax: str, summary: str) -> Instruction:
 
 _RANGE = "address:addr length:len"
 _RANGES = "address:addr address:source length:len"
-_HINTS = f"{_RANGES} number:d"
-_PACK = "packing:mode address:addr slot:d"
+_OUTPUT = "address:addr! length:len"
+_MOVE = "address:addr! address:source length:len"
+_HINTS = f"{_MOVE} number:d"
+_PACK = "packing:mode address:addr! slot:d"
 
 INSTRUCTIONS = (
     _form(
@@ -155,18 +184,18 @@ INSTRUCTIONS = (
         "finish",
         COUNTER_NONCE,
     ),
-    _form(f"squeeze {_RANGE}", "hash", "Write the next output bytes."),
+    _form(f"squeeze {_OUTPUT}", "hash", "Write the next output bytes."),
     _form(
-        "squeeze.host address:addr",
+        "squeeze.host address:addr!",
         "hash",
         "Write the host's output length, rounded up to whole lanes.",
         "squeeze",
         HOST_LENGTH,
     ),
     _form("skip length:len", "hash", "Discard the next output bytes."),
-    _form("unpack unpacking:mode target:d address:addr", "decode", "Decode one polynomial."),
+    _form("unpack unpacking:mode target:d! address:addr", "decode", "Decode one polynomial."),
     _form(
-        "sample unpacking:mode target:d",
+        "sample unpacking:mode target:d!",
         "decode",
         "Decode one polynomial from the sponge. After a rejection sampler, start a new hash.",
     ),
@@ -177,7 +206,7 @@ INSTRUCTIONS = (
         "The same, and set the fail flag unless every magnitude is below the number.",
     ),
     _form(
-        "pack packing:mode address:addr",
+        "pack packing:mode address:addr!",
         "encode",
         "Encode the sum that a multiplier other than the NTT gives, or DECODE's output alone.",
     ),
@@ -187,23 +216,23 @@ INSTRUCTIONS = (
         "The same check, for the formats that write nothing.",
         "pack",
     ),
-    _arith("ntt slot:d slot:a", "d = NTT(a)"),
-    _arith("intt slot:d slot:a", "d = inverse NTT(a), scaled"),
-    _arith("mul slot:d slot:a slot:b", "d = a * b in the NTT domain; for ML-KEM, b is prepared"),
-    _arith("mac slot:d slot:a slot:b", "d = d + a * b"),
-    _arith("msub slot:d slot:a slot:b", "d = d - a * b"),
-    _arith("add slot:d slot:a", "d = d + a"),
-    _arith("sub slot:d slot:a", "d = d - a"),
+    _arith("ntt slot:d! slot:a", "d = NTT(a)"),
+    _arith("intt slot:d! slot:a", "d = inverse NTT(a), scaled"),
+    _arith("mul slot:d! slot:a slot:b", "d = a * b in the NTT domain; for ML-KEM, b is prepared"),
+    _arith("mac slot:d! slot:a slot:b", "d = d + a * b"),
+    _arith("msub slot:d! slot:a slot:b", "d = d - a * b"),
+    _arith("add slot:d! slot:a", "d = d + a"),
+    _arith("sub slot:d! slot:a", "d = d - a"),
     _arith(
-        "prepare slot:d slot:a",
+        "prepare slot:d! slot:a",
         "ML-KEM: d = a with the cross terms of base multiplication. Such a slot serves only as "
         "operand b and for `pack modq12`.",
     ),
-    _bytes(f"copy {_RANGES}", "Copy the second range to the first."),
-    _bytes(f"zero {_RANGE}", "Clear the range."),
+    _bytes(f"copy {_MOVE}", "Copy the second range to the first."),
+    _bytes(f"zero {_OUTPUT}", "Clear the range."),
     _bytes(f"compare {_RANGES}", "Set the fail flag if the ranges differ."),
     _bytes(f"differ {_RANGES}", "Set the secret flag if the ranges differ; no branch can see it."),
-    _bytes(f"select {_RANGES}", "Copy, in constant time, if the secret flag is set; clear it."),
+    _bytes(f"select {_MOVE}", "Copy, in constant time, if the secret flag is set; clear it."),
     _bytes("expect address:addr number:imm", "Set the fail flag unless the low 16 bits match."),
     _bytes(
         f"packhints {_HINTS}",
@@ -215,3 +244,8 @@ INSTRUCTIONS = (
         "HintBitUnpack into a bit map of that length; a malformed list sets the fail flag.",
     ),
 )
+
+UNITS = ("hash", "decode", "arith", "encode", "bytes")
+UNIT_OF = {form.opcode: form.unit for form in INSTRUCTIONS}  # `sample` goes to HASH as well
+# The control instructions that go on, and the units that they wait for first.
+DRAINS = {"barrier": UNITS, "yield": UNITS, "bfail": ("decode", "encode", "bytes")}
