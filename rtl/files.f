@@ -3,6 +3,7 @@ pkg/kumiko_isa_pkg.sv
 pkg/kumiko_door_pkg.sv
 pkg/kumiko_pkg.sv
 pkg/kumiko_command_pkg.sv
+rom/kumiko_usage_pkg.sv
 prim/kumiko_handshake_check.sv
 prim/kumiko_ram.sv
 prim/kumiko_ram_banks.sv
@@ -79,13 +80,16 @@ rom/kumiko_rom_saber_ntt.sv
 rom/kumiko_rom_ml_kem.sv
 rom/kumiko_rom_ml_dsa.sv
 rom/kumiko_rom_sha3.sv
+rom/kumiko_rom.sv
 core/kumiko_issue_pkg.sv
-core/kumiko_rom.sv
 core/kumiko_fetch.sv
+core/kumiko_execute.sv
 core/kumiko_operands.sv
 core/kumiko_legality.sv
+core/kumiko_hazards.sv
+core/kumiko_interlock.sv
 core/kumiko_queue.sv
-core/kumiko_scoreboard.sv
+core/kumiko_queues.sv
 core/kumiko_sequencer.sv
 core/kumiko_lifecycle.sv
 core/kumiko_core.sv

@@ -44,6 +44,7 @@ module kumiko_core #(
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;
+  import kumiko_usage_pkg::*;
 
   localparam bit Ntt = Cfg.multiplier == MulNtt;
   localparam bit Saber = Cfg.schemes.saber, Kem = Cfg.schemes.ml_kem, Dsa = signs(Cfg.schemes);
@@ -51,7 +52,8 @@ module kumiko_core #(
   localparam int unsigned Latency = Cfg.ram_register ? 2 : 1;
   localparam int unsigned N = Ntt ? Cfg.butterflies : Cfg.data_width / 16;
   localparam int unsigned CoeffWidth = !Ntt ? 13 : Cfg.saber_prime > 24 ? Cfg.saber_prime : 24;
-  localparam int unsigned Slots = slots(Cfg.schemes);
+  localparam usage_t Usage = usage(Cfg);
+  localparam int unsigned Slots = Usage.slots;
 
   // The lanes of the memory map that this build uses.
   localparam region_e LastRegion =
@@ -68,7 +70,7 @@ module kumiko_core #(
   status_e  status;
   wipe_t    wipe;
   units_t   cmd_valid, done;
-  command_t hash_cmd, decode_cmd, arith_cmd, encode_cmd, bytes_cmd;
+  command_t hash_cmd, decode_cmd, arith_cmd, encode_cmd;
 
   logic [3:0]              rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
   addr_t [3:0]             rd_addr, wr_addr;
@@ -82,7 +84,7 @@ module kumiko_core #(
   logic [N-1:0][CoeffWidth-1:0] decoded, x_data;
   logic [N-1:0][12:0]           decoded_low;
 
-  // The typed commands, for each unit to take over.
+  commands_t   cmd;
   hash_cmd_t   hash_typed;
   decode_cmd_t decode_typed;
   arith_cmd_t  arith_typed;
@@ -91,31 +93,23 @@ module kumiko_core #(
   units_t      cmd_ready;
   logic        unused_typed;
 
-  function automatic operands_t typed(command_t cmd);
-    operands_t o;
-    logic unused_cmd;
-    unused_cmd    = ^cmd;
-    o.hash_op     = cmd.opcode == OpSample ? HashSample : hash_op_e'(cmd.opcode - OpHash);
-    o.mode        = cmd.mode;
-    o.sampled     = cmd.opcode == OpSample;
-    o.addr        = cmd.addr;
-    o.source      = cmd.source;
-    o.len         = cmd.len;
-    o.tail_bytes  = cmd.opcode == OpAbsorb ? cmd.imm[2:0] : '0;
-    o.nonce_bytes = cmd.mode[1:0];
-    o.nonce       = cmd.imm[15:0];
-    {o.d, o.a, o.b} = {cmd.d, cmd.a, cmd.b};
-    o.omega       = cmd.imm[6:0];
-    o.imm         = cmd.imm;
-    return o;
-  endfunction
-
-  assign hash_typed   = hash_command(typed(hash_cmd));
-  assign decode_typed = decode_command(typed(decode_cmd));
-  assign arith_typed  = arith_command(typed(arith_cmd));
-  assign encode_typed = encode_command(typed(encode_cmd));
-  assign bytes_typed  = bytes_command(typed(bytes_cmd));
-  assign unused_typed = ^{hash_typed, decode_typed, arith_typed, encode_typed, bytes_typed};
+  assign {bytes_typed, encode_typed, arith_typed, decode_typed, hash_typed} = cmd;
+  assign unused_typed = ^{cmd, hash_cmd, decode_cmd, arith_cmd, encode_cmd, hash_typed, decode_typed, arith_typed, encode_typed};
+  assign hash_cmd = '{
+    opcode: cmd.hash.op == HashSample ? OpSample : opcode_e'(OpHash + 5'(cmd.hash.op)),
+    mode: 6'(cmd.hash.op == HashFinish ? cmd.hash.nonce_bytes : cmd.hash.func),
+    addr: cmd.hash.addr, len: cmd.hash.len, target: TargetSlot,
+    imm: cmd.hash.op == HashFinish ? 19'(cmd.hash.nonce) : 19'(cmd.hash.tail_bytes), default: '0};
+  assign decode_cmd = '{
+    opcode: cmd.decode.sampled ? OpSample : OpUnpack, mode: cmd.decode.format,
+    target: cmd.decode.target, d: cmd.decode.slot, addr: cmd.decode.addr, len: cmd.decode.len,
+    default: '0};
+  assign arith_cmd = '{
+    opcode: OpArith, target: TargetSlot, mode: {1'b0, cmd.arith.ring, cmd.arith.op[2:0]},
+    d: cmd.arith.d, a: cmd.arith.a, b: cmd.arith.b, default: '0};
+  assign encode_cmd = '{
+    opcode: OpPack, target: TargetSlot, mode: cmd.encode.format, d: cmd.encode.slot,
+    addr: cmd.encode.addr, imm: cmd.encode.bound, default: '0};
 
   // No RAM has more words than the byte memory has lanes.
   kumiko_lifecycle #(.Words(Limit - First)) u_lifecycle (
@@ -154,7 +148,7 @@ module kumiko_core #(
     .issue_ready_o,
     .issue_instr_i,
     .cmd_valid_o  (cmd_valid),
-    .cmd_o        ({bytes_cmd, encode_cmd, arith_cmd, decode_cmd, hash_cmd}),
+    .cmd_o        (cmd),
     .cmd_ready_i  (cmd_ready),
     .done_i       (done),
     .fail_i       (decode_fail || encode_fail || bytes_fail),

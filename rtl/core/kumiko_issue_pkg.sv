@@ -1,36 +1,56 @@
-// What the sequencer keeps about an instruction in flight, and when two of them conflict.
+// What passes between the sequencer's stages, and when two commands conflict.
 package kumiko_issue_pkg;
+  import kumiko_config_pkg::*;
+  import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
 
-  // Which of a command's operands it touches. `writes` and `writes_d` imply the flag before them.
-  typedef struct packed {
-    logic range, writes;  // the bytes at addr
-    logic source;         // reads the bytes at source
-    logic d, writes_d;
-    logic a, b;           // reads these slots
-  } touches_t;
+  typedef logic [IndexBits-1:0] index_t;
 
+  // An instruction, and the values of the index registers that its operands name.
   typedef struct packed {
-    command_t cmd;
+    instr_t instr;
+    index_t addr, source, d, a, b;
+  } indexed_t;
+
+  // A place in a queue. With `valid`: the command there is waited for, or has just finished.
+  typedef struct packed {
+    logic               valid;
+    logic [AgeBits-1:0] place;
+  } ticket_t;
+
+  // The bytes and slots that a command touches. A range includes its last lane.
+  typedef struct packed {
     touches_t touches;
-    addr_t    addr_last, source_last;  // the last lane of each range
-  } entry_t;
+    addr_t    addr, addr_last, source, source_last;
+    slot_t    d, a, b;
+  } footprint_t;
+
+  // The entries of a unit's queue. The other multipliers take streams, and no commands.
+  function automatic int unsigned queue_depth(config_t cfg, int unsigned unit);
+    int unsigned deepest;
+    logic        unused_options;
+    unused_options = ^cfg;
+    deepest        = deepest_queue(unit);
+    if (cfg.multiplier != MulNtt && unit == UnitArith) return 0;
+    if (cfg.multiplier != MulNtt && unit == UnitEncode) deepest /= 2;
+    return cfg.queue_depth == 1 ? 1 : (deepest * cfg.queue_depth + 3) / 4;
+  endfunction
 
   function automatic logic overlap(addr_t first, addr_t last, addr_t other, addr_t other_last);
     return first <= other_last && other <= last;
   endfunction
 
   // True if `one` writes something that `other` reads or writes.
-  function automatic logic clobbers(entry_t one, entry_t other);
-    logic on_range, on_source, on_slot, unused_fields;
+  function automatic logic clobbers(footprint_t one, footprint_t other);
+    logic on_addr, on_source, on_slot, unused_fields;
     unused_fields = ^{one, other};
-    on_range = other.touches.range
-        && overlap(one.cmd.addr, one.addr_last, other.cmd.addr, other.addr_last);
+    on_addr = other.touches.addr && overlap(one.addr, one.addr_last, other.addr, other.addr_last);
     on_source = other.touches.source
-        && overlap(one.cmd.addr, one.addr_last, other.cmd.source, other.source_last);
-    on_slot = other.touches.d && one.cmd.d == other.cmd.d
-        || other.touches.a && one.cmd.d == other.cmd.a
-        || other.touches.b && one.cmd.d == other.cmd.b;
-    return one.touches.writes && (on_range || on_source) || one.touches.writes_d && on_slot;
+        && overlap(one.addr, one.addr_last, other.source, other.source_last);
+    on_slot = (other.touches.d && one.d == other.d)
+        || (other.touches.a && one.d == other.a)
+        || (other.touches.b && one.d == other.b);
+    return (one.touches.writes_addr && (on_addr || on_source)) || (one.touches.writes_d && on_slot);
   endfunction
 endpackage

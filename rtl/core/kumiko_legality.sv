@@ -1,50 +1,61 @@
 // Says whether this build can carry out a command. Only programs from outside the ROM need it.
 // Combinational.
-module kumiko_legality #(
-  parameter kumiko_config_pkg::config_t Cfg = kumiko_config_pkg::DefaultConfig
-) (
-  input  kumiko_pkg::command_t       cmd_i,
-  input  kumiko_issue_pkg::touches_t touches_i,
-  output logic                       legal_o
-);
+module kumiko_legality
   import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
+  import kumiko_usage_pkg::*;
+  import kumiko_issue_pkg::*;
+#(
+  parameter config_t Cfg = DefaultConfig
+) (
+  input  units_t     units_i,
+  input  operands_t  operands_i,
+  input  footprint_t footprint_i,
+  output logic       legal_o
+);
+  localparam usage_t     Open  = open_usage(Cfg.schemes);
+  localparam bit         Ntt   = Cfg.multiplier == MulNtt;
+  localparam logic [3:0] Rings = {1'b0, signs(Cfg.schemes), Cfg.schemes.ml_kem, Cfg.schemes.saber};
 
-  localparam bit Ntt = Cfg.multiplier == MulNtt;
-  localparam bit Signs = signs(Cfg.schemes);
-  localparam logic [3:0] Rings = {1'b0, Signs, Cfg.schemes.ml_kem, Cfg.schemes.saber};
-  localparam slot_t Slots = slot_t'(slots(Cfg.schemes));
+  function automatic logic exists(logic touched, slot_t slot);
+    return !Ntt || !touched || 32'(slot) < Open.slots;
+  endfunction
 
+  decode_cmd_t    decode;
+  arith_cmd_t     arith;
+  bytes_cmd_t     bytes;
   unpack_format_t unpacking;
   pack_format_t   packing;
-  logic           rejects, target_exists, slots_exist, unused_fields;
+  logic           unused_fields;
 
-  assign unpacking     = unpack_format(cmd_i.mode);
-  assign packing       = pack_format(cmd_i.mode);
-  assign unused_fields = ^{cmd_i, touches_i, unpacking, packing};
-  assign rejects       = unpacking.kind inside {UnpackUniform, UnpackBounded, UnpackBall};
-  assign target_exists = cmd_i.target == TargetEncode
-      || (Ntt ? cmd_i.target == TargetSlot : cmd_i.target inside {[TargetSecret:TargetLast]});
-  assign slots_exist = !(touches_i.d && cmd_i.d >= Slots || touches_i.a && cmd_i.a >= Slots
-                         || touches_i.b && cmd_i.b >= Slots);
+  assign decode        = decode_command(operands_i);
+  assign arith         = arith_command(operands_i);
+  assign bytes         = bytes_command(operands_i);
+  assign unpacking     = unpack_format(operands_i.mode);
+  assign packing       = pack_format(operands_i.mode);
+  assign unused_fields = ^{footprint_i, decode, arith, bytes, unpacking, packing};
 
-  always_comb begin
-    case (cmd_i.opcode)
-      OpUnpack, OpSample: begin
-        legal_o = unpacking.known && Rings[unpacking.ring] && target_exists
-            && (rejects ? cmd_i.opcode == OpSample && cmd_i.len == '0
-                        : cmd_i.len == len_t'({unpacking.bits, 2'b00}));
-      end
-      OpPack: begin
-        legal_o = packing.known && Rings[packing.ring] && cmd_i.len == len_t'({packing.bits, 2'b00});
-      end
-      OpArith: legal_o = Ntt && Rings[cmd_i.mode[4:3]];
-      OpBytes: begin
-        legal_o = Signs || !(bytes_e'(cmd_i.mode[2:0]) inside {BytesPackhints, BytesUnpackhints});
-      end
-      default: legal_o = 1'b1;
-    endcase
-    if (Ntt && !slots_exist) legal_o = 1'b0;
-  end
+  // A polynomial of n-bit fields takes 4n lanes; a rejection sampler takes what it needs.
+  logic   input_fits, target_exists, slots_exist;
+  units_t legal;
+
+  assign input_fits = unpack_rejects(unpacking.kind) ? decode.sampled && decode.len == '0
+                                                     : decode.len == len_t'({unpacking.bits, 2'b00});
+  assign target_exists = decode.target == TargetEncode
+      || (Ntt ? decode.target == TargetSlot
+              : decode.target >= TargetSecret && decode.target <= TargetLast);
+  assign slots_exist = exists(footprint_i.touches.d, footprint_i.d)
+      && exists(footprint_i.touches.a, footprint_i.a)
+      && exists(footprint_i.touches.b, footprint_i.b);
+
+  assign legal = '{
+    hash:   1'b1,
+    decode: Open.unpacks[operands_i.mode] && input_fits && target_exists,
+    arith:  Ntt && Rings[arith.ring] && Open.arith_ops[arith.op],
+    encode: Open.packs[operands_i.mode] && operands_i.len == len_t'({packing.bits, 2'b00}),
+    bytes:  Open.bytes_ops[bytes.op]
+  };
+  assign legal_o = (units_i & ~legal) == '0 && (units_i == '0 || slots_exist);
 endmodule

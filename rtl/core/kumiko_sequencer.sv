@@ -1,61 +1,55 @@
-// Runs a program: fetch, execute (control instructions end here), issue to the units' queues.
-// One instruction per cycle, in order. It starts when reset ends, and is reset after `done_o`.
-// No branch can depend on anything but index registers, the host's flags and the fail flag.
-module kumiko_sequencer #(
-  parameter kumiko_config_pkg::config_t Cfg      = kumiko_config_pkg::DefaultConfig,
-  parameter int unsigned         AddrBits = 12
-) (
-  input  logic                       clk_i,
-  input  logic                       flush_i,
-  input  kumiko_pkg::wipe_t          wipe_i,
-
-  input  kumiko_isa_pkg::algorithm_e algorithm_i,
-  input  kumiko_isa_pkg::entry_e     entry_i,
-  input  kumiko_pkg::origin_e        origin_i,
-  input  kumiko_pkg::arguments_t     arguments_i,
-  output logic                       waiting_o,
-  input  logic                       resume_i,
-  output logic                       done_o,
-  output kumiko_isa_pkg::status_e    status_o,
-
-  input  logic                       program_we_i,
-  input  logic [7:0]                 program_addr_i,
-  input  kumiko_pkg::lane_t          program_wdata_i,
-  input  logic                       issue_valid_i,
-  output logic                       issue_ready_o,
-  input  kumiko_pkg::lane_t          issue_instr_i,
-
-  output kumiko_pkg::units_t         cmd_valid_o,
-  output kumiko_pkg::command_t [4:0] cmd_o,
-  input  kumiko_pkg::units_t         cmd_ready_i,
-  input  kumiko_pkg::units_t         done_i,
-  input  logic                       fail_i,
-  output kumiko_pkg::units_t         occupied_o
-);
+// Runs a program, one instruction per cycle and in order, from the cycle in which flush_i falls.
+//
+//   fetch -> execute (control instructions end here) -> operands -> [interlock] -> queues
+//
+// A ROM word says what its command waits for. A programmable build finds that out in the interlock.
+module kumiko_sequencer
   import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
+  import kumiko_usage_pkg::*;
   import kumiko_issue_pkg::*;
+#(
+  parameter config_t     Cfg      = DefaultConfig,
+  parameter int unsigned AddrBits = 12
+) (
+  input  logic          clk_i,
+  input  logic          flush_i,
+  input  wipe_t         wipe_i,
 
-  localparam int unsigned CallDepth = 3;
+  input  algorithm_e    algorithm_i,
+  input  entry_e        entry_i,
+  input  origin_e       origin_i,
+  input  arguments_t    arguments_i,
+  output logic          waiting_o,
+  input  logic          resume_i,
+  output logic          done_o,
+  output status_e       status_o,
 
-  instr_t         instr;
-  opcode_e        opcode;
-  logic           valid, ready, fire, taken;
-  logic [7:0]     next_pc;
-  logic [6:1][4:0] registers_q;
-  logic [7:0][4:0] registers;
-  logic [4:0]     tested;
-  logic [5:0]     stepped;
-  logic [15:0]    nonce_q;
-  logic [CallDepth-1:0][7:0] stack_q;
-  logic [1:0]     depth_q;
-  logic           fail_q, waiting_q;
-  units_t         units, units_q, pending;
-  entry_t         entry, entry_q;
-  logic           queue_ready, legal, illegal, ends;
+  input  logic          program_we_i,
+  input  program_addr_t program_addr_i,
+  input  lane_t         program_wdata_i,
 
-  kumiko_fetch #(.Cfg(Cfg)) u_fetch (
+  input  logic          issue_valid_i,
+  output logic          issue_ready_o,
+  input  lane_t         issue_instr_i,
+
+  output units_t        cmd_valid_o,
+  input  units_t        cmd_ready_i,
+  output commands_t     cmd_o,
+  input  units_t        done_i,
+  input  logic          fail_i,
+  output units_t        occupied_o
+);
+  localparam usage_t      Usage  = usage(Cfg);
+  localparam int unsigned PcBits = $clog2(Usage.words);
+
+  rom_word_t         word;
+  logic [PcBits-1:0] next_pc, target;
+  logic              word_valid, word_ready, branch;
+
+  kumiko_fetch #(.Cfg(Cfg), .PcBits(PcBits)) u_fetch (
     .clk_i,
     .flush_i,
     .wipe_i,
@@ -68,117 +62,140 @@ module kumiko_sequencer #(
     .issue_valid_i,
     .issue_ready_o,
     .issue_instr_i,
-    .valid_o  (valid),
-    .ready_i  (ready),
-    .instr_o  (instr),
+    .valid_o  (word_valid),
+    .ready_i  (word_ready),
+    .word_o   (word),
     .next_pc_o(next_pc),
-    .branch_i (fire && taken),
-    .target_i (opcode == OpRet ? stack_q[0] : instr.imm[7:0])
+    .branch_i (branch),
+    .target_i (target)
   );
 
-  kumiko_operands #(.AddrBits(AddrBits)) u_operands (
-    .instr_i        (instr),
-    .registers_i    (registers),
-    .nonce_i        (signs(Cfg.schemes) || Cfg.programmable ? nonce_q : '0),
-    .input_length_i (arguments_i.input_length),
-    .output_length_i(arguments_i.output_length),
-    .units_o        (units),
-    .entry_o        (entry)
-  );
+  units_t   units, interlocked;
+  indexed_t indexed;
+  waits_t   rom_waits;
+  status_e  status;
+  logic     ready, ends, illegal;
 
-  if (Cfg.programmable) begin : gen_legality
-    kumiko_legality #(.Cfg(Cfg)) u_legality (
-      .cmd_i    (entry_q.cmd),
-      .touches_i(entry_q.touches),
-      .legal_o  (legal)
-    );
-  end else begin : gen_trusted
-    assign legal = 1'b1;
-  end
-
-  kumiko_scoreboard #(.Ntt(Cfg.multiplier == MulNtt)) u_scoreboard (
+  kumiko_execute #(.PcBits(PcBits), .Indexes(Usage.indexes), .Checked(Cfg.programmable)) u_execute (
     .clk_i,
     .flush_i,
-    .units_i(legal ? units_q : '0),
-    .entry_i(entry_q),
-    .ready_o(queue_ready),
-    .occupied_o,
-    .cmd_valid_o,
-    .cmd_o,
-    .cmd_ready_i,
-    .done_i
+    .valid_i  (word_valid),
+    .ready_o  (word_ready),
+    .word_i   (word),
+    .next_pc_i(next_pc),
+    .branch_o (branch),
+    .target_o (target),
+    .units_o  (units),
+    .ready_i  (ready),
+    .indexed_o(indexed),
+    .waits_o  (rom_waits),
+    .busy_i   (occupied_o | interlocked),
+    .fail_i,
+    .flags_i  (arguments_i.flags),
+    .waiting_o,
+    .resume_i,
+    .done_o   (ends),
+    .status_o (status)
   );
 
-  assign opcode    = opcode_e'(instr.opcode);
-  assign registers = {5'd0, registers_q, 5'd0};
-  assign tested    = registers[instr.mode[2:0]];
-  assign stepped   = 6'(tested) + 6'd1;
-  assign pending   = occupied_o | units_q;
-  assign ends      = opcode == OpStop || opcode == OpRet && depth_q == '0;
-  assign fire      = valid && ready;
-  assign waiting_o = waiting_q;
+  assign done_o   = ends || illegal;
+  assign status_o = illegal ? StatusIllegalInstruction : status;
 
-  always_comb begin
-    case (opcode)
-      OpJump, OpCall, OpRet: taken = 1'b1;
-      OpLoop:  taken = stepped < 6'(instr.len[4:0]);
-      OpBeq:   taken = tested == instr.len[4:0];
-      OpBflag: taken = 1'(arguments_i.flags >> instr.mode[2:0]);
-      OpBfail: taken = fail_q;
-      default: taken = 1'b0;
-    endcase
+  operands_t   operands;
+  footprint_t  footprint;
+  logic [15:0] nonce_q;
+  logic        counts;
 
-    if (ends || opcode == OpBarrier) ready = pending == '0;
-    else if (opcode == OpBfail) ready = !(pending.decode || pending.encode || pending.bytes);
-    else if (opcode == OpYield) ready = waiting_q && resume_i;
-    else ready = units == '0 || queue_ready;
-  end
-
-  assign illegal = units_q != '0 && !legal
-      || valid && (opcode == OpIllegal || opcode > OpBytes
-                   || opcode == OpCall && depth_q == 2'(CallDepth));
-  assign done_o = illegal || fire && ends;
-
-  always_comb begin
-    status_o = opcode == OpStop ? status_e'(instr.mode[2:0]) : StatusOk;
-    if (status_o == StatusOk && fail_q) status_o = StatusRejected;
-    if (illegal) status_o = StatusIllegalInstruction;
-  end
+  kumiko_operands #(
+    .AddrMask(addr_t'(2 ** AddrBits - 1)),
+    .SlotMask(slot_t'(2 ** $clog2(Usage.slots) - 1))
+  ) u_operands (
+    .indexed_i      (indexed),
+    .nonce_i        (Usage.nonce ? nonce_q : '0),
+    .input_length_i (arguments_i.input_length),
+    .output_length_i(arguments_i.output_length),
+    .operands_o     (operands),
+    .footprint_o    (footprint),
+    .counts_o       (counts)
+  );
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      registers_q <= '0;
-      nonce_q     <= '0;
-      stack_q     <= '0;
-      depth_q     <= '0;
-      fail_q      <= 1'b0;
-      waiting_q   <= 1'b0;
-      units_q     <= '0;
-      entry_q     <= '0;
-    end else begin
-      fail_q    <= fail_i || fail_q && !(fire && opcode == OpBfail);
-      waiting_q <= valid && opcode == OpYield && pending == '0 && !fire;
+    if (flush_i) nonce_q <= '0;
+    else if (units.hash && ready && counts) nonce_q <= nonce_q + 1'b1;
+  end
 
-      if (queue_ready) units_q <= valid ? units : '0;
-      if (queue_ready && valid) entry_q <= entry;
+  units_t    issued_units;
+  operands_t issued_operands;
+  waits_t    issued_waits;
 
-      if (fire) begin
-        for (int n = 1; n <= 6; n++) begin
-          if (instr.mode[2:0] == 3'(n)) begin
-            if (opcode == OpLoop) registers_q[n] <= taken ? stepped[4:0] : '0;
-            if (opcode == OpSet) registers_q[n] <= entry.cmd.d[4:0];
+  generate
+    if (Cfg.programmable) begin : gen_interlock
+      logic unused_waits;
+
+      assign unused_waits = ^rom_waits;
+
+      kumiko_interlock #(.Cfg(Cfg)) u_interlock (
+        .clk_i,
+        .flush_i,
+        .from_rom_i (origin_i == FromRom),
+        .units_i    (units),
+        .operands_i (operands),
+        .footprint_i(footprint),
+        .units_o    (issued_units),
+        .ready_i    (ready),
+        .operands_o (issued_operands),
+        .waits_o    (issued_waits),
+        .busy_o     (interlocked),
+        .illegal_o  (illegal)
+      );
+    end else begin : gen_trusted
+      logic unused_footprint;
+
+      assign unused_footprint = ^footprint;
+      assign issued_units     = units;
+      assign issued_operands  = operands;
+      assign issued_waits     = rom_waits;
+      assign interlocked      = '0;
+      assign illegal          = 1'b0;
+
+`ifndef SYNTHESIS
+      // The assembler's waits are at least as strict as those that the hardware would find.
+      waits_t found, given_q;
+
+      kumiko_hazards #(.Cfg(Cfg)) u_hazards (
+        .clk_i,
+        .flush_i,
+        .forget_i   (~occupied_o),
+        .step_i     (ready),
+        .units_i    (units),
+        .footprint_i(footprint),
+        .waits_o    (found)
+      );
+
+      always_ff @(posedge clk_i) begin
+        if (ready) given_q <= rom_waits;
+        for (int unit = 0; unit < Units; unit++) begin
+          if (!flush_i && found[unit] != '0) begin
+            rom_waits_suffice: assert (given_q[unit] != '0 && given_q[unit] <= found[unit]);
           end
         end
-        if (opcode == OpFinish && &instr.mode[1:0]) nonce_q <= nonce_q + 1'b1;
-        if (opcode == OpCall) begin
-          stack_q <= {stack_q[CallDepth-2:0], next_pc};
-          depth_q <= depth_q + 1'b1;
-        end
-        if (opcode == OpRet) begin
-          stack_q <= {stack_q[CallDepth-1], stack_q[CallDepth-1:1]};
-          depth_q <= depth_q - 1'b1;
-        end
       end
+`endif
     end
-  end
+  endgenerate
+
+  kumiko_queues #(.Cfg(Cfg), .Rivals(Usage.rivals)) u_queues (
+    .clk_i,
+    .flush_i,
+    .wipe_i,
+    .units_i   (issued_units),
+    .ready_o   (ready),
+    .operands_i(issued_operands),
+    .waits_i   (issued_waits),
+    .cmd_valid_o,
+    .cmd_ready_i,
+    .cmd_o,
+    .done_i,
+    .occupied_o
+  );
 endmodule

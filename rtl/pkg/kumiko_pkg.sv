@@ -15,14 +15,12 @@ package kumiko_pkg;
     return (schemes & 4'b1100) != '0;  // ML-DSA or Dilithium
   endfunction
 
-  function automatic int unsigned slots(schemes_t schemes);  // polynomials in the NTT's memory
-    return signs(schemes) ? 48 : 16;
-  endfunction
-
-  typedef logic [63:0] lane_t;  // byte 0 is bits 7:0
-  typedef logic [11:0] addr_t;  // counts lanes
-  typedef logic [9:0] len_t;  // counts lanes
-  typedef logic [6:0] slot_t;
+  typedef logic [63:0]                     lane_t;  // byte 0 is bits 7:0
+  typedef logic [AddressBits-1:0]          addr_t;  // counts lanes
+  typedef logic [LengthBits-1:0]           len_t;   // counts lanes
+  typedef logic [SlotNumberBits-1:0]       slot_t;
+  typedef logic [$clog2(ProgramWords)-1:0] program_addr_t;
+  typedef logic [FlagCount-1:0]            flags_t;  // indexed by flag_e
 
   // An issued instruction, with its index registers applied.
   typedef struct packed {
@@ -37,7 +35,7 @@ package kumiko_pkg;
   } command_t;
 
   // The sweep that clears every RAM: `write` clears word `addr`; then `read` loads word 0 into
-  // the output register. All other state is held in reset meanwhile.
+  // the output register. The units are flushed meanwhile.
   typedef struct packed {
     logic  write;
     logic  read;
@@ -49,7 +47,7 @@ package kumiko_pkg;
 
   // What the host gives with a command, and again each time that it resumes one.
   typedef struct packed {
-    logic [4:0]  flags;          // indexed by flag_e
+    flags_t      flags;
     logic [10:0] input_length;   // bytes in MESSAGE
     logic [10:0] output_length;  // bytes wanted in DIGEST
   } arguments_t;

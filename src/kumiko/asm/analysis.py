@@ -7,6 +7,7 @@ one before, and 0 for none. An instruction that runs in several situations gets 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -80,7 +81,8 @@ def _merge(known: History, more: History) -> History | None:
     return merged
 
 
-def waits(words: Sequence[int]) -> list[dict[str, int]]:
+@cache
+def waits(words: tuple[int, ...]) -> list[dict[str, int]]:
     """For each word, the age of the command that it waits for in each unit where there is one."""
     forms = _forms(words)
     found: list[dict[str, int]] = [{} for _ in words]

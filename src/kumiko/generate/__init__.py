@@ -11,6 +11,7 @@ from kumiko.generate import (
     ram_banks,
     registers,
     rom,
+    rom_usage,
 )
 
 # Each source gives {path in the repository: text}.
@@ -20,6 +21,7 @@ SOURCES: list[Callable[[], dict[str, str]]] = [
     ram_banks.files,
     options.files,
     rom.files,
+    rom_usage.files,
     instruction_manual.files,
     registers.render,
     fusesoc.render,

@@ -85,6 +85,11 @@ def _translate(node: ast.expr) -> str:
     raise ValueError(f"a rule cannot use `{ast.unparse(node)}`")
 
 
+def condition(text: str, config: str) -> str:
+    """A condition written as in RULES, in SystemVerilog over the `config_t` of that name."""
+    return re.sub(r"\bo\.", f"{config}.", _translate(ast.parse(text, mode="eval").body))
+
+
 def rules() -> dict[str, str]:
     """The RTL's rules with their conditions: each parameter's values, then the table's rules."""
     found = {}

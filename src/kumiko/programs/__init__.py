@@ -1,30 +1,73 @@
 """The programs in the core's ROM. Their sources are the `.s` files beside this one."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kumiko.asm import assemble_file
-from kumiko.spec import schemes
-from kumiko.spec.profiles import Config
+from kumiko.asm import assemble
+from kumiko.spec import isa, schemes
+from kumiko.spec.options import OPERATIONS, Config
 from kumiko.spec.self_test import DIGESTS
 
-_SOURCES = {
-    "saber": "saber.s",
-    "ml-kem": "ml_kem.s",
-    "ml-dsa": "ml_dsa.s",
-    "dilithium": "ml_dsa.s",
-    "sha3": "sha3.s",
+# Every program sees these, as 0 unless its row below sets them to 1.
+_SWITCHES = ("NTT", "STORE_MATRIX")
+
+
+@dataclass(frozen=True)
+class Rom:
+    """One source with its switches, assembled for each algorithm of these families."""
+
+    name: str
+    source: str
+    families: tuple[str, ...]
+    when: str = ""  # the builds that take it, written like a rule of kumiko.spec.options
+    switches: tuple[str, ...] = ()
+
+    @property
+    def algorithms(self) -> list[str]:
+        return [name for name in isa.ALGORITHMS if schemes.lookup(name).family in self.families]
+
+    @cache  # noqa: B019  (the rows live as long as the process)
+    def words(self, algorithm: str) -> tuple[int, ...]:
+        path = Path(__file__).with_name(self.source)
+        defines = {name: int(name in self.switches) for name in _SWITCHES}
+        defines["SELF_TEST_DIGEST"] = DIGESTS[algorithm]
+        text = path.read_text("utf-8")
+        return tuple(assemble(text, path, algorithm=algorithm, defines=defines, rom=True))
+
+
+_SABER, _SIGNATURES = ("saber",), ("ml-dsa", "dilithium")
+ROMS = (
+    Rom("saber_direct", "saber.s", _SABER, "multiplier != 'ntt' and not store_matrix"),
+    Rom("saber_stored", "saber.s", _SABER, "store_matrix", ("STORE_MATRIX",)),
+    Rom("saber_ntt", "saber.s", _SABER, "multiplier == 'ntt'", ("NTT",)),
+    Rom("ml_kem", "ml_kem.s", ("ml-kem",)),
+    Rom("ml_dsa", "ml_dsa.s", _SIGNATURES),
+    Rom("sha3", "sha3.s", ("sha3",)),
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The code that one entry reaches. A build has it if it has all that it `needs` of a family."""
+
+    entry: str
+    needs: tuple[str, ...]
+    flags_off: tuple[str, ...] = ()
+
+
+PARTS: Mapping[str, Part] = {
+    "keygen": Part("keygen", ("keygen",), flags_off=("pairwise",)),
+    "forward": Part("forward", ("encaps", "sign")),
+    "reverse": Part("reverse", ("decaps", "verify")),
+    "pairwise": Part("keygen", OPERATIONS),
+    "self_test": Part("self_test", OPERATIONS),
 }
 
 
-@cache
 def rom_program(algorithm: str, config: Config) -> tuple[int, ...]:
-    """The words that this build runs for the algorithm; the first four are its entry points."""
-    found = schemes.lookup(algorithm)
-    defines = {
-        "NTT": int(config.multiplier == "ntt"),
-        "STORE_MATRIX": int(config.store_matrix),
-        "SELF_TEST_DIGEST": DIGESTS[found.name],
-    }
-    path = Path(__file__).with_name(_SOURCES[found.family])
-    return tuple(assemble_file(path, algorithm=found.name, defines=defines))
+    """The words that this build runs for the algorithm; the first are its entry points."""
+    name = schemes.lookup(algorithm).name
+    (rom,) = (rom for rom in ROMS if name in rom.algorithms and config.meets(rom.when or "True"))
+    return rom.words(name)

@@ -3,7 +3,7 @@
 An entry's position in a tuple of names is its code, so new names go at the end.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 
 VERSION = 1
@@ -62,7 +62,7 @@ ARITH_OP_BITS = (0, 1, 2, 5)
 ARITH_RING_BITS = (3, 4)
 
 
-def code_bits(names: Sequence[object]) -> int:
+def code_bits(names: Sized) -> int:
     """The width of a code for one of these names."""
     return max(1, (len(names) - 1).bit_length())
 

@@ -100,10 +100,14 @@ class Config:
         """The parameters of every top: each option in CamelCase, as an integer."""
         return {each.parameter: each.code(getattr(self, each.name)) for each in OPTIONS.values()}
 
+    def meets(self, condition: str) -> bool:
+        """Whether a condition of ours, written as in RULES, holds for this build."""
+        return bool(eval(condition, {"__builtins__": {}}, vars(self)))
+
     def check(self) -> None:
         """Raises InputError with the first rule that these options break."""
         for rule, condition in RULES.items():
-            if not eval(condition, {"__builtins__": {}}, vars(self)):
+            if not self.meets(condition):
                 raise InputError(f"impossible options: {rule}")
 
 
