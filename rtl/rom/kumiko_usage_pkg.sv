@@ -80,42 +80,42 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h900008;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 44) u.words = 44;
+      if (u.words < 45) u.words = 45;
     end
     if (held && cfg.operations.encaps) begin  // saber_direct, forward
       u.unpacks |= 64'h1c7;
       u.packs |= 64'h3c;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h12a;
+      u.rivals |= 25'h28;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 86) u.words = 86;
+      if (u.words < 88) u.words = 88;
     end
     if (held && cfg.operations.decaps) begin  // saber_direct, reverse
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fc;
       u.bytes_ops |= 8'h18;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h880338;
+      u.rivals |= 25'h880138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 131) u.words = 131;
+      if (u.words < 133) u.words = 133;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_direct, pairwise
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fd;
       u.bytes_ops |= 8'h1d;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h98033a;
+      u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 144) u.words = 144;
+      if (u.words < 148) u.words = 148;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_direct, self_test
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fd;
       u.bytes_ops |= 8'h3f;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h98033a;
+      u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 163) u.words = 163;
+      if (u.words < 169) u.words = 169;
     end
 
     held = cfg.schemes[0] && cfg.store_matrix != 0;
@@ -126,42 +126,42 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h1e3f8c60;
       u.rivals |= 25'h900028;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 47) u.words = 47;
+      if (u.words < 58) u.words = 58;
     end
     if (held && cfg.operations.encaps) begin  // saber_stored, forward
       u.unpacks |= 64'h1c7;
       u.packs |= 64'h3c;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h12a;
+      u.rivals |= 25'h28;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 89) u.words = 89;
+      if (u.words < 101) u.words = 101;
     end
     if (held && cfg.operations.decaps) begin  // saber_stored, reverse
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fc;
       u.bytes_ops |= 8'h18;
       u.indexes |= 35'hc60;
-      u.rivals |= 25'h880338;
+      u.rivals |= 25'h880138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 134) u.words = 134;
+      if (u.words < 146) u.words = 146;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_stored, pairwise
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fd;
       u.bytes_ops |= 8'h1d;
       u.indexes |= 35'h1e3f8c60;
-      u.rivals |= 25'h98033a;
+      u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 147) u.words = 147;
+      if (u.words < 161) u.words = 161;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_stored, self_test
       u.unpacks |= 64'h1ff;
       u.packs |= 64'h1fd;
       u.bytes_ops |= 8'h3f;
       u.indexes |= 35'h1e3f8c60;
-      u.rivals |= 25'h98033a;
+      u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 166) u.words = 166;
+      if (u.words < 182) u.words = 182;
     end
 
     held = cfg.schemes[0] && cfg.multiplier == 3;
@@ -173,16 +173,16 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h932888;
       if (u.slots < 12) u.slots = 12;
-      if (u.words < 38) u.words = 38;
+      if (u.words < 39) u.words = 39;
     end
     if (held && cfg.operations.encaps) begin  // saber_ntt, forward
       u.unpacks |= 64'h1c7;
       u.packs |= 64'h3c;
       u.arith_ops |= 8'hf;
       u.indexes |= 35'h300c60;
-      u.rivals |= 25'h22988;
+      u.rivals |= 25'h22888;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 87) u.words = 87;
+      if (u.words < 89) u.words = 89;
     end
     if (held && cfg.operations.decaps) begin  // saber_ntt, reverse
       u.unpacks |= 64'h1ff;
@@ -190,9 +190,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hf;
       u.bytes_ops |= 8'h18;
       u.indexes |= 35'h300c60;
-      u.rivals |= 25'h8a2b98;
+      u.rivals |= 25'h8a2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 144) u.words = 144;
+      if (u.words < 146) u.words = 146;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_ntt, pairwise
       u.unpacks |= 64'h1ff;
@@ -200,9 +200,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hf;
       u.bytes_ops |= 8'h1d;
       u.indexes |= 35'h300c60;
-      u.rivals |= 25'h9b2b98;
+      u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 157) u.words = 157;
+      if (u.words < 161) u.words = 161;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_ntt, self_test
       u.unpacks |= 64'h1ff;
@@ -210,9 +210,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hf;
       u.bytes_ops |= 8'h3f;
       u.indexes |= 35'h300c60;
-      u.rivals |= 25'h9b2b98;
+      u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 176) u.words = 176;
+      if (u.words < 182) u.words = 182;
     end
 
     held = cfg.schemes[1];
@@ -224,16 +224,16 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h830888;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 38) u.words = 38;
+      if (u.words < 39) u.words = 39;
     end
     if (held && cfg.operations.encaps) begin  // ml_kem, forward
       u.unpacks |= 64'h70c00;
       u.packs |= 64'h7800;
       u.arith_ops |= 8'haf;
       u.indexes |= 35'h2300c60;
-      u.rivals |= 25'h22988;
+      u.rivals |= 25'h22880;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 87) u.words = 87;
+      if (u.words < 88) u.words = 88;
     end
     if (held && cfg.operations.decaps) begin  // ml_kem, reverse
       u.unpacks |= 64'h7fa00;
@@ -241,9 +241,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hef;
       u.bytes_ops |= 8'h1c;
       u.indexes |= 35'h2300c60;
-      u.rivals |= 25'h9b2b98;
+      u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 158) u.words = 158;
+      if (u.words < 159) u.words = 159;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, pairwise
       u.unpacks |= 64'h7fe00;
@@ -251,9 +251,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hef;
       u.bytes_ops |= 8'h1d;
       u.indexes |= 35'h2300c60;
-      u.rivals |= 25'h9b2b98;
+      u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 171) u.words = 171;
+      if (u.words < 174) u.words = 174;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, self_test
       u.unpacks |= 64'h7fe00;
@@ -261,9 +261,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hef;
       u.bytes_ops |= 8'h3f;
       u.indexes |= 35'h2300c60;
-      u.rivals |= 25'h9b2b98;
+      u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 190) u.words = 190;
+      if (u.words < 195) u.words = 195;
     end
 
     held = cfg.schemes[2] || cfg.schemes[3];
@@ -272,10 +272,10 @@ package kumiko_usage_pkg;
       u.packs |= 64'h198000;
       u.arith_ops |= 8'h2f;
       u.bytes_ops |= 8'h1;
-      u.indexes |= 35'h6301ce0;
+      u.indexes |= 35'h6701ce0;
       u.rivals |= 25'h130988;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 43) u.words = 43;
+      if (u.words < 44) u.words = 44;
     end
     if (held && cfg.operations.sign) begin  // ml_dsa, forward
       u.unpacks |= 64'h36fc80000;
@@ -283,42 +283,42 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'h3f;
       u.bytes_ops |= 8'h43;
       u.indexes |= 35'h46301ce0;
-      u.rivals |= 25'h822998;
+      u.rivals |= 25'h822898;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 128) u.words = 128;
+      if (u.words < 130) u.words = 130;
     end
     if (held && cfg.operations.verify) begin  // ml_dsa, reverse
       u.unpacks |= 64'hf1c80000;
       u.packs |= 64'h30200000;
       u.arith_ops |= 8'h1f;
       u.bytes_ops |= 8'h84;
-      u.indexes |= 35'h6301ce0;
-      u.rivals |= 25'h132b98;
+      u.indexes |= 35'h6701ce0;
+      u.rivals |= 25'h132b88;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 182) u.words = 182;
+      if (u.words < 185) u.words = 185;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, pairwise
       u.unpacks |= 64'h3fff80000;
       u.packs |= 64'h3fff8000;
       u.arith_ops |= 8'h3f;
       u.bytes_ops |= 8'hc7;
-      u.indexes |= 35'h46301ce0;
+      u.indexes |= 35'h46701ce0;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 193) u.words = 193;
+      if (u.words < 199) u.words = 199;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, self_test
       u.unpacks |= 64'h3fff80000;
       u.packs |= 64'h3fff8000;
       u.arith_ops |= 8'h3f;
       u.bytes_ops |= 8'he7;
-      u.indexes |= 35'h46301ce0;
+      u.indexes |= 35'h46701ce0;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 213) u.words = 213;
+      if (u.words < 221) u.words = 221;
     end
 
     held = 1'b1;

@@ -1,4 +1,8 @@
 ; Macros that every program may use.
+;
+; A routine's header names its inputs, its results, and what else it clobbers. Every routine expects
+; the counters i and j to be 0 and leaves them so. t and u index rings of slots, and may hold any
+; place in their ring.
 
 ; Step a register through 0 .. count - 1 and round again: the index into a ring of slots.
 .macro next register, count
@@ -13,6 +17,20 @@ after@:
         jump    after@
 first@: mul     sum, x, y
 after@:
+.endm
+
+; Absorb `count` pieces (2 or more) as another unit writes them. The last stands apart, because an
+; instruction has one wait for all its runs: the others then need not wait for the last to be ready.
+.macro absorb_pieces start, size, count
+piece@: absorb  start[i], size
+        loop    i, count - 1, piece@
+        absorb  start + (size) * (count - 1), size
+.endm
+
+; Call an operation from a check. The barrier keeps what came before out of the operation's waits.
+.macro run routine
+        barrier
+        call    routine
 .endm
 
 ; Absorb the host's message, which comes in as many pieces as it needs.

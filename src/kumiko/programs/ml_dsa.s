@@ -29,14 +29,16 @@
 .equ RING,     40                               ; matrix entries on their way in
 .equ SPARE,    44                               ; everything else that passes through
 .equ RING_SIZE, 4
+.equ LONG_RING, S2                              ; for the operations that keep no s2
+.equ LONG_RING_SIZE, 7
 
 ; W[i] = row i of the matrix times the vector.
-.macro matrix_row rho, vector
+.macro matrix_row rho, vector, ring, ring_size
 entry@: hash    shake128, rho, 32
         finish  j, i
-        sample  uniform23, RING[t]
-        accumulate W[i], RING[t], vector[j], j
-        next    t, RING_SIZE
+        sample  uniform23, ring[t]
+        accumulate W[i], ring[t], vector[j], j
+        next    t, ring_size
         loop    j, L, entry@
 .endm
 
@@ -69,8 +71,7 @@ load@:  unpack  format, slots[i], place[i]
 ; Hash a polynomial at a time, so that each goes in when it is ready.
 .macro hash_pieces digest, size, head, head_size, pieces, piece_size
         hash    shake256, head, head_size
-piece@: absorb  pieces[i], piece_size
-        loop    i, K, piece@
+        absorb_pieces pieces, piece_size, K
         finish
         squeeze digest, size
 .endm
@@ -87,9 +88,11 @@ piece@: absorb  pieces[i], piece_size
         jump    verify
         jump    self_test
 
+; KeyGen (algorithm 6).
+; In: COINS. Out: SIGN_PUBLIC, SIGN_SECRET. Clobbers: SEED, slots S1, W, LONG_RING and SPARE; t, u.
 start_keygen:
         bflag   pairwise, checked_keygen
-keygen:                                         ; algorithm 6
+keygen:
         hash    shake256, COINS, 32
 .if FIPS
         finish  K, L
@@ -106,7 +109,7 @@ draw_s1:
         next    u, RING_SIZE
         loop    j, L, draw_s1
 key_row:
-        matrix_row SIGN_PUBLIC, S1
+        matrix_row SIGN_PUBLIC, S1, LONG_RING, LONG_RING_SIZE
         intt    W[i], W[i]
         draw_secret L[i], SK_S2[i]
         add     W[i], SPARE[u]
@@ -117,7 +120,10 @@ key_row:
         hash_pieces SK_TR, TR_BYTES, SIGN_PUBLIC, 32, PK_T1, 320
         ret
 
-sign:                                           ; algorithm 7
+; Sign (algorithm 7). sign_deterministic enters with MU and slots S1 ready.
+; In: SIGN_SECRET, the message or MU, COINS; t = v = 0. Out: SIGNATURE.
+; Clobbers: COINS, MU, SEED, SCRATCH, all slots; t, u, v; the nonce and the fail flag.
+sign:
         call    load_s1                         ; work for the NTT while the message is hashed
         bflag   external_mu, sign_mu
         hash_message SK_TR
@@ -147,7 +153,7 @@ attempt:
 mask:   draw_mask Y[j]
         ntt     Y[j], Y[j]
         loop    j, L, mask
-commit: matrix_row SIGN_SECRET, Y
+commit: matrix_row SIGN_SECRET, Y, RING, RING_SIZE
         intt    SPARE[u], W[i]                  ; W keeps the transform of w
         pack    high{PARTS}, W1[i], SPARE[u]
         next    u, RING_SIZE
@@ -186,6 +192,7 @@ hints:  mul     SPARE[u], C, T0[i]
         bfail   attempt
         ret
 
+; In: SIGN_SECRET. Out: slots S1, transformed.
 load_s1:
         load_key eta{ETA}, S1, SK_S1, L
         ret
@@ -204,7 +211,10 @@ z@:     unpack  z{Z_BITS}, SPARE[u], SIG_Z[j]
         loop    j, L, z@
 .endm
 
-verify:                                         ; algorithm 8; any failed check ends in `rejected`
+; Verify (algorithm 8). verify_mu enters with MU ready.
+; In: SIGN_PUBLIC, SIGNATURE, the message or MU. Out: the fail flag, set by any failed check.
+; Clobbers: MU, DIGEST_OF, SCRATCH, slots Y, W, C, LONG_RING and SPARE; t, u.
+verify:
         bflag   external_mu, verify_mu
         hash    shake256, SIGN_PUBLIC, PK_BYTES
         finish
@@ -220,7 +230,7 @@ challenge:
 check_row:
         unpack  t1, SPARE[u], PK_T1[i]
         ntt     SPARE[u], SPARE[u]
-        matrix_row SIGN_PUBLIC, Y
+        matrix_row SIGN_PUBLIC, Y, LONG_RING, LONG_RING_SIZE
         msub    W[i], C, SPARE[u]
         intt    W[i], W[i]
         next    u, RING_SIZE
@@ -233,6 +243,7 @@ next_row:
         compare DIGEST_OF, SIGNATURE, CTILDE_BYTES
         ret
 
+; As keygen, and then as round_trip. It ends the operation.
 checked_keygen:
         call    keygen
         call    round_trip
@@ -241,23 +252,28 @@ checked_keygen:
 pairwise_failed:
         stop    pairwise_failed
 
-round_trip:                                     ; on the empty string as M'
+; Signs the empty string as M', and verifies that.
+; In: both keys. Out: SIGNATURE, the fail flag. Clobbers: all that sign and verify do.
+round_trip:
         hash    shake256, SK_TR, TR_BYTES
         finish
         squeeze MU, 64
-        call    load_s1
+        set     t, 0
+        run     load_s1
         call    sign_deterministic
+        barrier
         jump    verify_mu
 
+; In: nothing. It ends the operation. Clobbers: both keys, and all that round_trip does.
 self_test:
         hash    shake256, COINS, 0
         finish
         squeeze COINS, 32
-        call    keygen
+        run     keygen
         call    round_trip
         bfail   self_test_failed
         zero    MU, 8                           ; another message must be refused
-        call    verify_mu
+        run     verify_mu
         bfail   refused
         jump    self_test_failed
 refused:

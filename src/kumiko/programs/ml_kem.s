@@ -74,9 +74,11 @@ term@:  accumulate SUM[u], T[j], S[j], j
         jump    decaps
         jump    self_test
 
+; KeyGen (algorithms 13 and 16).
+; In: COINS (d, z). Out: KEM_PUBLIC, KEM_SECRET. Clobbers: SIGMA, slots S, T and RING; t.
 start_keygen:
         bflag   pairwise, checked_keygen
-keygen:                                         ; algorithms 13 and 16
+keygen:
         hash    sha3_512, COINS, 32
         finish  K
         squeeze EK_RHO, 32
@@ -98,14 +100,15 @@ entry:  matrix_entry EK_RHO, j, i
         copy    DK_EK[i], KEM_PUBLIC[i], 384
         loop    i, K, row
         hash    sha3_256, KEM_PUBLIC, 0         ; piece by piece, as each is ready
-piece:  absorb  KEM_PUBLIC[i], 384
-        loop    i, K, piece
+        absorb_pieces KEM_PUBLIC, 384, K
         absorb  EK_RHO, 32
         finish
         squeeze DK_HASH, 32
         ret
 
-encaps:                                         ; algorithm 17
+; Encaps (algorithm 17), after the modulus check.
+; In: KEM_PUBLIC, COINS (m). Out: CIPHERTEXT, SHARED. Clobbers: SEEDS, all slots; t, u; the fail flag.
+encaps:
         hash    sha3_256, KEM_PUBLIC, PK_BYTES
         finish
         squeeze EK_HASH, 32
@@ -123,7 +126,9 @@ check_t:
 bad_public_key:
         stop    bad_public_key
 
-decaps:                                         ; algorithms 15 and 18
+; Decaps (algorithms 15 and 18), with the hash check.
+; In: KEM_SECRET, CIPHERTEXT. Out: SHARED. Clobbers: SEEDS, PIECE, all slots; t, u; both flags.
+decaps:
         hash    sha3_256, DK_EK, PK_BYTES
         finish
         squeeze EK_HASH, 32
@@ -140,9 +145,9 @@ term:   unpack  decompress{DU}, RING[t], CIPHERTEXT[j]
         finish
         squeeze K_BAR, 32
         intt    SUM, SUM
-        unpack  decompress{DV}, NOISE, CT_V
-        sub     NOISE, SUM
-        pack    compress1, M, NOISE
+        unpack  decompress{DV}, NOISE + 1, CT_V
+        sub     NOISE + 1, SUM
+        pack    compress1, M, NOISE + 1
 load_t: unpack  modq12, T[i], DK_EK[i]
         loop    i, K, load_t
         hash    sha3_512, M, 32

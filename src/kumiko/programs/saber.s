@@ -29,8 +29,7 @@
 ; Hash a key or ciphertext a polynomial at a time, so that each piece goes in when it is ready.
 .macro hash_pieces digest, start, rest
         hash    sha3_256, start, 0
-piece@: absorb  start[i], 320
-        loop    i, L, piece@
+        absorb_pieces start, 320, L
         absorb  start + 320 * L, rest
         finish
         squeeze digest, 32
@@ -61,6 +60,8 @@ piece@: absorb  start[i], 320
         jump    decaps
         jump    self_test
 
+; In: COINS (three seeds). Out: KEM_PUBLIC, KEM_SECRET.
+; Clobbers: SCRATCH, MATRIX, all slots; k, t, u.
 start_keygen:
         bflag   pairwise, checked_keygen
 keygen: make_key
@@ -68,6 +69,7 @@ keygen: make_key
         copy    SK_Z, COINS + 64, 32
         ret
 
+; In: KEM_PUBLIC, COINS. Out: CIPHERTEXT, SHARED. Clobbers: SEEDS, SCRATCH, all slots; t.
 encaps:
 .if NTT
         transform_key KEM_PUBLIC
@@ -86,6 +88,7 @@ encaps:
         derive_shared
         ret
 
+; In: KEM_SECRET, CIPHERTEXT. Out: SHARED. Clobbers: SEEDS, SCRATCH, all slots; t; the secret flag.
 decaps: hash    sha3_256, CIPHERTEXT, CT_BYTES
         finish
         squeeze CT_HASH, 32

@@ -34,13 +34,15 @@ last@:  source  last
 .endm
 
 .macro matrix_column target
-        beq     i, 0, store@
-        jump    use@
+        unpack  matrix13, target, MATRIX[k]
+        set     k, L[k]
+.endm
+
+.macro first_column target
 store@: squeeze MATRIX[u], 416
         next    u, L * L
         loop    t, L, store@
-use@:   unpack  matrix13, target, MATRIX[k]
-        set     k, L[k]
+        matrix_column target
 .endm
 
 .else
@@ -66,20 +68,28 @@ use@:   sample  matrix13, target
 
 .endif
 
+; Element i of the public key, and of the secret key.
+.macro key_element column
+        start_column
+        inner_product secret{MU_BITS}, NOISE, column
+        unpack  secret{MU_BITS}, encode, NOISE[i]
+        pack    through13, KEM_SECRET[i]
+        pack    round10, KEM_PUBLIC[i]
+        copy    SK_PK[i], KEM_PUBLIC[i], 320
+.endm
+
 .macro make_key
         draw_noise COINS + 32
         make_seed
 .if STORE_MATRIX
         hash    shake128, PK_SEED, 32
         finish
+        key_element first_column
+        set     i, 1
 .endif
-column: start_column
-        inner_product secret{MU_BITS}, NOISE, matrix_column
-        unpack  secret{MU_BITS}, encode, NOISE[i]
-        pack    through13, KEM_SECRET[i]
-        pack    round10, KEM_PUBLIC[i]
-        copy    SK_PK[i], KEM_PUBLIC[i], 320
-        loop    i, L, column
+element:
+        key_element matrix_column
+        loop    i, L, element
 .endm
 
 .macro encrypt pk, comparing

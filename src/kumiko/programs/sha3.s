@@ -7,16 +7,25 @@
         stop    illegal_instruction
         jump    self_test
 
+; A hash of one piece takes no branch.
+; In: the message, in pieces. Out: DIGEST, in pieces.
 digest: hash    FUNCTION, MESSAGE, 0
-        absorb_message
+input:  absorb.host MESSAGE
+        bflag   more_input, next_input
         finish
-        jump    output
-more:   yield
 output: squeeze.host DIGEST
-        bflag   more_output, more
+        bflag   more_output, next_output
         stop    ok
+next_input:
+        yield
+        jump    input
+next_output:
+        yield
+        jump    output
 
-self_test:                                      ; 200 zero bytes: more than one block at every rate
+; Hashes 200 zero bytes, which is more than one block at every rate.
+; In: nothing. It ends the operation. Clobbers: SCRATCH.
+self_test:
         zero    MESSAGE, 200
         hash    FUNCTION, MESSAGE, 200
         end_self_test
