@@ -57,7 +57,7 @@ module kumiko_axil #(
   logic unused_protection;  // the interconnect decides who may reach the core
   assign unused_protection = ^{s_axil_awprot_i, s_axil_arprot_i};
 
-  kumiko_axil_port #(.BusWidth(BusWidth), .ReadLatency(2 + RamRegister)) u_port (
+  kumiko_axil_port #(.BusWidth(BusWidth), .ReadLatency(3 + RamRegister)) u_port (
     .clk_i,
     .rst_ni,
     .awaddr_i   (s_axil_awaddr_i),

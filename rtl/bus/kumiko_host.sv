@@ -214,7 +214,7 @@ module kumiko_host
   kumiko_host_windows #(
     .Built       (Built),
     .BusWidth    (BusWidth),
-    .Latency     (Cfg.ram_register ? 2 : 1),
+    .Latency     (Cfg.ram_register ? 3 : 2),
     .Programmable(Cfg.programmable),
     .DebugMemory (DebugMemory)
   ) u_windows (

@@ -49,7 +49,7 @@ module kumiko_core #(
   localparam bit Ntt = Cfg.multiplier == MulNtt;
   localparam bit Saber = Cfg.schemes.saber, Kem = Cfg.schemes.ml_kem, Dsa = signs(Cfg.schemes);
   localparam int unsigned Lanes = Cfg.data_width / 64;
-  localparam int unsigned Latency = Cfg.ram_register ? 2 : 1;
+  localparam int unsigned Latency = Cfg.ram_register ? 3 : 2;
   localparam int unsigned N = Ntt ? Cfg.butterflies : Cfg.data_width / 16;
   localparam int unsigned CoeffWidth = !Ntt ? 13 : Cfg.saber_prime > 24 ? Cfg.saber_prime : 24;
   localparam usage_t Usage = usage(Cfg);
@@ -60,6 +60,11 @@ module kumiko_core #(
       Dsa ? RegionSignature : Cfg.store_matrix ? RegionMatrix : RegionScratch;
   localparam int unsigned First = Saber || Kem ? 0 : region_base(RegionCoins) / 8;
   localparam int unsigned Limit = (region_base(LastRegion) + region_size(LastRegion)) / 8;
+  localparam bit Open = Cfg.programmable || Cfg.debug_memory;  // any address may be asked for
+  localparam bit KeepsSigningKey = !Dsa || Open || Cfg.operations.keygen || Cfg.operations.sign;
+  localparam int unsigned Gap = region_base(RegionSignSecret) / 8;
+  localparam int unsigned GapSize = KeepsSigningKey ? 0 : region_size(RegionSignSecret) / 8;
+  localparam int unsigned Size = Limit - First - GapSize;
 
   // The memory's clients, the most urgent first.
   localparam int unsigned ReadHash = 0, ReadDecode = 1, ReadBytes = 2, ReadHost = 3;
@@ -158,7 +163,10 @@ module kumiko_core #(
   kumiko_byte_memory #(
     .Lanes   (Lanes),
     .First   (First),
-    .Size    (Limit - First),
+    .Size    (Size),
+    .Gap     (Gap),
+    .GapSize (GapSize),
+    .Guarded (Open || Lanes > 1),
     .Ports   (Cfg.ram_ports),
     .RamWidth(Cfg.ram_width),
     .Split   (Cfg.ram_split),
@@ -193,12 +201,6 @@ module kumiko_core #(
   assign wr_mask[WriteHost] = Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
 
-  // HASH needs a latency of at least 2.
-  logic              late_valid_q;
-  lane_t [Lanes-1:0] late_data_q;
-
-  always_ff @(posedge clk_i) {late_valid_q, late_data_q} <= {rd_valid[ReadHash], rd_data};
-
   kumiko_hash #(
     .Lanes        (Lanes),
     .Latency      (Latency > 1 ? Latency : 2),
@@ -217,8 +219,8 @@ module kumiko_core #(
     .rd_req_o   (rd_req[ReadHash]),
     .rd_addr_o  (rd_addr[ReadHash]),
     .rd_gnt_i   (rd_gnt[ReadHash]),
-    .rd_valid_i (Latency > 1 ? rd_valid[ReadHash] : late_valid_q),
-    .rd_data_i  (Latency > 1 ? rd_data : late_data_q),
+    .rd_valid_i (rd_valid[ReadHash]),
+    .rd_data_i  (rd_data),
     .wr_req_o   (wr_req[WriteHash]),
     .wr_addr_o  (wr_addr[WriteHash]),
     .wr_mask_o  (wr_mask[WriteHash]),
@@ -384,9 +386,8 @@ module kumiko_core #(
     .y_data_i   (decoded_low)
   );
 
-  localparam logic [7:0] HintOperations = 8'(1 << BytesPackhints | 1 << BytesUnpackhints);
 
-  kumiko_bytes #(.Lanes(Lanes), .Operations(Dsa ? '1 : ~HintOperations)) u_bytes (
+  kumiko_bytes #(.Lanes(Lanes), .Operations(Usage.bytes_ops)) u_bytes (
     .clk_i,
     .flush_i    (flush),
     .cmd_valid_i(cmd_valid.bytes),

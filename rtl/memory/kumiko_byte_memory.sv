@@ -1,16 +1,20 @@
-// The memory for keys, seeds and ciphertexts: lanes First to First + Size - 1. Outside them,
-// reads give zero and writes do nothing.
+// The memory for keys, seeds and ciphertexts: Size lanes from address First on, where the GapSize
+// addresses from Gap on are left out. With Guarded, reads outside those lanes give zero and writes
+// do nothing; without, and in the gap, no client goes there.
 //
 // An access covers Lanes lanes from any address (modulo 4096), since consecutive lanes lie in
 // different banks. One read and one write are granted in each cycle, to the requesting client with
 // the lowest index; with Ports = 1 a write goes before any read. A grant comes in the cycle of its
-// request, and read data 1 + Register cycles later.
+// request, and read data 2 + Register cycles later, from a register. It is zero in other cycles.
 module kumiko_byte_memory
   import kumiko_pkg::*;
 #(
-  parameter int unsigned Lanes    = 1,
+  parameter int unsigned Lanes    = 1,     // 1, 2 or 4
   parameter int unsigned First    = 0,
   parameter int unsigned Size     = 1024,
+  parameter int unsigned Gap      = 0,
+  parameter int unsigned GapSize  = 0,     // a multiple of Lanes
+  parameter bit          Guarded  = 1'b1,
   parameter int unsigned Ports    = 2,
   parameter int unsigned RamWidth = 64,
   parameter int unsigned Split    = 1,
@@ -19,98 +23,110 @@ module kumiko_byte_memory
   parameter int unsigned Writers  = 2
 ) (
   input  logic                           clk_i,
-  input  logic                           flush_i,
+  input  logic                           flush_i,  // drops the reads that are under way
   input  wipe_t                          wipe_i,
-  input  logic  [Readers-1:0]            rd_req_i,
-  input  addr_t [Readers-1:0]            rd_addr_i,
-  output logic  [Readers-1:0]            rd_gnt_o,
-  output logic  [Readers-1:0]            rd_valid_o,
-  output lane_t [  Lanes-1:0]            rd_data_o,
-  input  logic  [Writers-1:0]            wr_req_i,
-  input  addr_t [Writers-1:0]            wr_addr_i,
-  input  logic  [Writers-1:0][Lanes-1:0] wr_mask_i,
-  input  lane_t [Writers-1:0][Lanes-1:0] wr_data_i,
-  output logic  [Writers-1:0]            wr_gnt_o
-);
-  if (2 ** $clog2(Lanes) != Lanes || 2 ** $clog2(Split) != Split || 64 % RamWidth != 0 ||
-      First + Size > 2 ** $bits(addr_t)) begin : gen_refuse
-    $error("kumiko_byte_memory: Lanes, Split and RamWidth are powers of two; 4096 lanes at most");
-  end
 
+  input  logic [Readers-1:0]             rd_req_i,
+  input  addr_t [Readers-1:0]            rd_addr_i,
+  output logic [Readers-1:0]             rd_gnt_o,
+  output logic [Readers-1:0]             rd_valid_o,
+  output lane_t [Lanes-1:0]              rd_data_o,
+
+  input  logic [Writers-1:0]             wr_req_i,
+  input  addr_t [Writers-1:0]            wr_addr_i,
+  input  logic [Writers-1:0][Lanes-1:0]  wr_mask_i,
+  input  lane_t [Writers-1:0][Lanes-1:0] wr_data_i,
+  output logic [Writers-1:0]             wr_gnt_o
+);
   localparam int unsigned BankBits = $clog2(Lanes);
+  localparam int unsigned Latency  = 2 + 32'(Register);
+
   typedef logic [(Lanes > 1 ? BankBits : 1)-1:0] bank_t;
+
+  // How far an address moves down when the gap is closed. An access that starts in the gap's last
+  // lanes is meant for those above it.
+  function automatic addr_t closing(addr_t address);
+    return GapSize != 0 && 32'(address) + Lanes > Gap + GapSize ? addr_t'(GapSize) : '0;
+  endfunction
 
   // A lane's offset from First is its row times Lanes, plus its bank.
   function automatic bank_t bank_of(addr_t offset);
     return bank_t'(offset % addr_t'(Lanes));
   endfunction
 
-  // The lane of an access that falls into a given bank.
-  function automatic addr_t offset_in(addr_t bank, addr_t offset);
-    return ((offset + addr_t'(Lanes - 1) - bank) & ~addr_t'(Lanes - 1)) | bank;
+  // The row of an access's lane that falls into a given bank.
+  function automatic addr_t row_in(int unsigned bank, addr_t offset);
+    return (offset + addr_t'(Lanes - 1 - bank)) >> BankBits;
   endfunction
 
   // Whether the memory holds that lane. Judging by the address keeps the adders off this path.
   function automatic logic holds(int bank, addr_t address);
-    int lowest, limit;
+    int lowest, rows, limit;
     lowest = int'(First) + bank - int'(Lanes - 1);
-    limit  = lowest + (int'(Size + Lanes - 1) - bank) / int'(Lanes) * int'(Lanes);
-    return (int'(address) >= lowest && int'(address) < limit) ||
-        int'(address) >= lowest + 2 ** $bits(addr_t);
+    rows   = (int'(Size + Lanes - 1) - bank) / int'(Lanes);
+    limit  = lowest + rows * int'(Lanes) + int'(GapSize);
+    if (int'(address) >= lowest + 2 ** $bits(addr_t)) return 1'b1;  // the access wraps around
+    return int'(address) >= lowest && int'(address) < limit;
   endfunction
 
-  addr_t rd_addr, wr_addr, rd_start, wr_start;
-  logic [Lanes-1:0] wr_mask, bank_we, bank_re;
-  lane_t [Lanes-1:0] wr_data, rd_data, bank_wdata, bank_rdata;
+  // ---- Arbitration. Without a request, the last client's address and data pass, and do nothing.
+
+  addr_t             rd_addr, wr_addr;
+  logic [Lanes-1:0]  wr_mask;
+  lane_t [Lanes-1:0] wr_data;
+  logic              writing, reading;
+
+  assign writing = wr_req_i != '0;
+  assign reading = rd_gnt_o != '0 && !flush_i;
+
+  always_comb begin
+    wr_gnt_o = '0;
+    wr_mask  = '0;
+    wr_addr  = wr_addr_i[Writers-1];
+    wr_data  = wr_data_i[Writers-1];
+    for (int client = Writers - 1; client >= 0; client--) begin
+      if (wr_req_i[client]) begin
+        wr_gnt_o = Writers'(1) << client;
+        wr_mask  = wr_mask_i[client];
+        wr_addr  = wr_addr_i[client];
+        wr_data  = wr_data_i[client];
+      end
+    end
+  end
+
+  always_comb begin
+    rd_gnt_o = '0;
+    rd_addr  = rd_addr_i[Readers-1];
+    for (int client = Readers - 1; client >= 0; client--) begin
+      if (rd_req_i[client]) begin
+        rd_gnt_o = Ports == 1 && writing ? '0 : Readers'(1) << client;
+        rd_addr  = rd_addr_i[client];
+      end
+    end
+  end
+
+  // ---- The banks
+
+  addr_t             rd_start, wr_start;
+  logic [Lanes-1:0]  bank_we, bank_re;
   addr_t [Lanes-1:0] bank_waddr, bank_raddr;
-  logic [Readers-1:0] granted_q;
-  bank_t rd_bank_q;
-  logic reading;
+  lane_t [Lanes-1:0] bank_wdata, bank_rdata;
 
-  always_comb begin : arbitrate_writes
-    logic taken;
-    taken   = 1'b0;
-    wr_addr = '0;
-    wr_mask = '0;
-    wr_data = '0;
-    for (int client = 0; client < Writers; client++) begin
-      wr_gnt_o[client] = wr_req_i[client] && !taken;
-      taken |= wr_req_i[client];
-      wr_addr |= wr_gnt_o[client] ? wr_addr_i[client] : '0;
-      wr_mask |= wr_gnt_o[client] ? wr_mask_i[client] : '0;
-      wr_data |= wr_gnt_o[client] ? wr_data_i[client] : '0;
+  assign rd_start = rd_addr - (addr_t'(First) + closing(rd_addr));
+  assign wr_start = wr_addr - (addr_t'(First) + closing(wr_addr));
+
+  generate
+    for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
+      bank_t wr_lane;
+
+      assign wr_lane          = bank_of(addr_t'(bank) - wr_start);
+      assign bank_we[bank]    = wr_mask[wr_lane] && (!Guarded || holds(bank, wr_addr));
+      assign bank_waddr[bank] = row_in(bank, wr_start);
+      assign bank_wdata[bank] = wr_data[wr_lane];
+      assign bank_re[bank]    = reading && (!Guarded || holds(bank, rd_addr));
+      assign bank_raddr[bank] = row_in(bank, rd_start);
     end
-  end
-
-  always_comb begin : arbitrate_reads
-    logic taken;
-    taken   = Ports == 1 && wr_req_i != '0;
-    rd_addr = '0;
-    for (int client = 0; client < Readers; client++) begin
-      rd_gnt_o[client] = rd_req_i[client] && !taken;
-      taken |= rd_req_i[client];
-      rd_addr |= rd_gnt_o[client] ? rd_addr_i[client] : '0;
-    end
-  end
-
-  assign reading  = rd_gnt_o != '0;
-  assign rd_start = rd_addr - addr_t'(First);
-  assign wr_start = wr_addr - addr_t'(First);
-
-  for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
-    addr_t rd_offset, wr_offset;
-    bank_t wr_lane;
-
-    assign rd_offset = offset_in(addr_t'(bank), rd_start);
-    assign wr_offset = offset_in(addr_t'(bank), wr_start);
-    assign wr_lane   = bank_of(addr_t'(bank) - wr_start);
-
-    assign bank_we[bank]    = wr_mask[wr_lane] && holds(bank, wr_addr);
-    assign bank_waddr[bank] = wr_offset >> BankBits;
-    assign bank_wdata[bank] = wr_data[wr_lane];
-    assign bank_re[bank]    = reading && holds(bank, rd_addr);
-    assign bank_raddr[bank] = rd_offset >> BankBits;
-  end
+  endgenerate
 
   kumiko_memory_banks #(
     .Lanes   (Lanes),
@@ -120,7 +136,6 @@ module kumiko_byte_memory
     .Split   (Split)
   ) u_banks (
     .clk_i,
-    .flush_i,
     .wipe_i,
     .we_i   (bank_we),
     .waddr_i(bank_waddr),
@@ -130,32 +145,41 @@ module kumiko_byte_memory
     .rdata_o(bank_rdata)
   );
 
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_rotate
-    assign rd_data[lane] = bank_rdata[bank_of(addr_t'(rd_bank_q)+addr_t'(lane))];
-  end
+  // ---- Read data: the banks, with Register a register, the rotation, a register
+
+  logic [Latency:1][Readers-1:0] granted_q;  // by cycles since the grant
+  bank_t [Latency-1:1]           first_bank_q;
+  lane_t [Lanes-1:0]             unrotated;
+
+  generate
+    if (Register) begin : gen_register
+      always_ff @(posedge clk_i) unrotated <= bank_rdata;
+    end else begin : gen_direct
+      assign unrotated = bank_rdata;
+    end
+  endgenerate
+
+  assign rd_valid_o = granted_q[Latency];
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      granted_q <= '0;
-      rd_bank_q <= '0;
-    end else begin
-      granted_q <= rd_gnt_o;
-      if (reading) rd_bank_q <= bank_of(rd_start);
+    granted_q    <= flush_i ? '0 : $bits(granted_q)'({granted_q, rd_gnt_o});
+    first_bank_q <= $bits(first_bank_q)'({first_bank_q, bank_of(rd_start)});
+    for (int lane = 0; lane < Lanes; lane++) begin
+      rd_data_o[lane] <= unrotated[bank_of(addr_t'(first_bank_q[Latency-1])+addr_t'(lane))];
     end
   end
 
-  if (Register) begin : gen_register
-    always_ff @(posedge clk_i) begin
-      if (flush_i) begin
-        rd_valid_o <= '0;
-        rd_data_o  <= '0;
-      end else begin
-        rd_valid_o <= granted_q;
-        if (granted_q != '0) rd_data_o <= rd_data;
-      end
+`ifndef SYNTHESIS
+  function automatic logic in_gap(addr_t address);
+    return GapSize != 0 && 32'(address) + 1 > Gap && closing(address) == '0;
+  endfunction
+
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    no_write_in_gap: assert (!(writing && in_gap(wr_addr)));
+    if (!Guarded) begin
+      write_is_inside: assert (!writing || holds(0, wr_addr));
+      read_is_inside: assert (!reading || (holds(0, rd_addr) && !in_gap(rd_addr)));
     end
-  end else begin : gen_direct
-    assign rd_valid_o = granted_q;
-    assign rd_data_o  = rd_data;
   end
+`endif
 endmodule

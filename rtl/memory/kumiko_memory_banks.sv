@@ -11,49 +11,51 @@ module kumiko_memory_banks
   parameter int unsigned Split    = 1
 ) (
   input  logic              clk_i,
-  input  logic              flush_i,
   input  wipe_t             wipe_i,
-  input  logic  [Lanes-1:0] we_i,
+
+  input  logic [Lanes-1:0]  we_i,
   input  addr_t [Lanes-1:0] waddr_i,  // below Depth
   input  lane_t [Lanes-1:0] wdata_i,
-  input  logic  [Lanes-1:0] re_i,
+
+  input  logic [Lanes-1:0]  re_i,
   input  addr_t [Lanes-1:0] raddr_i,  // below Depth
   output lane_t [Lanes-1:0] rdata_o
 );
-  localparam int unsigned Slices = 64 / RamWidth;
-  localparam int unsigned RamDepth = (Depth + Split - 1) / Split;
+  localparam int unsigned Slices    = 64 / RamWidth;
+  localparam int unsigned RamDepth  = (Depth + Split - 1) / Split;
   localparam int unsigned AddrWidth = RamDepth > 1 ? $clog2(RamDepth) : 1;
 
-  logic [Lanes-1:0][Split-1:0][Slices-1:0] we, re;
+  logic [Lanes-1:0][Split-1:0][Slices-1:0]                we, re;
   logic [Lanes-1:0][Split-1:0][Slices-1:0][AddrWidth-1:0] waddr, raddr;
-  lane_t [Lanes-1:0][Split-1:0] wdata, rdata;
+  lane_t [Lanes-1:0][Split-1:0]                           wdata, rdata;
 
-  for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
-    logic [Split-1:0] write, read, read_q;
-    lane_t chosen;
+  generate
+    for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
+      logic [Split-1:0] write, read, read_q;  // by group
+      lane_t            chosen;
 
-    assign write         = Split'(we_i[bank]) << waddr_i[bank] % addr_t'(Split);
-    assign read          = Split'(re_i[bank]) << raddr_i[bank] % addr_t'(Split);
-    assign rdata_o[bank] = chosen;
+      assign write         = Split'(we_i[bank]) << (waddr_i[bank] % addr_t'(Split));
+      assign read          = Split'(re_i[bank]) << (raddr_i[bank] % addr_t'(Split));
+      assign rdata_o[bank] = chosen;
 
-    for (genvar group = 0; group < Split; group++) begin : gen_group
-      assign we[bank][group]    = {Slices{write[group]}};
-      assign re[bank][group]    = {Slices{read[group]}};
-      assign waddr[bank][group] = {Slices{waddr_i[bank][$clog2(Split)+:AddrWidth]}};
-      assign raddr[bank][group] = {Slices{raddr_i[bank][$clog2(Split)+:AddrWidth]}};
-      assign wdata[bank][group] = wdata_i[bank];
+      for (genvar group = 0; group < Split; group++) begin : gen_group
+        assign we[bank][group]    = {Slices{write[group]}};
+        assign re[bank][group]    = {Slices{read[group]}};
+        assign waddr[bank][group] = {Slices{waddr_i[bank][$clog2(Split)+:AddrWidth]}};
+        assign raddr[bank][group] = {Slices{raddr_i[bank][$clog2(Split)+:AddrWidth]}};
+        assign wdata[bank][group] = wdata_i[bank];
+      end
+
+      always_comb begin
+        chosen = '0;
+        for (int group = 0; group < Split; group++) begin
+          chosen |= read_q[group] ? rdata[bank][group] : '0;
+        end
+      end
+
+      always_ff @(posedge clk_i) read_q <= read;
     end
-
-    always_comb begin
-      chosen = '0;
-      for (int group = 0; group < Split; group++) chosen |= read_q[group] ? rdata[bank][group] : '0;
-    end
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) read_q <= '0;
-      else read_q <= read;
-    end
-  end
+  endgenerate
 
   kumiko_ram_banks #(
     .Count(Lanes * Split * Slices),

@@ -3,6 +3,24 @@ package kumiko_command_pkg;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
 
+  localparam int unsigned Units = 5;
+  localparam int unsigned UnitHash = 0;
+  localparam int unsigned UnitDecode = 1;
+  localparam int unsigned UnitArith = 2;
+  localparam int unsigned UnitEncode = 3;
+  localparam int unsigned UnitBytes = 4;
+  localparam int unsigned AgeBits = 3;
+
+  // For each unit, the youngest of its commands that must finish first: 1 for the last
+  // one issued, 2 for the one before, and 0 for none.
+  typedef logic [AgeBits-1:0] age_t;
+  typedef age_t [Units-1:0] waits_t;
+
+  typedef struct packed {
+    waits_t      waits;
+    instr_t      instr;
+  } rom_word_t;
+
   typedef enum logic [2:0] {
     HashStart = 3'd0,
     HashAbsorb = 3'd1,
@@ -136,5 +154,141 @@ package kumiko_command_pkg;
     command.expected = operands.imm[15:0];
     command.omega = operands.omega;
     return command;
+  endfunction
+
+  typedef struct packed {
+    bytes_cmd_t  bytes;
+    encode_cmd_t encode;
+    arith_cmd_t  arith;
+    decode_cmd_t decode;
+    hash_cmd_t   hash;
+  } commands_t;
+
+  function automatic commands_t commands_of(operands_t operands);
+    commands_t all;
+    all.hash = hash_command(operands);
+    all.decode = decode_command(operands);
+    all.arith = arith_command(operands);
+    all.encode = encode_command(operands);
+    all.bytes = bytes_command(operands);
+    return all;
+  endfunction
+
+  function automatic int unsigned command_offset(int unsigned unit);
+    case (unit)
+      0: return 0;
+      1: return 54;
+      2: return 93;
+      3: return 119;
+      4: return 163;
+      5: return 223;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic int unsigned deepest_queue(int unsigned unit);
+    case (unit)
+      UnitHash: return 4;
+      UnitDecode: return 4;
+      UnitArith: return 8;
+      UnitEncode: return 4;
+      UnitBytes: return 2;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic units_t units_of(opcode_e opcode);
+    case (opcode)
+      OpHash: return 5'b00001;
+      OpAbsorb: return 5'b00001;
+      OpFinish: return 5'b00001;
+      OpSqueeze: return 5'b00001;
+      OpSkip: return 5'b00001;
+      OpUnpack: return 5'b00010;
+      OpSample: return 5'b00011;
+      OpPack: return 5'b01000;
+      OpArith: return 5'b00100;
+      OpBytes: return 5'b10000;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic units_t drained_by(opcode_e opcode);
+    case (opcode)
+      OpBarrier: return 5'b11111;
+      OpYield: return 5'b11111;
+      OpBfail: return 5'b11010;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic hash_op_e hash_op_of(opcode_e opcode);
+    case (opcode)
+      OpAbsorb: return HashAbsorb;
+      OpFinish: return HashFinish;
+      OpSqueeze: return HashSqueeze;
+      OpSkip: return HashSkip;
+      OpSample: return HashSample;
+      default: return HashStart;
+    endcase
+  endfunction
+
+  typedef struct packed {logic addr, writes_addr, source, d, writes_d, a, b;} touches_t;
+
+  function automatic touches_t arith_touches(arith_e op);
+    case (op)
+      ArithNtt: return 7'b0001110;
+      ArithIntt: return 7'b0001110;
+      ArithMul: return 7'b0001111;
+      ArithMac: return 7'b0001111;
+      ArithMsub: return 7'b0001111;
+      ArithAdd: return 7'b0001110;
+      ArithSub: return 7'b0001110;
+      ArithPrepare: return 7'b0001110;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic touches_t bytes_touches(bytes_e op);
+    case (op)
+      BytesCopy: return 7'b1110000;
+      BytesZero: return 7'b1100000;
+      BytesCompare: return 7'b1010000;
+      BytesDiffer: return 7'b1010000;
+      BytesSelect: return 7'b1110000;
+      BytesExpect: return 7'b1000000;
+      BytesPackhints: return 7'b1110000;
+      BytesUnpackhints: return 7'b1110000;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic touches_t touches_of(opcode_e opcode, logic [5:0] mode);
+    logic unused_mode;
+    unused_mode = ^mode;
+    case (opcode)
+      OpHash: return 7'b1000000;
+      OpAbsorb: return 7'b1000000;
+      OpFinish: return 7'b0000000;
+      OpSqueeze: return 7'b1100000;
+      OpSkip: return 7'b0000000;
+      OpUnpack: return 7'b1001100;
+      OpSample: return 7'b0001100;
+      OpPack: return 7'b1101000;
+      OpArith: return arith_touches(arith_e'(mode[2:0]));
+      OpBytes: return bytes_touches(bytes_e'(mode[2:0]));
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic touches_t touches_of_unit(int unsigned unit);
+    case (unit)
+      UnitHash: return 7'b1100000;
+      UnitDecode: return 7'b1001100;
+      UnitArith: return 7'b0001111;
+      UnitEncode: return 7'b1101000;
+      UnitBytes: return 7'b1110000;
+      default: return '0;
+    endcase
   endfunction
 endpackage

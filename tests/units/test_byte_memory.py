@@ -40,14 +40,13 @@ class Memory:
         self.wipe()
 
     def wipe(self):
-        self.dut.set(rst_ni=1, rd_req_i=0, wr_req_i=0)
-        self.dut.set(rst_ni=0)
+        self.dut.set(flush_i=1, rd_req_i=0, wr_req_i=0)
         for step in (*(WIPE_WRITE | addr for addr in range(len(self.held))), WIPE_READ):
             self.dut.wipe_i = step
             self.dut.tick()
-        self.dut.set(wipe_i=0, rst_ni=1)
+        self.dut.set(wipe_i=0, flush_i=0)
         self.contents = dict.fromkeys(self.held, 0)
-        self.replies = deque([(0, None)] * (1 + self.register))
+        self.replies = deque([(0, None)] * (2 + self.register))
 
     def covered(self, addr):
         return [(addr + lane) % LANES_IN_MEMORY for lane in range(self.lanes)]
@@ -66,7 +65,7 @@ class Memory:
         )
         valid, reply = self.replies.popleft()
         assert dut.rd_valid_o == valid
-        assert not valid or split(64, self.lanes, dut.rd_data_o) == reply
+        assert split(64, self.lanes, dut.rd_data_o) == (reply or [0] * self.lanes)
 
         grant, reply = 0, None
         if reads and not (writes and self.ports == 1):

@@ -22,12 +22,13 @@ module kumiko_ram #(
   wire wipe_write = wipe_i[13];
   wire wipe_read  = wipe_i[12];
 
-  wire                 we    = wipe_write || (we_i && !wipe_read);
-  wire                 re    = wipe_read || re_i;
+  wire                 we    = wipe_write ? wipe_i[11:0] < Depth : we_i && !wipe_read;
+  wire                 re    = wipe_read || (re_i && !wipe_write);
   wire [AddrWidth-1:0] waddr = wipe_write ? wipe_i[AddrWidth-1:0] : waddr_i;
   wire [AddrWidth-1:0] raddr = wipe_read ? {AddrWidth{1'b0}} : raddr_i;
   wire [Width-1:0]     wdata = wipe_write ? {Width{1'b0}} : wdata_i;
 
+  (* no_rw_check *)
   reg [Width-1:0] words_q[0:Depth-1];
 
   generate

@@ -43,7 +43,7 @@ class Harness {
     top_->s_axil_awprot_i = top_->s_axil_arprot_i = 0;
     top_->s_axil_bready_i = top_->s_axil_rready_i = 1;
     top_->clk_i = 0;
-    top_->rst_ni = 0;
+    for (int level : {1, 0}) top_->rst_ni = level, top_->eval();  // a simulator needs the edge
   }
 
   ~Harness() {
