@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from kumiko.generate import (
     command_package,
+    figures,
     fusesoc,
     instruction_manual,
     isa_package,
@@ -25,4 +26,5 @@ SOURCES: list[Callable[[], dict[str, str]]] = [
     instruction_manual.files,
     registers.render,
     fusesoc.render,
+    figures.files,
 ]
