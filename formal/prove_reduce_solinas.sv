@@ -1,22 +1,23 @@
-// For every x of 2K bits the result is below q = 2^K - 2^J + 1, and differs from x by a multiple
+// For every x of 2K + 1 bits the result is below q = 2^K - 2^J + 1, and differs from x by a multiple
 // of q. Solvers are slow at division, so that is shown link by link, with each multiple named:
 // x, the three folds, the result. The arithmetic here is too wide to wrap.
 module prove_reduce_solinas #(
-  parameter int unsigned K = 23,
-  parameter int unsigned J = 13
+  parameter int unsigned K    = 23,
+  parameter int unsigned J    = 13,
+  parameter bit          Deep = 1'b1
 ) (
-  input logic           clk_i,
-  input logic [2*K-1:0] x_i
+  input logic         clk_i,
+  input logic [2*K:0] x_i
 );
   localparam int unsigned Q = (1 << K) - (1 << J) + 1;
 
-  typedef logic [2*K+1:0] wide_t;
+  typedef logic [2*K+2:0] wide_t;
 
-  logic [1:0] age_q = '0;
+  logic [2:0] age_q = '0;
   logic [K-1:0] result_o;
-  wide_t twice_q;
+  wide_t once_q, twice_q, thrice_q;
 
-  kumiko_reduce_solinas #(.K(K), .J(J)) u_dut (.*, .flush_i(!age_q[0]), .valid_i(1'b1));
+  kumiko_reduce_solinas #(.K(K), .J(J), .Deep(Deep)) u_dut (.clk_i, .x_i, .result_o);
 
   // value - (value >> K) * q
   function automatic wide_t less_a_multiple(wide_t value);
@@ -25,18 +26,20 @@ module prove_reduce_solinas #(
   endfunction
 
   always_ff @(posedge clk_i) begin
-    age_q   <= {age_q[0], 1'b1};
-    twice_q <= u_dut.twice_d;
+    age_q    <= age_q + 3'd1;
+    once_q   <= u_dut.once_d;
+    twice_q  <= u_dut.twice_d;
+    thrice_q <= u_dut.thrice_d;
   end
 
   always_comb begin
-    if (age_q == 2'b01) begin
-      assert (u_dut.once == less_a_multiple(x_i));
-      assert (u_dut.twice_d == less_a_multiple(u_dut.once));
+    if (age_q == 3'd0) assert (u_dut.once_d == less_a_multiple(x_i));
+    if (age_q == 3'd1) assert (u_dut.twice_d == less_a_multiple(once_q));
+    if (age_q == 3'd1 + 3'(Deep)) begin
+      assert (u_dut.thrice_d == less_a_multiple(Deep ? twice_q : u_dut.twice_d));
     end
-    if (age_q[1]) begin
-      assert (u_dut.thrice == less_a_multiple(twice_q));
-      assert (result_o < Q && (result_o == u_dut.thrice || result_o + Q == u_dut.thrice));
+    if (age_q == 3'd2 + 3'(Deep)) begin
+      assert (result_o < Q && (result_o == thrice_q || result_o + Q == thrice_q));
     end
   end
 endmodule

@@ -22,7 +22,8 @@ module kumiko_tb #(
   parameter int unsigned Operations = 31,
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
-  parameter int unsigned HashAhead = 0
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0
   // end
 );
   import kumiko_isa_pkg::*;
@@ -60,7 +61,8 @@ module kumiko_tb #(
     .Operations   (Operations),
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
-    .HashAhead    (HashAhead)
+    .HashAhead    (HashAhead),
+    .Paired       (Paired)
     // end
   ) u_kumiko (
     .clk_i           (clk),

@@ -22,7 +22,8 @@ module kumiko_ahb #(
   parameter int unsigned Operations = 31,
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
-  parameter int unsigned HashAhead = 0
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -99,7 +100,8 @@ module kumiko_ahb #(
     .Operations   (Operations),
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
-    .HashAhead    (HashAhead)
+    .HashAhead    (HashAhead),
+    .Paired       (Paired)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -22,7 +22,8 @@ module kumiko_axil #(
   parameter int unsigned Operations = 31,
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
-  parameter int unsigned HashAhead = 0
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -110,7 +111,8 @@ module kumiko_axil #(
     .Operations   (Operations),
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
-    .HashAhead    (HashAhead)
+    .HashAhead    (HashAhead),
+    .Paired       (Paired)
     // end
   ) u_coprocessor (
     .clk_i,

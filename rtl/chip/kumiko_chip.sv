@@ -23,7 +23,8 @@ module kumiko_chip #(
   parameter int unsigned Operations = 31,
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
-  parameter int unsigned HashAhead = 0
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0
   // end
 ) (
   input  logic clk1,  // of the serial port
@@ -130,7 +131,8 @@ module kumiko_chip #(
     .Operations   (Operations),
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
-    .HashAhead    (HashAhead)
+    .HashAhead    (HashAhead),
+    .Paired       (Paired)
     // end
   ) u_coprocessor (
     .clk_i      (clk2),

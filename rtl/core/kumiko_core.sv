@@ -75,7 +75,7 @@ module kumiko_core #(
   status_e  status;
   wipe_t    wipe;
   units_t   cmd_valid, done;
-  command_t hash_cmd, decode_cmd, arith_cmd, encode_cmd;
+  command_t hash_cmd, decode_cmd, encode_cmd;
 
   logic [3:0]              rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
   addr_t [3:0]             rd_addr, wr_addr;
@@ -99,7 +99,7 @@ module kumiko_core #(
   logic        unused_typed;
 
   assign {bytes_typed, encode_typed, arith_typed, decode_typed, hash_typed} = cmd;
-  assign unused_typed = ^{cmd, hash_cmd, decode_cmd, arith_cmd, encode_cmd, hash_typed, decode_typed, arith_typed, encode_typed};
+  assign unused_typed = ^{cmd, hash_cmd, decode_cmd, encode_cmd, hash_typed, decode_typed, arith_typed, encode_typed};
   assign hash_cmd = '{
     opcode: cmd.hash.op == HashSample ? OpSample : opcode_e'(OpHash + 5'(cmd.hash.op)),
     mode: 6'(cmd.hash.op == HashFinish ? cmd.hash.nonce_bytes : cmd.hash.func),
@@ -109,9 +109,6 @@ module kumiko_core #(
     opcode: cmd.decode.sampled ? OpSample : OpUnpack, mode: cmd.decode.format,
     target: cmd.decode.target, d: cmd.decode.slot, addr: cmd.decode.addr, len: cmd.decode.len,
     default: '0};
-  assign arith_cmd = '{
-    opcode: OpArith, target: TargetSlot, mode: {1'b0, cmd.arith.ring, cmd.arith.op[2:0]},
-    d: cmd.arith.d, a: cmd.arith.a, b: cmd.arith.b, default: '0};
   assign encode_cmd = '{
     opcode: OpPack, target: TargetSlot, mode: cmd.encode.format, d: cmd.encode.slot,
     addr: cmd.encode.addr, imm: cmd.encode.bound, default: '0};
@@ -289,6 +286,10 @@ module kumiko_core #(
   end
 
   if (Ntt) begin : gen_ntt
+    // Paired slots have a layout of their own, and a user's program may mix rings in one slot.
+    localparam bit Paired = Cfg.paired && !(Cfg.programmable && (Saber || Dsa));
+    logic unused_store_idle;
+
     kumiko_ntt #(
       .Butterflies(N),
       .CoeffWidth (CoeffWidth),
@@ -296,14 +297,17 @@ module kumiko_core #(
       .Saber      (Saber),
       .Kem        (Kem),
       .Dsa        (Dsa),
-      .SaberPrime (Cfg.saber_prime)
+      .SaberPrime (Cfg.saber_prime),
+      .Paired     (Paired),
+      .RamPorts   (Cfg.ram_ports)
     ) u_arith (
       .clk_i,
       .flush_i      (flush),
       .wipe_i       (wipe),
+      .kem_i        (algorithm_i >= AlgMlKem512 && algorithm_i <= AlgMlKem1024),
       .cmd_valid_i  (cmd_valid.arith),
-      .cmd_i        (arith_cmd),
-      .taken_o      (cmd_ready.arith),
+      .cmd_i        (arith_typed),
+      .cmd_ready_o  (cmd_ready.arith),
       .done_o       (done.arith),
       .active_o     (active_o.arith),
       .load_valid_i (decoded_valid && !to_encode),
@@ -312,6 +316,7 @@ module kumiko_core #(
       .load_data_i  (decoded),
       .store_start_i(x_start),
       .store_slot_i (encode_cmd.d),
+      .store_idle_o (unused_store_idle),
       .store_valid_o(x_valid),
       .store_ready_i(x_ready),
       .store_data_o (x_data)
@@ -324,7 +329,7 @@ module kumiko_core #(
       assign secret[n] = decoded[n][3:0];
     end
 
-    assign unused_commands = ^{cmd_valid.arith, arith_cmd, x_start, load_slot_q};
+    assign unused_commands = ^{cmd_valid.arith, cmd.arith, x_start, load_slot_q};
     assign arith_ready     = target_q == TargetSecret ? secret_ready : factor_ready;
     assign cmd_ready.arith = 1'b0;
     assign done.arith      = 1'b0;

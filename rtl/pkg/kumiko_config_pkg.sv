@@ -34,6 +34,7 @@ package kumiko_config_pkg;
     int unsigned queue_depth;
     int unsigned keccak_fold;
     logic        hash_ahead;
+    logic        paired;
   } config_t;
 
   localparam config_t DefaultConfig = '{
@@ -57,7 +58,8 @@ package kumiko_config_pkg;
     operations: 5'b11111,
     queue_depth: 4,
     keccak_fold: 1,
-    hash_ahead: 1'b0
+    hash_ahead: 1'b0,
+    paired: 1'b0
   };
 
   // The parameters of a top, as they were given.
@@ -83,9 +85,10 @@ package kumiko_config_pkg;
     int unsigned queue_depth;
     int unsigned keccak_fold;
     int unsigned hash_ahead;
+    int unsigned paired;
   } options_t;
 
-  typedef logic [33:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [34:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -109,19 +112,20 @@ package kumiko_config_pkg;
     rules_kept[18] = o.queue_depth == 1 || o.queue_depth == 2 || o.queue_depth == 4;
     rules_kept[19] = o.keccak_fold == 1 || o.keccak_fold == 8;
     rules_kept[20] = o.hash_ahead == 0 || o.hash_ahead == 1;
-    rules_kept[21] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[22] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
-    rules_kept[23] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[24] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[25] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[26] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[27] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[28] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
-    rules_kept[29] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
-    rules_kept[30] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[31] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[32] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[33] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[21] = o.paired == 0 || o.paired == 1;
+    rules_kept[22] = o.multiplier == 3 || o.schemes == 1;
+    rules_kept[23] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
+    rules_kept[24] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[25] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[26] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[27] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[28] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[29] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[30] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[31] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[32] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[33] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[34] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.
@@ -148,6 +152,7 @@ package kumiko_config_pkg;
     cfg.queue_depth    = o.queue_depth;
     cfg.keccak_fold    = o.keccak_fold;
     cfg.hash_ahead     = o.hash_ahead != 0;
+    cfg.paired         = o.paired != 0;
     return &rules_kept(o) ? cfg : DefaultConfig;
   endfunction
 endpackage

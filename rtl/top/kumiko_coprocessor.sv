@@ -26,7 +26,8 @@ module kumiko_coprocessor
   parameter int unsigned Operations = 31,
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
-  parameter int unsigned HashAhead = 0
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0
   // end
 ) (
   input  logic                      clk_i,
@@ -66,7 +67,8 @@ module kumiko_coprocessor
     operations: Operations,
     queue_depth: QueueDepth,
     keccak_fold: KeccakFold,
-    hash_ahead: HashAhead
+    hash_ahead: HashAhead,
+    paired: Paired
   };
   // end
   localparam config_t Cfg = configure(Options);

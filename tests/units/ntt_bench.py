@@ -11,19 +11,15 @@ from pathlib import Path
 
 from kumiko.paths import rtl_dir
 from kumiko.sim.build import Design, library
+from kumiko.spec import commands
 from kumiko.spec.codecs import RINGS
-from kumiko.spec.isa import ARITH_OPS, OPCODES
+from kumiko.spec.isa import ARITH_OPS
 
-SOURCES = (
-    "pkg/kumiko_config_pkg",
-    "pkg/kumiko_isa_pkg",
-    "pkg/kumiko_pkg",
-    "prim/kumiko_ram",
-    "prim/kumiko_fifo",
-)
-INPUTS = "clk_i flush_i wipe_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
+SOURCES = ("pkg/", "prim/", "arith/ntt/")
+INPUTS = "clk_i flush_i wipe_i kem_i cmd_valid_i cmd_i load_valid_i load_slot_i load_data_i".split()
 INPUTS += "store_start_i store_slot_i store_ready_i".split()
-OUTPUTS = "taken_o done_o active_o load_ready_o store_valid_o store_data_o".split()
+OUTPUTS = "cmd_ready_o done_o active_o load_ready_o store_idle_o store_valid_o store_data_o".split()
+FLUSH_CYCLES = 32
 
 
 @dataclass(frozen=True)
@@ -31,24 +27,21 @@ class Build:
     butterflies: int
     rings: tuple[str, ...] = RINGS
     saber_prime: int = 23
+    paired: bool = False
+    ports: int = 2
+    slots: int = 16
     netlist: bool = False  # simulate what Yosys makes of the RTL
 
     def __str__(self):
-        return (
-            f"{self.butterflies}-{'+'.join(self.rings)}-{self.saber_prime}"
-            + "-netlist" * self.netlist
-        )
+        marks = "-paired" * self.paired + "-1port" * (self.ports == 1) + "-netlist" * self.netlist
+        return f"{self.butterflies}-{'+'.join(self.rings)}-{self.saber_prime}{marks}"
 
     @property
     def width(self):
         return max(24, self.saber_prime)
 
     @property
-    def slots(self):
-        return 48 if "dsa" in self.rings else 16
-
-    @property
-    def words(self):
+    def beats(self):
         return 256 // self.butterflies
 
 
@@ -73,17 +66,16 @@ def store(slot):
 
 
 def arith(ring, op, d, a, b=0):
-    mode = RINGS.index(ring) << 3 | ARITH_OPS.index(op)
-    command = (OPCODES.index("arith") << 6 | mode) << 74 | (d << 12 | a << 6 | b) << 19
+    fields = {"op": ARITH_OPS.index(op), "ring": RINGS.index(ring), "d": d, "a": a, "b": b}
+    command = commands.pack("arith", **fields)
     return Job("arith", {a, b} if op in ("mul", "mac", "msub") else {a}, {d}, command)
 
 
 def _netlist(sources, flags):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "all.sv").write_text("\n".join(sources.values()))
-        script = (
-            f"read_slang --top kumiko_ntt {' '.join(flags)} all.sv; synth -noalumacc -run :fine"
-        )
+        script = f"read_slang -D SYNTHESIS --top kumiko_ntt {' '.join(flags)} all.sv"
+        script += "; synth -noalumacc -run :fine"
         script += "; opt -full; bmuxmap; opt_clean -purge; write_verilog -noattr netlist.v"
         subprocess.run(["yosys", "-q", "-p", script], cwd=folder, check=True)
         return Path(folder, "netlist.v").read_text()
@@ -92,12 +84,11 @@ def _netlist(sources, flags):
 @cache
 def _library(build):
     names = (rtl_dir() / "files.f").read_text().split()
-    sources = {
-        n: (rtl_dir() / n).read_text() for n in names if n.startswith((*SOURCES, "arith/ntt"))
-    }
+    sources = {n: (rtl_dir() / n).read_text() for n in names if n.startswith(SOURCES)}
     flags = [f"-G{ring.title()}=1'b{int(ring in build.rings)}" for ring in RINGS]
     flags += [f"-GButterflies={build.butterflies}", f"-GSaberPrime={build.saber_prime}"]
     flags += [f"-GCoeffWidth={build.width}", f"-GSlots={build.slots}"]
+    flags += [f"-GPaired=1'b{int(build.paired)}", f"-GRamPorts={build.ports}"]
     if build.netlist:
         sources, flags = {"netlist.v": _netlist(sources, flags)}, []
     harness = {"harness.cpp": Path(__file__).with_name("ntt_harness.cpp").read_text()}
@@ -113,7 +104,6 @@ class Bench:
         self.handle = ctypes.c_void_p(self.lib.create())
         self.ports = {name: self._port(name) for name in INPUTS + OUTPUTS}
         self.cycle = self.active = 0
-        self.reset()
         self.wipe()
 
     def close(self):
@@ -134,20 +124,29 @@ class Bench:
         self.lib.settle(self.handle)
         self.lib.tick(self.handle)
 
-    def reset(self):
+    def flush(self):
         for name in INPUTS:
             self[name] = 0
-        self._idle_cycle()
+        self["flush_i"] = 1
+        for _ in range(FLUSH_CYCLES):
+            self._idle_cycle()
         self["flush_i"] = 0
 
     def wipe(self):
+        self.flush()
         self["flush_i"] = 1
-        for address in range(self.build.slots * self.build.words // 4):
+        for address in range(self.build.slots * self.build.beats // 2):
             self["wipe_i"] = 1 << 13 | address
             self._idle_cycle()
         self["wipe_i"] = 1 << 12
         self._idle_cycle()
-        self.reset()
+        self.flush()
+
+    def choose(self, ring):
+        """Starts an operation in that ring. The slots keep their contents."""
+        self.flush()
+        self["kem_i"] = ring == "kem"
+        self._idle_cycle()
 
     def run(self, jobs, pace=1.0, seed=0, limit=None):
         """Runs the jobs, or their first `limit` cycles. Each stream moves with chance `pace`."""
@@ -163,8 +162,9 @@ class Bench:
             self._unit(unit, [job for job in jobs if job.unit == name], lambda: rng.random() < pace)
             for name, unit in (("arith", self._arith), ("load", self._load), ("store", self._store))
         ]
-        self.running = deque()
-        for _ in range(limit or int(1200 * len(jobs) / pace)):
+        units.append(self._collect(lambda: rng.random() < pace))
+        self.running, self.storing = deque(), deque()
+        for _ in range(limit or int(5000 * len(jobs) / pace)):
             for unit in units:
                 next(unit)
             self.lib.settle(self.handle)
@@ -199,7 +199,7 @@ class Bench:
         taken = False
         while not taken:
             yield
-            if taken := self["taken_o"]:
+            if taken := self["cmd_ready_o"]:
                 self.running.append(job)
             yield
 
@@ -219,17 +219,22 @@ class Bench:
                 yield
 
     def _store(self, job, moves):
-        (self["store_slot_i"],) = job.reads
-        self["store_start_i"] = 1
-        while job.ended is None:
+        while not self["store_idle_o"]:
+            yield
+            yield
+        (self["store_slot_i"],), self["store_start_i"] = job.reads, 1
+        self.storing.append(job)
+        yield
+        yield
+
+    def _collect(self, moves):
+        lanes, width = self.build.butterflies, self.build.width
+        while True:
             self["store_ready_i"] = ready = moves()
             yield
             if ready and self["store_valid_o"]:
-                beat, width = self["store_data_o"], self.build.width
-                job.data += [
-                    beat >> (i * width) & ~(-1 << width) for i in range(self.build.butterflies)
-                ]
+                job, beat = self.storing[0], self["store_data_o"]
+                job.data += [beat >> (i * width) & ~(-1 << width) for i in range(lanes)]
                 if len(job.data) == 256:
-                    job.ended = self.cycle
+                    self.storing.popleft().ended = self.cycle
             yield
-            self["store_start_i"] = 0

@@ -23,9 +23,10 @@ API void tick(Bench* bench) {
 API void* port(Bench* bench, const char* name, size_t* size) {
 #define PORT(id) \
   if (!std::strcmp(name, #id)) return *size = sizeof bench->top.id, &bench->top.id;
-  PORT(clk_i) PORT(flush_i) PORT(wipe_i)
-  PORT(cmd_valid_i) PORT(cmd_i) PORT(taken_o) PORT(done_o) PORT(active_o)
+  PORT(clk_i) PORT(flush_i) PORT(wipe_i) PORT(kem_i)
+  PORT(cmd_valid_i) PORT(cmd_i) PORT(cmd_ready_o) PORT(done_o) PORT(active_o)
   PORT(load_valid_i) PORT(load_ready_o) PORT(load_slot_i) PORT(load_data_i)
-  PORT(store_start_i) PORT(store_slot_i) PORT(store_valid_o) PORT(store_ready_i) PORT(store_data_o)
+  PORT(store_start_i) PORT(store_slot_i) PORT(store_idle_o)
+  PORT(store_valid_o) PORT(store_ready_i) PORT(store_data_o)
   return nullptr;
 }

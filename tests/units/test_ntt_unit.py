@@ -11,12 +11,14 @@ from ntt_bench import Bench, Build, arith, load, store
 from kumiko.model import rings
 from kumiko.spec.isa import ARITH_OPS
 
-QUICK = [Build(2), Build(8, saber_prime=25), Build(4, ("saber", "kem"), 24)]
+QUICK = [Build(8, saber_prime=25), Build(4, ("saber", "kem"), 24, paired=True, slots=13)]
+QUICK += [Build(2, ports=1, slots=48), Build(1, ("dsa",), ports=1, slots=11)]
 OTHERS = [Build(b, saber_prime=bits) for b in (2, 4, 8) for bits in (23, 24, 25)]
-OTHERS += [Build(b, ("kem",)) for b in (2, 4, 8)]
-OTHERS += [Build(2, ("dsa",)), Build(4, ("saber",)), Build(2, ("saber",), 24)]
-OTHERS += [Build(2, ("saber", "dsa"), 25), Build(2, netlist=True)]
-OTHERS += [Build(8, saber_prime=25, netlist=True)]
+OTHERS += [Build(b, ("kem",), paired=paired) for b in (2, 4, 8) for paired in (False, True)]
+OTHERS += [Build(b, paired=True, ports=ports) for b in (2, 4, 8) for ports in (1, 2)]
+OTHERS += [Build(4, ports=1), Build(8, ports=1), Build(1, ("saber", "dsa"), 25)]
+OTHERS += [Build(2, ("dsa",), slots=128), Build(4, ("saber",)), Build(2, ("saber",), 24)]
+OTHERS += [Build(2, netlist=True), Build(8, saber_prime=25, paired=True, netlist=True)]
 BUILDS = QUICK + [pytest.param(b, marks=pytest.mark.full) for b in OTHERS if b not in QUICK]
 TRANSFORMS, PRODUCTS = ("ntt", "intt"), ("mul", "mac", "msub")
 
@@ -31,7 +33,9 @@ def bench(request, tool):
 
 
 def each_ring(bench):
-    return [(name, rings.ring(name, bench.build.saber_prime)) for name in bench.build.rings]
+    for name in bench.build.rings:
+        bench.choose(name)
+        yield name, rings.ring(name, bench.build.saber_prime)
 
 
 def uniform(rng, q):
@@ -42,8 +46,11 @@ def extreme(rng, q):
     return rng.choices((0, 1, 2, q // 2, q // 2 + 1, q - 2, q - 1), k=256)
 
 
-def steps(bench, ring, op):
-    return ring.layers * bench.build.words // 2 if op in TRANSFORMS else bench.build.words
+def steps(bench, name, op):
+    words = bench.build.beats // (2 if bench.build.paired and name == "kem" else 1)
+    if op in TRANSFORMS:
+        return rings.ring(name).layers * words // 2
+    return bench.build.beats if op in PRODUCTS else words
 
 
 def test_the_ntt_domain_is_that_of_the_standards(bench):
@@ -80,7 +87,8 @@ def test_products_equal_schoolbook_products(bench):
 
 def test_every_command_on_extreme_operands(bench):
     rng = random.Random(3)
-    for (name, ring), op in itertools.product(each_ring(bench), ARITH_OPS[:-1]):
+    for (name, ring), op in itertools.product(list(each_ring(bench)), ARITH_OPS[:-1]):
+        bench.choose(name)
         for d, a, b in ([extreme(rng, ring.q) for _ in range(3)], [[ring.q - 1] * 256] * 3):
             jobs = [load(0, d), load(1, a), load(2, b), arith(name, "prepare", 2, 2)]
             results = bench.run([*jobs, arith(name, op, 0, 1, 2), store(0), store(1)])
@@ -95,61 +103,112 @@ def test_a_prepared_slot_keeps_its_coefficients_in_the_low_bits(bench):
 
 
 def test_any_command_may_follow_any_other_on_its_result(bench):
-    """Nothing checks hazards inside the unit, so this covers every pair of word orders."""
+    """Every pair of word orders, with the result as each operand. Assertions see any early read."""
     rng = random.Random(5)
-    for name, ring in each_ring(bench)[-2:]:
+    for name, ring in each_ring(bench):
+        if name == "saber" and "dsa" in bench.build.rings:
+            continue  # the same orders
         f, g = uniform(rng, ring.q), uniform(rng, ring.q)
-        bench.run([load(0, f), load(1, g), arith(name, "prepare", 1, 1)])
+        bench.run([load(0, f), load(1, g), load(2, g), arith(name, "prepare", 1, 1)])
         for first, second in itertools.product(("ntt", "intt", "mul", "mac", "sub"), repeat=2):
             f = ring.execute(first, f, f, g) if first != "sub" else ring.subtract(f, g)
             f = ring.execute(second, f, f, g) if second != "sub" else ring.subtract(f, g)
             jobs = [arith(name, op, 0, 2 if op == "sub" else 0, 1) for op in (first, second)]
-            assert bench.run([load(2, g), *jobs, store(0)]) == [f], (name, first, second)
+            assert bench.run([*jobs, store(0)]) == [f], (name, first, second)
+        jobs = [arith(name, "ntt", 3, 2), arith(name, "prepare", 3, 3), arith(name, "mul", 4, 0, 3)]
+        assert bench.run([*jobs, store(4)]) == [ring.multiply(f, ring.ntt(g))], name
+
+
+@pytest.mark.parametrize("op", ["ntt", "intt", "add"])
+def test_a_load_right_after_done_wins_over_the_last_writes(bench, op):
+    for name, ring in each_ring(bench):
+        f = uniform(random.Random(8), ring.q)
+        assert bench.run([load(0, f), arith(name, op, 0, 0), load(0, f), store(0)]) == [f]
+
+
+def test_the_last_writes_outlast_a_flush(bench):
+    for name, ring in each_ring(bench):
+        f = uniform(random.Random(9), ring.q)
+        bench.run([load(0, f), arith(name, "ntt", 0, 0)])
+        bench.choose(name)
+        assert bench.run([store(0)]) == [ring.ntt(f)]
+
+
+def interlock_cycles(bench, name):
+    """What the layers of one transform wait for each other, as docs/ntt.md gives it."""
+    if not (bench.build.paired and name == "kem"):
+        return 0
+    return {2: 0, 4: 8, 8: 8}[bench.build.butterflies]
 
 
 def test_commands_take_their_steps_and_follow_without_a_gap(bench):
     ops = [op for pair in itertools.product(("ntt", "mul", "add"), repeat=2) for op in pair]
     ops += ARITH_OPS
-    for name, ring in each_ring(bench):
-        jobs = [arith(name, op, 0, 1, 2) for op in ops]
+    for name, _ in each_ring(bench):
         bench.wipe()
+        bench.choose(name)
+        jobs = [arith(name, op, 3 + n % 2, 1, 2) for n, op in enumerate(ops)]
         bench.active = 0
-        bench.run(jobs)
-        assert bench.active == sum(steps(bench, ring, op) for op in ops)
-        assert jobs[0].ended - jobs[0].started == steps(bench, ring, ops[0]) + 7
+        bench.run([*jobs, store(3), store(4)])
+        assert bench.active == sum(steps(bench, name, op) for op in ops)
+        if bench.build.ports == 1:
+            busy = (jobs[-1].ended - jobs[0].started) / bench.active
+            assert busy <= {1: 2.01, 2: 1.08, 4: 1.2, 8: 1.4}[bench.build.butterflies], name
+            continue
         for (before, old), (op, new) in itertools.pairwise(zip(ops, jobs, strict=True)):
-            waits = op in TRANSFORMS and before not in TRANSFORMS
-            wait = (1 if before == "mul" else 2) if waits else 0
-            assert new.ended - old.ended == steps(bench, ring, op) + wait, (name, before, op)
+            wait = interlock_cycles(bench, name) if op in TRANSFORMS else 0
+            if op in TRANSFORMS and before not in TRANSFORMS:
+                wait += 1 if before == "mul" else 2
+            assert new.ended - old.ended == steps(bench, name, op) + wait, (name, before, op)
 
 
-@pytest.mark.parametrize(
-    ("op", "load_rate", "store_rate"), [("ntt", 0.9, 0.9), ("intt", 0.9, 0.9), ("mac", 0.9, 0.7)]
-)
-def test_loads_and_stores_run_beside_commands(bench, op, load_rate, store_rate):
-    name, ring = each_ring(bench)[0]
-    f = uniform(random.Random(6), ring.q)
-    bench.run([load(slot, f) for slot in range(4)])
-    commands = [arith(name, op, 0, 1, 2) for _ in range(3 if op in TRANSFORMS else 12)]
-    loads, stores = [load(4, f) for _ in range(8)], [store(3) for _ in range(8)]
-    assert bench.run(commands + loads + stores) == [f] * 8
-    assert commands[-1].ended - commands[0].started == len(commands) * steps(bench, ring, op) + 7
-    beats = 8 * bench.build.words
-    assert beats / (loads[-1].ended - loads[0].started + 1) >= load_rate
-    starts = 2 * len(stores)  # cycles from store_start_i to the first word
-    assert beats / (stores[-1].ended - stores[0].started + 1 - starts) >= store_rate
+def least_rates(build, name, op):
+    """Of loads and of stores, both going on beside commands, in beats per cycle."""
+    if build.ports == 1:
+        return (0.55, 0.35) if build.butterflies == 1 else (0.65, 0.6)
+    if op == "mac":
+        return 0.95, 0.7
+    return 0.65 if build.paired and name == "kem" else 0.9, 0.85
+
+
+@pytest.mark.parametrize("op", ["ntt", "intt", "mac"])
+def test_loads_and_stores_run_beside_commands(bench, op):
+    for name, ring in list(each_ring(bench))[:2]:
+        bench.choose(name)
+        f = uniform(random.Random(6), ring.q)
+        bench.run([load(slot, f) for slot in range(3)] + [arith(name, "prepare", 3, 2)])
+        bench.run([store(3)])
+        count = 12 * bench.build.beats // steps(bench, name, op) + 1
+        alone, beside = ([arith(name, op, 0, 1, 3) for _ in range(count)] for _ in range(2))
+        loads, stores = [load(4, f) for _ in range(8)], [store(2) for _ in range(8)]
+        assert bench.run([*alone, store(0)]) and bench.run(beside + loads + stores) == [f] * 8
+        times = [jobs[-1].ended - jobs[0].started + 1 for jobs in (alone, beside, loads, stores)]
+        load_rate, store_rate = (8 * bench.build.beats / time for time in times[2:])
+        least = least_rates(bench.build, name, op)
+        assert load_rate >= least[0] and store_rate >= least[1], (name, load_rate, store_rate)
+        assert bench.build.butterflies == bench.build.ports == 1 or times[1] - times[0] in range(
+            -7, 8
+        )
+        assert bench.build.ports == 1 or times[1] == times[0]
 
 
 def random_jobs(bench, rng, count):
-    """Jobs on slots that may coincide, with rings mixed, and what their stores must give."""
+    """Jobs on slots that may coincide, and what their stores must give.
+
+    Rings are mixed, except that paired ML-KEM has the slots to itself.
+    """
+    names = bench.build.rings
+    if bench.build.paired:
+        names = ("kem",) if bench["kem_i"] else tuple(name for name in names if name != "kem")
+    chosen = [(name, rings.ring(name, bench.build.saber_prime)) for name in names]
     slots = [*rng.sample(range(1, bench.build.slots - 1), 7), 0, bench.build.slots - 1]
-    owned = {name: slots[i::3] for i, name in enumerate(bench.build.rings)}
+    owned = {name: slots[i::3] for i, name in enumerate(names)}
     jobs, expected, values, prepared = [], [], {}, set()
-    for name, ring in each_ring(bench):
+    for name, ring in chosen:
         values |= {slot: uniform(rng, ring.q) for slot in owned[name]}
     jobs += [load(slot, value) for slot, value in values.items()]
     while len(jobs) < count:
-        name, ring = rng.choice(each_ring(bench))
+        name, ring = rng.choice(chosen)
         d, a, b = rng.choices(owned[name], k=3)
         op = rng.choice((*ARITH_OPS, "load", "store", "store"))
         reads = {a, d} if op in ("mac", "msub", "add", "sub") else {a}
@@ -172,15 +231,18 @@ def random_jobs(bench, rng, count):
 
 @pytest.mark.parametrize("pace", [1.0, 0.6])
 def test_random_jobs_with_stalls(bench, pace):
-    seed = f"{bench.build}/{pace}"
-    jobs, expected = random_jobs(bench, random.Random(seed), 90)
-    assert bench.run(jobs, pace, seed) == expected, f"seed {seed}"
+    for name in bench.build.rings[: 1 + bench.build.paired]:
+        bench.choose(name)
+        seed = f"{bench.build}/{name}/{pace}"
+        jobs, expected = random_jobs(bench, random.Random(seed), 90)
+        assert bench.run(jobs, pace, seed) == expected, f"seed {seed}"
 
 
-def test_reset_in_mid_flight_and_wipe(bench):
-    rng = random.Random(7)
-    bench.run(random_jobs(bench, rng, 40)[0], limit=11 * bench.build.words + 3)
-    bench.reset()
+def test_flush_in_mid_flight_and_wipe(bench):
+    rng, name = random.Random(7), bench.build.rings[-1]
+    bench.choose(name)
+    bench.run(random_jobs(bench, rng, 40)[0], limit=11 * bench.build.beats + 3)
+    bench.choose(name)
     jobs, expected = random_jobs(bench, rng, 20)
     assert bench.run(jobs) == expected
     bench.wipe()
@@ -192,6 +254,7 @@ def test_reset_in_mid_flight_and_wipe(bench):
 def test_which_of_sabers_largest_sums_fit_the_prime(bench, bits):
     if "saber" not in bench.build.rings:
         pytest.skip("this build has no Saber")
+    bench.choose("saber")
     q, entry = rings.ring("saber", bench.build.saber_prime).q, -(1 << (bits - 1))
     jobs = [load(0, [entry % q] * 256), load(1, [4] * 256)]
     jobs += [arith("saber", "ntt", slot, slot) for slot in (0, 1)]

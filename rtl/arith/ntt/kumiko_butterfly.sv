@@ -1,152 +1,93 @@
-// One lane of the NTT back end: a butterfly in either direction, or a multiply-accumulate.
+// The additions around a multiplier that make a butterfly of either kind, or a multiply-accumulate.
 //
-//   command         lower_o          upper_o
-//   ntt             u + v w          u - v w          Cooley-Tukey
-//   intt            (u + v) / 2      (v - u) w / 2    Gentleman-Sande; the halves make up 1 / n
-//   mul             v w
-//   mac, msub       addend + v w     addend - v w
-//   add, sub        addend + v       addend - v
-//   prepare         addend           -v w
+//   command          operand_o    lower_o             upper_o
+//   ntt              2 v          u + product         u - product        Cooley-Tukey
+//   intt             u - v + q    (u + v) / 2         -product           Gentleman-Sande
+//   mul              v            product
+//   mac, msub        v            addend + product    addend - product
+//   add, sub         v            addend + product    addend - product
+//   prepare          2 v          addend              -product
 //
-// w is the twiddle in a transform and in prepare, and factor_i in a product. In an ML-KEM product,
-// v w stands for this lane's coefficient of the base multiplication; partner_i is the v of the
-// pair's other lane. All residues are below the prime, and no timing depends on them.
+// Twiddles are stored halved: the inverse transform's halves make up its 1 / n, and the other
+// commands double the operand. operand_o is below 2q, and every other port below q. The addend
+// comes through u_i, two cycles after the step's v_i. No timing depends on the data.
 module kumiko_butterfly
-  import kumiko_isa_pkg::*;
   import kumiko_ntt_pkg::*;
 #(
-  parameter  primes_t     Primes      = '{kem: 1'b1, dsa: 1'b1, wide_bits: 32'd0},
-  parameter  bit          Odd         = 1'b0,                   // the second lane of its pair
-  localparam int unsigned Width       = residue_width(Primes),
-  localparam int unsigned StoredWidth = stored_width(Primes)
+  parameter build_t      Build = DefaultBuild,
+  parameter int unsigned Width = 23             // with 12, the prime is always ML-KEM's
 ) (
-  input  logic                   clk_i,
-  input  logic                   flush_i,
-  input  steps_t                 steps_i,
-  input  logic [      Width-1:0] u_i,        // StagePreAdd
-  input  logic [      Width-1:0] v_i,
-  input  logic [    KemBits-1:0] partner_i,
-  input  logic [      Width-1:0] twiddle_i,
-  input  logic [StoredWidth-1:0] factor_i,
-  input  logic [      Width-1:0] addend_i,   // StageMultiply
-  output logic [      Width-1:0] lower_o,    // StageWrite, combinational
-  output logic [      Width-1:0] upper_o
+  input  logic             clk_i,
+  input  steps_t           steps_i,
+
+  input  logic [Width-1:0] u_i,        // in the stage `operand`
+  input  logic [Width-1:0] v_i,
+  output logic [Width:0]   operand_o,
+
+  input  logic [Width-1:0] product_i,  // in the stage `sum`
+  output logic [Width-1:0] lower_o,    // in the stage `write`
+  output logic [Width-1:0] upper_o
 );
-  localparam int unsigned WideBits = Primes.wide_bits != 0 ? Primes.wide_bits : DsaBits;
+  localparam stages_t At = stages(Build);
+  localparam int unsigned AddendStage = At.operand + 2;
 
-  typedef logic [Width-1:0] residue_t;
-
-  function automatic residue_t modulus(logic kem, logic wide);
-    return Width'(kem ? KemPrime : wide ? prime(WideBits) : prime(DsaBits));
+  function automatic logic [Width-1:0] q_of(step_t step);
+    return Width'(Width == KemBits ? KemPrime : modulus(Build, step));
   endfunction
 
-  step_t pre, multiply, post;
-  residue_t pre_modulus, post_modulus, sum, difference, twiddle, operand, crossed, halved, product;
-  residue_t a_q, b_q;
-  logic [StoredWidth-1:0] w_d, w_q;
-  residue_t [StageWrite:StageMultiply] bypass_q;
-  logic inverse, unused_steps;
-  logic apart;  // the bypass and the product leave by different outputs
+  step_t pre, joins, post;
+  logic [Width:0] difference, total_q, halved, halved_q, bypass_d, bypass;
+  logic [Width-1:0] lower, upper;
+  logic unused_bits;
 
-  assign pre          = steps_i[StagePreAdd];
-  assign multiply     = steps_i[StageMultiply];
-  assign post         = steps_i[StageWrite];
-  assign pre_modulus  = modulus(pre.kem, pre.wide);
-  assign post_modulus = modulus(post.kem, post.wide);
-  assign inverse      = pre.op == ArithIntt;
-  assign apart        = post.op == ArithIntt || post.op == ArithPrepare;
-  assign unused_steps = ^{pre, multiply, post};
+  assign pre         = steps_i[At.operand];
+  assign joins       = steps_i[AddendStage];
+  assign post        = steps_i[At.sum];
+  assign unused_bits = ^{steps_i, joins, post};
 
-  kumiko_mod_add #(.Width(Width)) u_pre_add (
-    .q_i     (pre_modulus),
-    .a_i     (u_i),
-    .b_i     (inverse ? v_i : '0),
-    .result_o(sum)
-  );
+  assign difference = {1'b0, u_i} - {1'b0, v_i} + {1'b0, q_of(pre)};
+  assign operand_o  = pre.inverse ? difference : pre.twiddled ? {v_i, 1'b0} : {1'b0, v_i};
 
-  kumiko_mod_add #(
-    .Width   (Width),
-    .Subtract(1'b1)
-  ) u_pre_subtract (
-    .q_i     (pre_modulus),
-    .a_i     (u_i),
-    .b_i     (v_i),
-    .result_o(difference)
-  );
-
-  kumiko_mod_half #(.Width(Width)) u_halve_twiddle (
-    .halve_i (inverse),
-    .q_i     (pre_modulus),
-    .a_i     (twiddle_i),
-    .result_o(twiddle)
-  );
-
-  assign operand = inverse ? difference : v_i;
-
-  always_comb begin
-    crossed = operand;  // in ML-KEM the bits above a residue are zero anyway
-    if (pre.kem && is_product(pre.op)) crossed[KemBits-1:0] = partner_i;
-
-    if (is_product(pre.op)) w_d = factor_i;
-    else if (pre.op == ArithAdd || pre.op == ArithSub) w_d = StoredWidth'(1);
-    else w_d = StoredWidth'(twiddle);
+  // What bypasses the multiplier is always halved, so the forward transform sends u + u.
+  always_ff @(posedge clk_i) begin
+    total_q  <= {1'b0, u_i} + {1'b0, pre.inverse ? v_i : u_i};
+    halved_q <= halved;
   end
 
-  kumiko_mod_half #(.Width(Width)) u_halve_sum (
-    .halve_i (multiply.op == ArithIntt),
-    .q_i     (modulus(multiply.kem, multiply.wide)),
-    .a_i     (bypass_q[StageMultiply]),
+  kumiko_mod_half #(.Width(Width)) u_halve (
+    .q_i     (q_of(steps_i[At.multiply])),
+    .a_i     (total_q),
     .result_o(halved)
   );
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      a_q      <= '0;
-      b_q      <= '0;
-      w_q      <= '0;
-      bypass_q <= '0;
-    end else begin
-      if (pre.valid) begin
-        // In a base multiplication a is the pair's even coefficient and b the odd one.
-        a_q <= Odd ? crossed : operand;
-        b_q <= Odd ? operand : crossed;
-        w_q <= w_d;
-      end
-      if (pre.valid && is_transform(pre.op)) bypass_q[StageMultiply] <= sum;
-      if (multiply.valid) begin
-        if (is_transform(multiply.op)) bypass_q[StageCombine] <= halved;
-        else bypass_q[StageCombine] <= multiply.op == ArithMul ? '0 : addend_i;
-      end
-      for (int stage = StageCombine; stage < StageWrite; stage++) begin
-        if (steps_i[stage].valid) bypass_q[stage+1] <= bypass_q[stage];
-      end
-    end
-  end
+  assign bypass_d = joins.transform ? halved_q : joins.reads_addend ? {1'b0, u_i} : '0;
 
-  kumiko_mod_multiply #(.Primes(Primes)) u_multiply (
+  kumiko_ntt_delay #(.Width(Width + 1), .Cycles(At.sum - AddendStage)) u_bypass (
     .clk_i,
-    .flush_i,
-    .steps_i,
-    .a_i     (a_q),
-    .b_i     (b_q),
-    .w_i     (w_q),
-    .result_o(product)
+    .data_i(bypass_d),
+    .data_o(bypass)
   );
 
-  kumiko_mod_add #(.Width(Width)) u_post_add (
-    .q_i     (post_modulus),
-    .a_i     (bypass_q[StageWrite]),
-    .b_i     (apart ? '0 : product),
-    .result_o(lower_o)
+  // With `apart`, this is what brings the inverse transform's half from below 3q / 2 to below q.
+  kumiko_mod_add #(.Width(Width), .Deep(Build.deep)) u_add (
+    .clk_i,
+    .q_i     (q_of(steps_i[At.result])),
+    .a_i     (bypass),
+    .b_i     (post.apart ? '0 : product_i),
+    .result_o(lower)
   );
 
-  kumiko_mod_add #(
-    .Width   (Width),
-    .Subtract(1'b1)
-  ) u_post_subtract (
-    .q_i     (post_modulus),
-    .a_i     (apart ? '0 : bypass_q[StageWrite]),
-    .b_i     (product),
-    .result_o(upper_o)
+  kumiko_mod_add #(.Width(Width), .Subtract(1'b1), .Deep(Build.deep)) u_subtract (
+    .clk_i,
+    .q_i     (q_of(steps_i[At.result])),
+    .a_i     (post.apart ? '0 : {1'b0, bypass[Width-1:0]}),
+    .b_i     (product_i),
+    .result_o(upper)
+  );
+
+  kumiko_ntt_delay #(.Width(2 * Width), .Cycles(At.write - At.result)) u_results (
+    .clk_i,
+    .data_i({upper, lower}),
+    .data_o({upper_o, lower_o})
   );
 endmodule

@@ -1,14 +1,14 @@
-// a / 2 modulo an odd q if halve_i is set, else a. Needs a < q; gives a result < q. Combinational.
+// a / 2 modulo an odd q, not reduced: a / 2 or (a + q) / 2, whichever is whole. Combinational.
+// For a < 2q the result is below 3q / 2, and below q if a is even.
 module kumiko_mod_half #(
   parameter int unsigned Width = 23
 ) (
-  input  logic             halve_i,
   input  logic [Width-1:0] q_i,
-  input  logic [Width-1:0] a_i,
-  output logic [Width-1:0] result_o
+  input  logic [Width:0]   a_i,
+  output logic [Width:0]   result_o
 );
-  logic [Width:0] even;  // below 2q
+  logic [Width-1:0] one_half;  // (q + 1) / 2
 
-  assign even     = {1'b0, a_i} + {1'b0, halve_i && a_i[0] ? q_i : Width'(0)};
-  assign result_o = halve_i ? even[Width:1] : even[Width-1:0];
+  assign one_half = (q_i >> 1) + 1'b1;
+  assign result_o = {1'b0, a_i[Width:1]} + {1'b0, a_i[0] ? one_half : Width'(0)};
 endmodule

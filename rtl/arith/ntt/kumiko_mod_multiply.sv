@@ -1,92 +1,135 @@
 // A pipelined modular multiplier made of two narrow ones, for every prime of the build.
-// For ML-KEM it gives a * w[11:0] + b * w[23:12]: a whole coefficient of a base multiplication.
-// For the other primes the caller sets b = a, and gets a * w. All residues are below the prime.
-// The operands belong to StageMultiply, and result_o, a register, to StageWrite.
+//
+//   step                 result_o                      twin_o
+//   ML-KEM               a * w[11:0] + b * w[23:12]
+//   ML-KEM, twins        a * w[11:0]                   b * w[23:12]
+//   ML-KEM, second       a * w[11:0] + b * w[23:12]    the step before's result_o
+//   any other prime q    a * w, given b = a
+//
+// a and b are below 2q, or below q where two products are added. w's residues and the results are
+// below q. The operands belong to the stage `operand`, and the results, registers, to `sum`.
 module kumiko_mod_multiply
   import kumiko_ntt_pkg::*;
 #(
-  parameter  primes_t     Primes      = '{kem: 1'b1, dsa: 1'b1, wide_bits: 32'd0},
-  localparam int unsigned Width       = residue_width(Primes),
-  localparam int unsigned StoredWidth = stored_width(Primes)
+  parameter  build_t      Build       = DefaultBuild,
+  localparam int unsigned Width       = residue_width(Build),
+  localparam int unsigned StoredWidth = stored_width(Build)
 ) (
   input  logic                   clk_i,
-  input  logic                   flush_i,
   input  steps_t                 steps_i,
-  input  logic [      Width-1:0] a_i,
-  input  logic [      Width-1:0] b_i,
-  input  logic [StoredWidth-1:0] w_i,
-  output logic [      Width-1:0] result_o
-);
-  localparam int unsigned LowWidth = Width + KemBits;
-  localparam int unsigned HighWidth = Width + StoredWidth - KemBits;
-  localparam int unsigned KemSumWidth = 2 * KemBits + 1;
-  localparam int unsigned SumWidth = Width == KemBits ? KemSumWidth : 2 * Width;
 
+  input  logic [Width:0]         a_i,
+  input  logic [Width:0]         b_i,
+  input  logic [StoredWidth-1:0] w_i,
+
+  output logic [Width-1:0]       result_o,
+  output logic [KemBits-1:0]     twin_o
+);
+  localparam stages_t At = stages(Build);
+  localparam int unsigned LowWidth = Width + 1 + KemBits;
+  localparam int unsigned HighBits = StoredWidth - KemBits;
+  localparam int unsigned HighWidth = Width + 1 + HighBits;
+  localparam int unsigned KemWidth = 2 * KemBits + 1;
+  localparam int unsigned SumWidth = 2 * Width + 1;
+
+  logic [Width:0] a_q, b_q;
+  logic [StoredWidth-1:0] w_q;
   logic [LowWidth-1:0] low_q;
   logic [HighWidth-1:0] high_q;
-  logic [SumWidth-1:0] addend, sum_q;
-  logic [2:0][Width-1:0] residues;  // by ML-KEM's prime, ML-DSA's and the wide one
-  step_t fold, correct;
+  logic [SumWidth-1:0] high_part, sum;
+  logic [Width-1:0] by_kem, by_dsa, by_wide;
+  step_t combine, correct;
   logic unused_steps;
 
-  assign fold = steps_i[StageFold];
-  assign correct = steps_i[StageCorrect];
-  assign addend = steps_i[StageCombine].kem ? SumWidth'(high_q[2*KemBits-1:0])
-                                            : SumWidth'(high_q) << KemBits;
-  assign unused_steps = ^{steps_i, fold, correct};
+  assign combine      = steps_i[At.combine];
+  assign correct      = steps_i[At.correct];
+  assign unused_steps = ^{steps_i, combine, correct};
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      low_q    <= '0;
-      high_q   <= '0;
-      sum_q    <= '0;
-      result_o <= '0;
-    end else begin
-      if (steps_i[StageMultiply].valid) begin
-        low_q  <= LowWidth'(a_i) * LowWidth'(w_i[KemBits-1:0]);
-        high_q <= HighWidth'(b_i) * HighWidth'(w_i[StoredWidth-1:KemBits]);
-      end
-      if (steps_i[StageCombine].valid) sum_q <= SumWidth'(low_q) + addend;
-      if (correct.valid) begin
-        result_o <= correct.kem ? residues[0] : correct.wide ? residues[2] : residues[1];
-      end
-    end
+  always_ff @(posedge clk_i) {a_q, b_q, w_q} <= {a_i, b_i, w_i};
+
+  kumiko_ntt_multiplier #(.AWidth(Width + 1), .WWidth(KemBits), .Deep(Build.deep)) u_low (
+    .clk_i,
+    .a_i      (a_q),
+    .w_i      (w_q[KemBits-1:0]),
+    .product_o(low_q)
+  );
+
+  kumiko_ntt_multiplier #(.AWidth(Width + 1), .WWidth(HighBits), .Deep(Build.deep)) u_high (
+    .clk_i,
+    .a_i      (b_q),
+    .w_i      (w_q[StoredWidth-1:KemBits]),
+    .product_o(high_q)
+  );
+
+  always_comb begin
+    if (!combine.kem) high_part = SumWidth'(high_q) << KemBits;
+    else if (combine.twins) high_part = '0;
+    else high_part = SumWidth'(high_q[2*KemBits-1:0]);
   end
 
-  if (Primes.kem) begin : gen_kem
-    logic [KemBits-1:0] residue;
-    assign residues[0] = Width'(residue);
+  kumiko_ntt_delay #(.Width(SumWidth), .Cycles(At.reduce - At.combine)) u_sum (
+    .clk_i,
+    .data_i(SumWidth'(low_q) + high_part),
+    .data_o(sum)
+  );
 
-    kumiko_reduce_3329 u_reduce (
-      .clk_i,
-      .flush_i,
-      .valid_i (fold.valid && fold.kem),
-      .x_i     (sum_q[KemSumWidth-1:0]),
-      .result_o(residue)
-    );
-  end else begin : gen_no_kem
-    assign residues[0] = '0;
-  end
+  always_ff @(posedge clk_i) result_o <= correct.kem ? by_kem : correct.wide ? by_wide : by_dsa;
 
-  for (genvar wide = 0; wide < 2; wide++) begin : gen_solinas
-    localparam int unsigned Bits = wide == 1 ? Primes.wide_bits : Primes.dsa ? DsaBits : 0;
+  generate
+    if (Build.kem) begin : gen_kem
+      logic [KemBits-1:0] residue;
+      assign by_kem = Width'(residue);
 
-    if (Bits != 0) begin : gen_built
-      logic [Bits-1:0] residue;
-      assign residues[1+wide] = Width'(residue);
-
-      kumiko_reduce_solinas #(
-        .K(Bits),
-        .J(solinas_shift(Bits))
-      ) u_reduce (
+      kumiko_reduce_3329 #(.Deep(Build.deep)) u_reduce (
         .clk_i,
-        .flush_i,
-        .valid_i (fold.valid && !fold.kem && fold.wide == 1'(wide)),
-        .x_i     (sum_q[2*Bits-1:0]),
+        .x_i     (sum[KemWidth-1:0]),
         .result_o(residue)
       );
-    end else begin : gen_absent
-      assign residues[1+wide] = '0;
+    end else begin : gen_no_kem
+      assign by_kem = '0;
     end
-  end
+
+    if (Build.dsa) begin : gen_dsa
+      logic [DsaBits-1:0] residue;
+      assign by_dsa = Width'(residue);
+
+      kumiko_reduce_solinas #(.K(DsaBits), .J(solinas_shift(DsaBits)), .Deep(Build.deep)) u_reduce (
+        .clk_i,
+        .x_i     (sum[2*DsaBits:0]),
+        .result_o(residue)
+      );
+    end else begin : gen_no_dsa
+      assign by_dsa = '0;
+    end
+
+    if (Build.wide_bits != 0) begin : gen_wide
+      kumiko_reduce_solinas #(.K(Width), .J(solinas_shift(Width)), .Deep(Build.deep)) u_reduce (
+        .clk_i,
+        .x_i     (sum),
+        .result_o(by_wide)
+      );
+    end else begin : gen_no_wide
+      assign by_wide = '0;
+    end
+
+    if (Build.paired) begin : gen_twin
+      logic [KemWidth-1:0] high;
+      logic [KemBits-1:0] residue;
+
+      kumiko_ntt_delay #(.Width(KemWidth), .Cycles(At.reduce - At.combine)) u_wait (
+        .clk_i,
+        .data_i(high_q[KemWidth-1:0]),
+        .data_o(high)
+      );
+
+      kumiko_reduce_3329 #(.Deep(Build.deep)) u_reduce (.clk_i, .x_i(high), .result_o(residue));
+
+      // A product's first step leaves its result here, where it stays until the second arrives.
+      always_ff @(posedge clk_i) begin
+        if (!correct.second) twin_o <= correct.twins ? residue : by_kem[KemBits-1:0];
+      end
+    end else begin : gen_no_twin
+      assign twin_o = '0;
+    end
+  endgenerate
 endmodule

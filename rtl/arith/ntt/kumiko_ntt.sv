@@ -1,16 +1,17 @@
 // ARITH with the NTT: polynomial slots, and transforms and pointwise arithmetic on them.
 //
 // A transform takes 128 / Butterflies cycles for each of its 8 layers (ML-KEM: 7), and any other
-// command 256 / Butterflies. Commands follow each other without a gap, except that a transform
-// waits up to 2 cycles after a pointwise command. taken_o moves cmd_i on to the next command;
-// done_o comes with the last write, 7 cycles after the last step. No timing depends on data.
+// command 256 / Butterflies. Paired halves that for all of ML-KEM's commands but its products.
+// docs/ntt.md gives the few waits between them. No timing depends on data.
 //
-// Loads and stores go on meanwhile and never delay a command; the caller keeps them off the slots
-// that unfinished commands write, and loads off those that they read. Coefficients are in
-// [0, prime), in the standards' order in both domains. Slot numbers must be below Slots.
+// done_o comes once a load or a store may start on the command's slots. The last writes follow
+// within 16 cycles, even under flush_i. Loads and stores go on beside commands; the caller keeps
+// them off the slots that unfinished commands write, and loads off those that they read.
+// Coefficients are in [0, prime), in the standards' order in both domains. Slots are below Slots.
 module kumiko_ntt
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
   import kumiko_ntt_pkg::*;
 #(
   parameter int unsigned Butterflies = 2,
@@ -19,179 +20,210 @@ module kumiko_ntt
   parameter bit          Saber       = 1'b1,
   parameter bit          Kem         = 1'b1,
   parameter bit          Dsa         = 1'b1,
-  parameter int unsigned SaberPrime  = 23
+  parameter int unsigned SaberPrime  = 23,
+  parameter bit          Paired      = 1'b0,  // a lane takes two of ML-KEM's coefficients
+  parameter int unsigned RamPorts    = 2
 ) (
   input  logic                                   clk_i,
   input  logic                                   flush_i,
   input  wipe_t                                  wipe_i,
+  input  logic                                   kem_i,  // the operation's ring, for Paired
+
   input  logic                                   cmd_valid_i,
-  input  command_t                               cmd_i,
-  output logic                                   taken_o,
+  input  arith_cmd_t                             cmd_i,
+  output logic                                   cmd_ready_o,
   output logic                                   done_o,
   output logic                                   active_o,
+
   input  logic                                   load_valid_i,
   output logic                                   load_ready_o,
   input  slot_t                                  load_slot_i,
   input  logic [Butterflies-1:0][CoeffWidth-1:0] load_data_i,
-  input  logic                                   store_start_i,
+
+  input  logic                                   store_start_i,  // a pulse, while store_idle_o
   input  slot_t                                  store_slot_i,
+  output logic                                   store_idle_o,
   output logic                                   store_valid_o,
   input  logic                                   store_ready_i,
   output logic [Butterflies-1:0][CoeffWidth-1:0] store_data_o
 );
-  localparam primes_t Primes = '{
+  // Eight butterflies finish a layer so soon that a deep pipeline would stall in each, and one
+  // butterfly is chosen for its size.
+  localparam build_t Build = '{
       kem: Kem,
       dsa: Dsa || (Saber && SaberPrime == DsaBits),
-      wide_bits: Saber && SaberPrime != DsaBits ? SaberPrime : 32'd0
+      wide_bits: Saber && SaberPrime != DsaBits ? SaberPrime : 32'd0,
+      lanes: Butterflies,
+      paired: Paired && Kem,
+      deep: Butterflies == 2 || Butterflies == 4,
+      single_port: RamPorts == 1
   };
-  localparam int unsigned Width = residue_width(Primes);
-  localparam int unsigned StoredWidth = stored_width(Primes);
+  localparam stages_t At = stages(Build);
+  localparam int unsigned Width = residue_width(Build);
+  localparam int unsigned StoredWidth = stored_width(Build);
 
-  if (Butterflies != 2 && Butterflies != 4 && Butterflies != 8) begin : gen_refuse_butterflies
-    $error("kumiko_ntt: Butterflies must be 2, 4 or 8");
-  end
-  if (SaberPrime < 23 || SaberPrime > 25 || !(Saber || Kem || Dsa)) begin : gen_refuse_primes
-    $error("kumiko_ntt: SaberPrime must be 23, 24 or 25, and at least one ring must be built");
-  end
-  if (CoeffWidth < StoredWidth || Slots < 2 || Slots > 64) begin : gen_refuse_sizes
-    $error("kumiko_ntt: CoeffWidth must hold the widest prime and 24 bits, and Slots be 2 to 64");
-  end
-
-  typedef logic [Butterflies-1:0][Width-1:0] residues_t;
   typedef logic [Butterflies-1:0][StoredWidth-1:0] stored_t;
 
-  step_t read;
+  step_t wanted;
   steps_t steps;
-  access_t read_lower, read_upper, read_factor, write_lower, write_upper;
-  stored_t loaded, unloaded, lower_word, upper_word, factor_word, new_lower_word, new_upper_word;
-  residues_t lower, upper, u_d, v_d, u_q, v_q, twiddle;
-  residues_t lower_result, upper_result, new_lower, new_upper;
-  logic unused_bits;
+  access_t load_write, store_read;
+  banks_t no_load_next;
+  logic bank_busy, issue, store_granted, kem_q, paired, unused_bits;
+  stored_t load_beat, load_word, store_word, store_beat;
+  stored_t lower, upper, factor_d, u_d, v_d, factor, u, v;
+  stored_t lower_result, upper_result, gathered_lower, new_lower, new_upper;
+  logic [Butterflies-1:0][Width-1:0] twiddle;
 
-  assign active_o    = read.valid;
-  assign unused_bits = ^{load_data_i, lower_word, upper_word};
+  always_ff @(posedge clk_i) kem_q <= kem_i && !flush_i;
 
-  kumiko_ntt_control #(
-    .Primes     (Primes),
-    .Butterflies(Butterflies)
-  ) u_control (
+  assign paired      = Build.paired && (kem_q || !(Saber || Dsa));
+  assign active_o    = steps[0].valid;
+  assign unused_bits = ^load_data_i;
+
+  kumiko_ntt_control #(.Build(Build)) u_control (
     .clk_i,
     .flush_i,
     .cmd_valid_i,
     .cmd_i,
-    .taken_o,
+    .cmd_ready_o,
     .done_o,
-    .read_o       (read),
-    .steps_o      (steps),
-    .read_lower_o (read_lower),
-    .read_upper_o (read_upper),
-    .read_factor_o(read_factor),
-    .write_lower_o(write_lower),
-    .write_upper_o(write_upper)
+    .wanted_o   (wanted),
+    .bank_busy_i(bank_busy),
+    .issue_o    (issue),
+    .steps_o    (steps)
   );
 
-  kumiko_ntt_memory #(
-    .Words(256 / Butterflies),
-    .Width($bits(stored_t)),
-    .Slots(Slots)
-  ) u_memory (
+  kumiko_ntt_loader #(.Build(Build)) u_loader (
+    .clk_i,
+    .flush_i,
+    .paired_i   (paired),
+    .valid_i    (load_valid_i),
+    .ready_o    (load_ready_o),
+    .slot_i     (load_slot_i),
+    .data_i     (load_beat),
+    .busy_next_i(no_load_next),
+    .write_o    (load_write),
+    .word_o     (load_word)
+  );
+
+  kumiko_ntt_storer #(.Build(Build)) u_storer (
+    .clk_i,
+    .flush_i,
+    .paired_i (paired),
+    .start_i  (store_start_i),
+    .slot_i   (store_slot_i),
+    .idle_o   (store_idle_o),
+    .read_o   (store_read),
+    .granted_i(store_granted),
+    .word_i   (store_word),
+    .valid_o  (store_valid_o),
+    .ready_i  (store_ready_i),
+    .data_o   (store_beat)
+  );
+
+  kumiko_ntt_memory #(.Build(Build), .Slots(Slots)) u_memory (
     .clk_i,
     .flush_i,
     .wipe_i,
-    .read_i      ({read_factor, read_upper, read_lower}),
-    .read_data_o ({factor_word, upper_word, lower_word}),
-    .write_i     ({write_upper, write_lower}),
-    .write_data_i({new_upper_word, new_lower_word}),
-    .load_valid_i,
-    .load_ready_o,
-    .load_slot_i,
-    .load_data_i (loaded),
-    .store_start_i,
-    .store_slot_i,
-    .store_valid_o,
-    .store_ready_i,
-    .store_data_o(unloaded)
+    .wanted_i       (wanted),
+    .bank_busy_o    (bank_busy),
+    .issue_i        (issue),
+    .steps_i        (steps),
+    .lower_o        (lower),
+    .upper_o        (upper),
+    .factor_o       (factor_d),
+    .new_lower_i    (new_lower),
+    .new_upper_i    (new_upper),
+    .no_load_next_o (no_load_next),
+    .load_i         (load_write),
+    .load_data_i    (load_word),
+    .load_waits_i   (load_valid_i && !load_ready_o),
+    .store_i        (store_read),
+    .store_granted_o(store_granted),
+    .store_data_o   (store_word)
   );
 
-  kumiko_ntt_twiddles #(
-    .Primes     (Primes),
-    .Butterflies(Butterflies)
-  ) u_twiddles (
+  kumiko_ntt_twiddles #(.Build(Build)) u_twiddles (.clk_i, .steps_i(steps), .twiddle_o(twiddle));
+
+  kumiko_ntt_shuffle #(.Lanes(Butterflies), .Width(StoredWidth)) u_deal (
+    .exchange_i(steps[At.deal].exchange),
+    .lower_i   (lower),
+    .upper_i   (upper),
+    .lower_o   (u_d),
+    .upper_o   (v_d)
+  );
+
+  kumiko_ntt_delay #(.Width(3 * $bits(stored_t)), .Cycles(At.operand - At.deal)) u_dealt (
     .clk_i,
-    .flush_i,
-    .read_i   (read),
-    .select_i (steps[StageSelect]),
-    .twiddle_o(twiddle)
+    .data_i({factor_d, u_d, v_d}),
+    .data_o({factor, u, v})
   );
 
-  kumiko_ntt_shuffle #(
-    .Butterflies(Butterflies),
-    .Width      (Width)
-  ) u_deal (
-    .step_i (steps[StageSelect]),
-    .lower_i(lower),
-    .upper_i(upper),
-    .lower_o(u_d),
-    .upper_o(v_d)
-  );
+  generate
+    for (genvar lane = 0; lane < Butterflies; lane++) begin : gen_lane
+      localparam bit Odd = lane % 2 == 1;
+      localparam int unsigned Partner = (lane ^ 1) % Butterflies;
+      logic [KemBits-1:0] cross_term;
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      u_q <= '0;
-      v_q <= '0;
-    end else if (steps[StageSelect].valid) begin
-      if (is_transform(steps[StageSelect].op)) u_q <= u_d;
-      v_q <= v_d;
-    end
-  end
+      assign load_beat[lane]    = load_data_i[lane][StoredWidth-1:0];
+      assign store_data_o[lane] = CoeffWidth'(store_beat[lane]);
 
-  kumiko_ntt_shuffle #(
-    .Butterflies(Butterflies),
-    .Width      (Width)
-  ) u_gather (
-    .step_i (steps[StageWrite]),
-    .lower_i(lower_result),
-    .upper_i(upper_result),
-    .lower_o(new_lower),
-    .upper_o(new_upper)
-  );
+      kumiko_ntt_lane #(.Build(Build), .Odd(Odd)) u_lane (
+        .clk_i,
+        .steps_i  (steps),
+        .u_i      (u[lane]),
+        .v_i      (v[lane]),
+        .partner_i(v[Partner][KemBits-1:0]),
+        .factor_i (factor[lane]),
+        .twiddle_i(twiddle[lane]),
+        .lower_o  (lower_result[lane]),
+        .upper_o  (upper_result[lane])
+      );
 
-  for (genvar lane = 0; lane < Butterflies; lane++) begin : gen_lane
-    localparam bit Odd = lane % 2 == 1;
-    logic [KemBits-1:0] cross_term;  // the upper half of a prepared coefficient
-
-    assign loaded[lane]       = load_data_i[lane][StoredWidth-1:0];
-    assign store_data_o[lane] = CoeffWidth'(unloaded[lane]);
-    assign lower[lane]        = lower_word[lane][Width-1:0];
-    assign upper[lane]        = upper_word[lane][Width-1:0];
-
-    kumiko_butterfly #(
-      .Primes(Primes),
-      .Odd   (Odd)
-    ) u_butterfly (
-      .clk_i,
-      .flush_i,
-      .steps_i  (steps),
-      .u_i      (u_q[lane]),
-      .v_i      (v_q[lane]),
-      .partner_i(v_q[lane^1][KemBits-1:0]),
-      .twiddle_i(twiddle[lane]),
-      .factor_i (factor_word[lane]),
-      .addend_i (lower[lane]),
-      .lower_o  (lower_result[lane]),
-      .upper_o  (upper_result[lane])
-    );
-
-    // `prepare` turns the pair (b0, b1) into {b1 * gamma, b0} and {b0, b1}.
-    always_comb begin
-      cross_term = '0;
-      if (steps[StageWrite].kem && steps[StageWrite].op == ArithPrepare) begin
-        cross_term = Odd ? lower_result[lane^1][KemBits-1:0] : upper_result[lane^1][KemBits-1:0];
+      // Without pairing, `prepare` turns the lanes (b0, b1) into {b1 gamma, b0} and {b0, b1}.
+      always_comb begin
+        cross_term = '0;
+        if (!Build.paired && steps[At.write].kem && steps[At.write].prepare) begin
+          cross_term = KemBits'(Odd ? lower_result[Partner] : upper_result[Partner]);
+        end
       end
-    end
 
-    assign new_lower_word[lane] = StoredWidth'(new_lower[lane])
-        | StoredWidth'(cross_term) << KemBits;
-    assign new_upper_word[lane] = StoredWidth'(new_upper[lane]);
+      assign new_lower[lane] = gathered_lower[lane] | StoredWidth'(cross_term) << KemBits;
+    end
+  endgenerate
+
+  kumiko_ntt_shuffle #(.Lanes(Butterflies), .Width(StoredWidth)) u_gather (
+    .exchange_i(steps[At.write].exchange),
+    .lower_i   (lower_result),
+    .upper_i   (upper_result),
+    .lower_o   (gathered_lower),
+    .upper_o   (new_upper)
+  );
+
+`ifndef SYNTHESIS
+  generate
+    if (Butterflies != 1 && Butterflies != 2 && Butterflies != 4 && Butterflies != 8)
+    begin : gen_refuse_butterflies
+      $error("kumiko_ntt: Butterflies must be 1, 2, 4 or 8");
+    end
+    if (Butterflies == 1 && Kem) begin : gen_refuse_kem
+      $error("kumiko_ntt: ML-KEM needs at least two butterflies");
+    end
+    if (SaberPrime < 23 || SaberPrime > 25 || !(Saber || Kem || Dsa)) begin : gen_refuse_primes
+      $error("kumiko_ntt: SaberPrime must be 23, 24 or 25, and at least one ring must be built");
+    end
+    if (CoeffWidth < StoredWidth || Slots < 2 || Slots > 128) begin : gen_refuse_sizes
+      $error("kumiko_ntt: CoeffWidth must hold a stored element, and Slots be 2 to 128");
+    end
+  endgenerate
+
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    command_has_the_slots_layout: assert (!steps[0].valid || steps[0].paired == paired);
+    target_exists: assert (!steps[0].valid || 32'(steps[0].target) < Slots);
+    source_exists: assert (!steps[0].valid || 32'(steps[0].source) < Slots);
+    factor_exists: assert (!steps[0].reads_factor || 32'(steps[0].factor) < Slots);
+    loaded_slot_exists: assert (!load_valid_i || 32'(load_slot_i) < Slots);
+    stored_slot_exists: assert (!store_start_i || 32'(store_slot_i) < Slots);
   end
+`endif
 endmodule

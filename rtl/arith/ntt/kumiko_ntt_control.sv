@@ -1,164 +1,206 @@
-// Turns arithmetic commands into one step per cycle, and follows each step down the pipeline.
+// Turns arithmetic commands into steps, one per cycle, and follows each step down the pipeline.
 //
-// A transform's step reads two words at once and writes both at StageWrite. A pointwise step reads
-// operand a, then b a cycle later, then the addend; it visits the words in an order that takes the
-// four banks in turn, so those reads never meet. A step waits only when it is a transform's first
-// and such a read is still due. No hazard needs a check: wherever one layer or command reads what
-// the one before it wrote, the read comes at least 64 / Butterflies >= 8 steps after the writing
-// step, which writes 7 cycles after it starts.
+// A command is a series of passes over its words: one for each layer of a transform, and one in all
+// for any other. A step waits only for kumiko_ntt_interlock, for the late reads of a pointwise
+// command if it is a transform's, and for its banks if they are single-port.
+//
+// A flush stops new steps. Those under way run out, so done_o need not wait for the last write:
+// it comes as soon as a load or a store that starts then, at word 0, cannot catch up with a write.
 module kumiko_ntt_control
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
   import kumiko_ntt_pkg::*;
 #(
-  parameter primes_t     Primes      = '{kem: 1'b1, dsa: 1'b1, wide_bits: 32'd0},
-  parameter int unsigned Butterflies = 2
+  parameter build_t Build = DefaultBuild
 ) (
-  input  logic     clk_i,
-  input  logic     flush_i,
-  input  logic     cmd_valid_i,
-  input  command_t cmd_i,
-  output logic     taken_o,
-  output logic     done_o,
-  output step_t    read_o,         // the step that starts in this cycle
-  output steps_t   steps_o,
-  output access_t  read_lower_o,   // a transform's lower word, or the addend
-  output access_t  read_upper_o,   // a transform's upper word, or operand a
-  output access_t  read_factor_o,  // operand b
-  output access_t  write_lower_o,  // from registers
-  output access_t  write_upper_o
+  input  logic       clk_i,
+  input  logic       flush_i,
+
+  input  logic       cmd_valid_i,
+  input  arith_cmd_t cmd_i,
+  output logic       cmd_ready_o,
+  output logic       done_o,
+
+  output step_t      wanted_o,     // the step that is next, as if it could start
+  input  logic       bank_busy_i,  // it cannot
+  output logic       issue_o,      // it reaches stage 0 in the next cycle
+  output steps_t     steps_o
 );
-  localparam int unsigned LaneBits = $clog2(Butterflies);
-  localparam word_t LastWord = word_t'(256 / Butterflies - 1);
-  localparam bit Wide = Primes.wide_bits != 0;
+  localparam stages_t At = stages(Build);
+  localparam int unsigned Words = 256 / Build.lanes;
+  localparam bit Wide = Build.wide_bits != 0;
+  localparam bit OnlyKem = Build.kem && !Build.dsa && !Wide;
 
-  // The bit in which a transform's two words differ. Layers inside a word could pair any two; with
-  // bit 1, bit 0 alternates from step to step and leaves every other bank to the loader and storer.
-  function automatic word_t pair_bit(layer_t layer);
-    return layer < layer_t'(LaneBits) ? word_t'(2) : word_t'(1) << (layer - layer_t'(LaneBits));
+  // A stream that starts right behind a command's last step meets each word at least this long
+  // after its step: half the words, less the disorder among four neighbours.
+  localparam int unsigned StreamLag = (Build.paired ? Words / 4 : Words / 2) - 2;
+  localparam int unsigned DoneStage = At.write + 1 > StreamLag ? At.write + 1 - StreamLag : 0;
+
+  arith_cmd_t cmd_q;  // `a` becomes `d` after a transform's first layer
+  level_t level_q, first_level, last_level;
+  word_t count_q, last_count, pair_mask, lower_word;
+  logic busy_q;
+  logic ends_pass_q, ends_command_q;  // the wanted step does
+  logic late_read_q;                  // a pointwise step still has a read to make
+  logic [DoneStage:0] done_q;
+  logic take, hazard, kem, paired, transform, inverse, product, prepare, two_steps, subtracts;
+  logic nearly_ends;
+  step_t issued;
+
+  function automatic logic is_kem(ring_e ring);
+    return OnlyKem || (Build.kem && ring == RingKem);
   endfunction
 
-  // Makes the flags of primes that are not built into constants, for every stage's logic to drop.
-  function automatic step_t pruned(step_t step);
-    step_t result;
-    result      = step;
-    result.kem  = Primes.kem && (step.kem || !(Primes.dsa || Wide));
-    result.wide = Wide && (Primes.dsa ? step.wide : !result.kem);
-    return result;
+  // ML-KEM has seven layers: paired elements have no level 7, and single coefficients no level 0.
+  function automatic level_t top_level(ring_e ring);
+    return Build.paired && is_kem(ring) ? 3'd6 : 3'd7;
   endfunction
 
-  arith_e op_q;
-  logic busy_q, kem_q, wide_q;
-  slot_t source_q, target_q, factor_q;
-  layer_t layer_q;
-  word_t count_q, below, word;
+  function automatic level_t bottom_level(ring_e ring);
+    return !Build.paired && is_kem(ring) ? 3'd1 : 3'd0;
+  endfunction
 
-  steps_t steps_q;
-  slot_t [StageCorrect:StageSelect] targets_q;
-  logic [StageWrite:StageSelect] last_q;
-  access_t addend_early_q, addend_q;
+  assign kem       = is_kem(cmd_q.ring);
+  assign paired    = Build.paired && kem;
+  assign inverse   = cmd_q.op == ArithIntt;
+  assign transform = cmd_q.op == ArithNtt || inverse;
+  assign product   = cmd_q.op == ArithMul || cmd_q.op == ArithMac || cmd_q.op == ArithMsub;
+  assign prepare   = cmd_q.op == ArithPrepare;
+  assign subtracts = cmd_q.op == ArithMsub || cmd_q.op == ArithSub;
+  assign two_steps = paired && product;
 
-  arith_e new_op;
-  ring_e new_ring;
-  logic new_kem, transform, layer_ends, last_layer, last, unused_fields;
-
-  step_t ahead;  // the step that writes in the next cycle
-  word_t ahead_upper;
-  logic subtracts;  // its pointwise result leaves by the butterflies' upper output
-
-  assign new_op        = arith_e'(cmd_i.mode[2:0]);
-  assign new_ring      = ring_e'(cmd_i.mode[4:3]);
-  assign new_kem       = Primes.kem && (new_ring == RingKem || !(Primes.dsa || Wide));
-  assign unused_fields = ^{cmd_i, ahead};
-
-  assign transform = is_transform(op_q);
-  assign below = pair_bit(layer_q) - word_t'(1);
-  assign word = LastWord & (transform ? (count_q & ~below) << 1 | count_q & below
-                                      : {count_q[6:2], ^count_q[6:1], count_q[0]});
-  assign read_o = pruned('{
-      valid: busy_q && !(transform && (read_factor_o.valid || addend_q.valid)),
-      op: op_q,
-      kem: kem_q,
-      wide: wide_q,
-      layer: layer_q,
-      word: word
-  });
-
-  assign layer_ends = count_q == (transform ? LastWord >> 1 : LastWord);
-  assign last_layer = !transform || layer_q == (op_q == ArithIntt ? 3'd7 : layer_t'(kem_q));
-  assign last       = read_o.valid && layer_ends && last_layer;
-  assign taken_o    = cmd_valid_i && (!busy_q || last);
-  assign done_o     = last_q[StageWrite];
-
-  assign read_upper_o = locate(read_o.valid, source_q, transform ? word | pair_bit(layer_q) : word);
-  assign read_lower_o = addend_q.valid ? addend_q
-                                       : locate(read_o.valid && transform, source_q, word);
-
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      busy_q   <= 1'b0;
-      op_q     <= ArithNtt;
-      kem_q    <= 1'b0;
-      wide_q   <= 1'b0;
-      source_q <= '0;
-      target_q <= '0;
-      factor_q <= '0;
-      layer_q  <= '0;
-      count_q  <= '0;
-    end else begin
-      if (read_o.valid) count_q <= layer_ends ? '0 : LastWord & (count_q + word_t'(1));
-      if (taken_o) begin
-        busy_q   <= 1'b1;
-        op_q     <= new_op;
-        kem_q    <= new_kem;
-        wide_q   <= Wide && new_ring == RingSaber;
-        source_q <= cmd_i.a;
-        target_q <= cmd_i.d;
-        factor_q <= cmd_i.b;
-        layer_q  <= new_op == ArithNtt ? 3'd7 : layer_t'(new_op == ArithIntt && new_kem);
-      end else if (last) begin
-        busy_q <= 1'b0;
-      end else if (read_o.valid && layer_ends) begin
-        layer_q  <= op_q == ArithIntt ? layer_q + 3'd1 : layer_q - 3'd1;
-        source_q <= target_q;  // later layers work in place
+  always_comb begin
+    {pair_mask, lower_word} = '0;
+    for (int level = 0; level < 8; level++) begin
+      if (level_q == level_t'(level)) begin
+        pair_mask  = word_t'(1) << pair_bit(Build, level);
+        lower_word = transform_word(Build, pair_bit(Build, level), count_q);
       end
     end
   end
 
-  for (genvar stage = StageSelect; stage <= StageWrite; stage++) begin : gen_stage
-    assign steps_o[stage] = pruned(steps_q[stage]);
+  always_comb begin
+    logic first;  // of a paired product's two steps; it reads the factor's upper half
+    first = two_steps && !count_q[0];
+
+    wanted_o.valid        = busy_q;
+    wanted_o.kem          = kem;
+    wanted_o.wide         = Wide && (Build.dsa ? cmd_q.ring == RingSaber : !kem);
+    wanted_o.paired       = paired;
+    wanted_o.transform    = transform;
+    wanted_o.inverse      = inverse;
+    wanted_o.product      = product;
+    wanted_o.prepare      = prepare;
+    wanted_o.twiddled     = transform || prepare;
+    wanted_o.apart        = inverse || prepare;
+    wanted_o.twins        = paired && !product;
+    wanted_o.second       = two_steps && count_q[0];
+    wanted_o.reads_factor = product;
+    wanted_o.reads_addend = !transform && cmd_q.op != ArithMul && !first;
+    wanted_o.writes_lower = !subtracts && !first;
+    wanted_o.writes_upper = transform || (subtracts && !first) || (paired && prepare);
+    wanted_o.beat         = count_q[2:0];
+    wanted_o.level        = level_q;
+    wanted_o.source       = cmd_q.a;
+    wanted_o.factor       = cmd_q.b;
+    wanted_o.addend       = prepare ? cmd_q.a : cmd_q.d;
+    wanted_o.target       = cmd_q.d;
+
+    for (int level = 0; level < 3; level++) begin
+      wanted_o.exchange[level] = 2 ** level < Build.lanes && transform && level_q == level_t'(level)
+          && level_q >= bottom_level(cmd_q.ring);
+    end
+
+    if (transform) begin
+      wanted_o.word = word_t'(Words - 1) & lower_word;
+      wanted_o.mate = wanted_o.word | pair_mask;
+    end else begin
+      wanted_o.word = pointwise_word(Build, two_steps ? count_q >> 1 : count_q);
+      wanted_o.mate = wanted_o.word | (first || (paired && prepare) ? word_t'(Words / 2) : '0);
+    end
   end
 
-  assign ahead     = steps_q[StageCorrect];
-  assign subtracts = ahead.op == ArithMsub || ahead.op == ArithSub;
-  assign ahead_upper = LastWord & (is_transform(ahead.op) ? ahead.word | pair_bit(ahead.layer)
-                                                          : ahead.word);
+  assign issue_o = busy_q && !hazard && !(transform && late_read_q) && !bank_busy_i;
+
+  always_comb begin
+    issued = wanted_o;
+    if (!issue_o) begin
+      {issued.valid, issued.exchange} = '0;
+      {issued.reads_factor, issued.reads_addend, issued.writes_lower, issued.writes_upper} = '0;
+    end
+  end
+
+  // With two ports, only the first step of a pass can wait.
+  assign cmd_ready_o = !busy_q || (ends_command_q && !bank_busy_i);
+  assign take        = cmd_valid_i && cmd_ready_o;
+  assign done_o      = done_q[DoneStage];
+
+  always_comb begin
+    case (cmd_i.op)
+      ArithNtt:  first_level = top_level(cmd_i.ring);
+      ArithIntt: first_level = bottom_level(cmd_i.ring);
+      default:   first_level = '0;
+    endcase
+  end
+
+  assign last_level  = inverse ? top_level(cmd_q.ring) : bottom_level(cmd_q.ring);
+  assign last_count  = word_t'(Words - 1) >> (32'(transform) + 32'(paired && !product));
+  assign nearly_ends = count_q == last_count - word_t'(1);
 
   always_ff @(posedge clk_i) begin
     if (flush_i) begin
-      steps_q        <= '0;
-      targets_q      <= '0;
-      last_q         <= '0;
-      read_factor_o  <= '0;
-      addend_early_q <= '0;
-      addend_q       <= '0;
-      write_lower_o  <= '0;
-      write_upper_o  <= '0;
+      cmd_q          <= '0;
+      level_q        <= '0;
+      count_q        <= '0;
+      busy_q         <= 1'b0;
+      ends_pass_q    <= 1'b0;
+      ends_command_q <= 1'b0;
+      done_q         <= '0;
     end else begin
-      steps_q <= {steps_q[StageWrite-1:StageSelect], read_o};
-      targets_q <= {targets_q[StageCorrect-1:StageSelect], target_q};
-      last_q <= {last_q[StageWrite-1:StageSelect], last};
-      read_factor_o <= locate(read_o.valid && is_product(op_q), factor_q, word);
-      addend_early_q <= locate(
-          read_o.valid && !transform && op_q != ArithMul,
-          op_q == ArithPrepare ? source_q : target_q,
-          word
-      );
-      addend_q <= addend_early_q;
-      write_lower_o <= locate(ahead.valid && !subtracts, targets_q[StageCorrect], ahead.word);
-      write_upper_o <= locate(
-          ahead.valid && (subtracts || is_transform(ahead.op)), targets_q[StageCorrect], ahead_upper
-      );
+      if (issue_o) begin
+        count_q        <= ends_pass_q ? '0 : word_t'(Words - 1) & (count_q + word_t'(1));
+        ends_pass_q    <= nearly_ends;
+        ends_command_q <= nearly_ends && (!transform || level_q == last_level);
+      end
+      if (cmd_ready_o) busy_q <= cmd_valid_i;
+      if (take) begin
+        cmd_q   <= cmd_i;
+        level_q <= first_level;
+      end else if (ends_pass_q && !ends_command_q && !bank_busy_i) begin
+        cmd_q.a <= cmd_q.d;
+        level_q <= inverse ? level_q + 3'd1 : level_q - 3'd1;
+      end
+      done_q <= (DoneStage + 1)'({done_q, issue_o && ends_command_q});
     end
   end
+
+  always_ff @(posedge clk_i) begin
+    steps_o     <= {steps_o[MostStages-2:0], issued};
+    late_read_q <= issued.reads_factor || issued.reads_addend || steps_o[0].reads_addend;
+  end
+
+  kumiko_ntt_interlock #(.Build(Build)) u_interlock (
+    .clk_i,
+    .flush_i,
+    .step_i     (wanted_o),
+    .pass_ends_i(ends_pass_q && !bank_busy_i),
+    .take_i     (take),
+    .cmd_i,
+    .hazard_o   (hazard)
+  );
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    only_a_bank_delays_a_last_step: assert (!ends_pass_q || issue_o || bank_busy_i);
+  end
+
+  kumiko_handshake_check #(.Width($bits(cmd_i))) u_cmd_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(cmd_valid_i),
+    .ready_i(cmd_ready_o),
+    .data_i (cmd_i)
+  );
+`endif
 endmodule

@@ -1,97 +1,177 @@
-// The polynomial memory: four banks, each with one read and one write port.
-// The engine's accesses never share a bank and never wait; read data follows after one cycle.
-// The loader and the storer go through a slot in order, in the cycles in which the engine leaves
-// their next bank free. A store's first word is on offer two cycles after store_start_i at best.
+// The polynomial memory: its banks, and who uses each of them in which cycle.
+//
+// A transform's step reads both its words in stage 0. A pointwise step reads operand a then, the
+// factor in stage 1, and the addend, as a lower word, in stage 2. Each word is in a register two
+// cycles after its read, and is zero without one. Results are written in the stage `write`.
+// Loads and stores get the banks that the steps leave free.
 module kumiko_ntt_memory
   import kumiko_pkg::*;
   import kumiko_ntt_pkg::*;
 #(
-  parameter int unsigned Words = 128,  // in a slot
-  parameter int unsigned Width = 48,
-  parameter int unsigned Slots = 48
+  parameter  build_t      Build = DefaultBuild,
+  parameter  int unsigned Slots = 48,
+  localparam int unsigned Width = Build.lanes * stored_width(Build)
 ) (
-  input  logic                  clk_i,
-  input  logic                  flush_i,
-  input  wipe_t                 wipe_i,
-  input  access_t [2:0]         read_i,
-  output logic [2:0][Width-1:0] read_data_o,
-  input  access_t [1:0]         write_i,
-  input  logic [1:0][Width-1:0] write_data_i,
-  input  logic                  load_valid_i,
-  output logic                  load_ready_o,
-  input  slot_t                 load_slot_i,
-  input  logic [Width-1:0]      load_data_i,
-  input  logic                  store_start_i,
-  input  slot_t                 store_slot_i,
-  output logic                  store_valid_o,
-  input  logic                  store_ready_i,
-  output logic [Width-1:0]      store_data_o
+  input  logic             clk_i,
+  input  logic             flush_i,
+  input  wipe_t            wipe_i,
+
+  input  step_t            wanted_i,
+  output logic             bank_busy_o,    // wanted_i must wait; never with two ports
+  input  logic             issue_i,
+  input  steps_t           steps_i,
+
+  output logic [Width-1:0] lower_o,
+  output logic [Width-1:0] upper_o,
+  output logic [Width-1:0] factor_o,       // before its register
+  input  logic [Width-1:0] new_lower_i,
+  input  logic [Width-1:0] new_upper_i,
+
+  output banks_t           no_load_next_o, // the banks that no load may write in the next cycle
+  input  access_t          load_i,
+  input  logic [Width-1:0] load_data_i,
+  input  logic             load_waits_i,
+
+  input  access_t          store_i,
+  output logic             store_granted_o,
+  output logic [Width-1:0] store_data_o    // in the cycle after the grant, before any register
 );
-  localparam int unsigned SlotBits = $clog2(Slots);
-  localparam int unsigned RowBits = $clog2(Words / 4);
-  localparam word_t LastWord = word_t'(Words - 1);
+  localparam stages_t At = stages(Build);
+  localparam int unsigned BankBits = bank_bits(Build);
+  localparam int unsigned Banks = 2 ** BankBits;
+  localparam int unsigned Rows = 256 / Build.lanes / Banks;  // of a slot
+  localparam int unsigned AddrBits = $clog2(Slots * Rows);
 
-  logic [3:0] we, re;
-  logic [3:0][SlotBits+RowBits-1:0] waddr, raddr;
-  logic [3:0][Width-1:0] wdata, bank_data;
-  logic [3:0] reading, writing;  // the banks that the engine takes
-  logic [2:0][1:0] read_bank_q;
+  typedef logic [AddrBits-1:0] address_t;
+  typedef logic [BankBits-1:0] number_t;
 
-  word_t load_word_q, store_word_q;
-  access_t load, store;
-  logic [1:0] store_bank_q, stored_q;  // stored_q counts words that were read and not yet taken
-  logic storing_q, arriving_q, store_taken, store_reads, unused_ready;
+  /* verilator lint_off UNUSEDSIGNAL */  // each function reads a few fields of a wide struct
+  function automatic address_t address(access_t access);
+    return address_t'({access.slot, access.row[$clog2(Rows)-1:0]});
+  endfunction
 
-  assign load = locate(load_valid_i, load_slot_i, load_word_q);
-  assign load_ready_o = !writing[load.bank];
+  function automatic access_t factor_read(step_t step);
+    return locate(Build, step.reads_factor, step.factor, step.mate);
+  endfunction
 
-  assign store_taken = store_valid_o && store_ready_i;
-  assign store = locate(
-      (store_start_i || storing_q) && (stored_q != 2'd2 || store_taken), store_slot_i, store_word_q
-  );
-  assign store_reads = store.valid && !reading[store.bank];
+  function automatic access_t addend_read(step_t step);
+    return locate(Build, step.reads_addend, step.addend, step.word);
+  endfunction
 
-  for (genvar bank = 0; bank < 4; bank++) begin : gen_bank
-    access_t read, write;
-    logic [Width-1:0] write_data;
-    logic unused_access;
+  function automatic banks_t written_banks(step_t step);
+    return (step.writes_lower ? bank_of(Build, step.word) : '0)
+        | (step.writes_upper ? bank_of(Build, step.mate) : '0);
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
 
-    always_comb begin
-      read          = store;
-      reading[bank] = 1'b0;
-      for (int port = 0; port < 3; port++) begin
-        if (read_i[port].valid && read_i[port].bank == 2'(bank)) begin
-          read          = read_i[port];
-          reading[bank] = 1'b1;
-        end
+  function automatic number_t number_of(banks_t bank);
+    number_t number;
+    number = '0;
+    for (int n = 0; n < Banks; n++) number |= bank[n] ? number_t'(n) : '0;
+    return number;
+  endfunction
+
+  // The steps' accesses are worked out a cycle ahead.
+
+  access_t lower_d, upper_d, factor_d, new_lower_d, new_upper_d;
+  access_t lower_q, upper_q, factor_q, new_lower_q, new_upper_q;
+  banks_t reading_d, writing_d, reading_q, writing_q;
+  word_t upper_word;
+  step_t ahead;
+  logic unused_fields;
+
+  assign ahead         = steps_i[At.write-1];
+  assign upper_word    = wanted_i.transform ? wanted_i.mate : wanted_i.word;
+  assign unused_fields = ^{wanted_i, steps_i, ahead, load_waits_i, flush_i};
+
+  assign upper_d = locate(Build, issue_i, wanted_i.source, upper_word);
+  assign lower_d = steps_i[1].reads_addend ? addend_read(steps_i[1])
+      : locate(Build, issue_i && wanted_i.transform, wanted_i.source, wanted_i.word);
+  assign factor_d    = factor_read(steps_i[0]);
+  assign new_lower_d = locate(Build, ahead.writes_lower, ahead.target, ahead.word);
+  assign new_upper_d = locate(Build, ahead.writes_upper, ahead.target, ahead.mate);
+
+  assign reading_d      = lower_d.bank | upper_d.bank | factor_d.bank;
+  assign writing_d      = new_lower_d.bank | new_upper_d.bank;
+  assign no_load_next_o = Build.single_port ? reading_d | writing_d : writing_d;
+
+  always_ff @(posedge clk_i) begin
+    {lower_q, upper_q, factor_q} <= {lower_d, upper_d, factor_d};
+    {new_lower_q, new_upper_q}   <= {new_lower_d, new_upper_d};
+    {reading_q, writing_q}       <= {reading_d, writing_d};
+  end
+
+  banks_t no_store;
+
+  assign no_store        = Build.single_port ? reading_q | writing_q | load_i.bank : reading_q;
+  assign store_granted_o = (store_i.bank & ~no_store) != '0;
+
+  // With one port, a step starts only if all its reads find their banks free. Its writes are then
+  // certain, since later steps give way to them in turn.
+  generate
+    if (Build.single_port) begin : gen_single_port
+      access_t addend_due, addend_next, own_factor, own_addend;
+      banks_t [2:0] taken, needed;  // in the wanted step's stages 0 to 2
+      logic [2:0] beat_q;
+      logic stream_waits_q, off_beat, unused_places;
+
+      assign addend_due    = addend_read(steps_i[1]);
+      assign addend_next   = addend_read(steps_i[0]);
+      assign own_factor    = factor_read(wanted_i);
+      assign own_addend    = addend_read(wanted_i);
+      assign unused_places = ^{addend_due, addend_next, own_factor, own_addend};
+
+      assign taken[0]  = writing_d | factor_d.bank | addend_due.bank;
+      assign taken[1]  = written_banks(steps_i[At.write-2]) | addend_next.bank;
+      assign taken[2]  = written_banks(steps_i[At.write-3]);
+      assign needed[0] = bank_of(Build, wanted_i.word) | bank_of(Build, upper_word);
+      assign needed[1] = own_factor.bank;
+      assign needed[2] = own_addend.bank;
+
+      // A step keeps to its own beat of a free-running count, so that a wait does not spoil the
+      // rotation of the banks for the steps that follow. Two banks allow a step every other cycle.
+      always_comb begin
+        if (Banks == 2) off_beat = beat_q[0];
+        else if (wanted_i.transform) off_beat = beat_q[0] != wanted_i.beat[0];
+        else off_beat = beat_q != wanted_i.beat;
       end
-    end
 
-    always_comb begin
-      write         = load;
-      write_data    = load_data_i;
-      writing[bank] = 1'b0;
-      for (int port = 0; port < 2; port++) begin
-        if (write_i[port].valid && write_i[port].bank == 2'(bank)) begin
-          write         = write_i[port];
-          write_data    = write_data_i[port];
-          writing[bank] = 1'b1;
-        end
+      // The steps alone would fill two banks, so there they make room for a stream.
+      always_ff @(posedge clk_i) begin
+        beat_q         <= flush_i ? '0 : beat_q + 3'd1;
+        stream_waits_q <= Banks == 2 && (load_waits_i || (store_i.bank != '0 && !store_granted_o));
       end
-    end
 
-    assign we[bank]      = writing[bank] || (load.valid && load.bank == 2'(bank));
-    assign waddr[bank]   = {write.slot[SlotBits-1:0], write.row[RowBits-1:0]};
-    assign wdata[bank]   = write_data;
-    assign re[bank]      = reading[bank] || (store.valid && store.bank == 2'(bank));
-    assign raddr[bank]   = {read.slot[SlotBits-1:0], read.row[RowBits-1:0]};
-    assign unused_access = ^{read, write};
+      assign bank_busy_o = (taken & needed) != '0 || off_beat || stream_waits_q;
+    end else begin : gen_two_ports
+      assign bank_busy_o = 1'b0;
+    end
+  endgenerate
+
+  logic [Banks-1:0] we, re;
+  address_t [Banks-1:0] waddr, raddr;
+  logic [Banks-1:0][Width-1:0] wdata, rdata;
+
+  always_comb begin
+    for (int n = 0; n < Banks; n++) begin
+      re[n] = reading_q[n] || (store_i.bank[n] && !no_store[n]);
+      if (lower_q.bank[n]) raddr[n] = address(lower_q);
+      else if (upper_q.bank[n]) raddr[n] = address(upper_q);
+      else if (factor_q.bank[n]) raddr[n] = address(factor_q);
+      else raddr[n] = address(store_i);
+
+      we[n] = writing_q[n] || load_i.bank[n];
+      if (new_lower_q.bank[n]) {waddr[n], wdata[n]} = {address(new_lower_q), new_lower_i};
+      else if (new_upper_q.bank[n]) {waddr[n], wdata[n]} = {address(new_upper_q), new_upper_i};
+      else {waddr[n], wdata[n]} = {address(load_i), load_data_i};
+    end
   end
 
   kumiko_ram_banks #(
-    .Count(4),
+    .Count(Banks),
     .Width(Width),
-    .Depth(Slots * Words / 4)
+    .Depth(Slots * Rows),
+    .Ports(Build.single_port ? 1 : 2)
   ) u_banks (
     .clk_i,
     .wipe_i,
@@ -100,49 +180,51 @@ module kumiko_ntt_memory
     .wdata_i(wdata),
     .re_i   (re),
     .raddr_i(raddr),
-    .rdata_o(bank_data)
+    .rdata_o(rdata)
   );
 
-  for (genvar port = 0; port < 3; port++) begin : gen_port
-    assign read_data_o[port] = bank_data[read_bank_q[port]];
-  end
+  // Between a RAM and a register there is only the choice of the bank.
+  number_t lower_from_q, upper_from_q, factor_from_q, store_from_q;
+  logic has_lower_q, has_upper_q, has_factor_q;
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      read_bank_q  <= '0;
-      load_word_q  <= '0;
-      store_word_q <= '0;
-      store_bank_q <= '0;
-      stored_q     <= '0;
-      storing_q    <= 1'b0;
-      arriving_q   <= 1'b0;
-    end else begin
-      for (int port = 0; port < 3; port++) begin
-        if (read_i[port].valid) read_bank_q[port] <= read_i[port].bank;
-      end
-      if (load_valid_i && load_ready_o) load_word_q <= LastWord & (load_word_q + word_t'(1));
-      if (store_start_i) storing_q <= 1'b1;
-      if (store_reads) begin
-        store_word_q <= LastWord & (store_word_q + word_t'(1));
-        store_bank_q <= store.bank;
-        if (store_word_q == LastWord) storing_q <= 1'b0;
-      end
-      arriving_q <= store_reads;
-      stored_q   <= stored_q + 2'(store_reads) - 2'(store_taken);
-    end
+    {has_lower_q, lower_from_q}   <= {lower_q.bank != '0, number_of(lower_q.bank)};
+    {has_upper_q, upper_from_q}   <= {upper_q.bank != '0, number_of(upper_q.bank)};
+    {has_factor_q, factor_from_q} <= {factor_q.bank != '0, number_of(factor_q.bank)};
+    store_from_q                  <= number_of(store_i.bank);
+
+    lower_o <= has_lower_q ? rdata[lower_from_q] : '0;
+    upper_o <= has_upper_q ? rdata[upper_from_q] : '0;
   end
 
-  kumiko_fifo #(
-    .Width(Width),
-    .Depth(2)
-  ) u_store (
-    .clk_i,
-    .flush_i,
-    .in_valid_i (arriving_q),
-    .in_ready_o (unused_ready),  // stored_q has kept a place
-    .in_data_i  (bank_data[store_bank_q]),
-    .out_valid_o(store_valid_o),
-    .out_ready_i(store_ready_i),
-    .out_data_o (store_data_o)
-  );
+  assign factor_o     = has_factor_q ? rdata[factor_from_q] : '0;
+  assign store_data_o = rdata[store_from_q];
+
+`ifndef SYNTHESIS
+  // Whether a step in stage `from` or later has yet to write the word.
+  function automatic logic unwritten(access_t access, int unsigned from);
+    logic found;
+    found = 1'b0;
+    for (int unsigned n = from; n <= At.write; n++) begin
+      if (access.bank != '0 && steps_i[n].target == access.slot) begin
+        found |= access == locate(Build, steps_i[n].writes_lower, access.slot, steps_i[n].word);
+        found |= access == locate(Build, steps_i[n].writes_upper, access.slot, steps_i[n].mate);
+      end
+    end
+    return found;
+  endfunction
+
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    reads_use_different_banks: assert ((lower_q.bank & upper_q.bank) == '0
+        && ((lower_q.bank | upper_q.bank) & factor_q.bank) == '0);
+    writes_use_different_banks: assert ((new_lower_q.bank & new_upper_q.bank) == '0
+        && (writing_q & load_i.bank) == '0);
+    one_port_has_one_user: assert (!Build.single_port || (re & we) == '0);
+    lower_is_written: assert (!unwritten(lower_q, steps_i[2].reads_addend ? 3 : 1));
+    upper_is_written: assert (!unwritten(upper_q, 1));
+    factor_is_written: assert (!unwritten(factor_q, 2));
+    store_follows_writes: assert (!unwritten(store_i, 0));
+    load_follows_writes: assert (!unwritten(load_i, 0));
+  end
+`endif
 endmodule

@@ -1,23 +1,28 @@
-// The twiddle of every lane for one prime, in the forward direction. Combinational.
-// The butterfly that holds coefficient j in layer s takes zetas[(256 + j) >> (s + 1)], with zetas
-// as in FIPS 203 Appendix A and FIPS 204 Appendix B. In a layer inside a word, the index has
-// constant bits for each lane, so each lane keeps only the entries that it can reach.
-// ML-KEM has no layer 0. There its odd lanes get -gamma of FIPS 203 Algorithm 11, for `prepare`.
+// Half the twiddle of every lane for one prime, in the forward direction. Combinational.
+// Among n elements, the butterfly that holds element j at level s takes zetas[(n + j) >> (s + 1)],
+// with zetas as in FIPS 203 Appendix A and FIPS 204 Appendix B. At a level inside a word, the index
+// has constant bits for each lane, so each lane keeps only the entries that it can reach.
+// For ML-KEM's `prepare`, a lane that holds an odd coefficient gets -gamma (FIPS 203, 4.3.1).
 module kumiko_ntt_zetas
   import kumiko_ntt_pkg::*;
 #(
-  parameter  int unsigned Bits        = 23,
-  parameter  int unsigned Butterflies = 2,
-  localparam int unsigned LaneBits    = $clog2(Butterflies),
-  localparam int unsigned WordBits    = 8 - LaneBits
+  parameter  build_t      Build = DefaultBuild,
+  parameter  int unsigned Bits  = 23,
+  localparam int unsigned Lanes = Build.lanes
 ) (
-  input  layer_t                           layer_i,
-  input  logic [   WordBits-1:0]           index_i,  // the word; across words, the index in zetas
-  output logic [Butterflies-1:0][Bits-1:0] zeta_o
+  input  level_t                     level_i,
+  input  logic                       gamma_i,
+  input  word_t                      index_i,  // the word; across words, the index in zetas
+  output logic [Lanes-1:0][Bits-1:0] zeta_o
 );
   localparam bit Kem = Bits == KemBits;
+  localparam bit Paired = Kem && Build.paired;
   localparam int unsigned OrderBits = Kem ? 7 : 8;
+  localparam int unsigned LaneBits = $clog2(Lanes);
+  localparam int unsigned Elements = Paired ? 128 : 256;
+  localparam int unsigned FirstLevel = Kem && !Paired ? 1 : 0;
   localparam logic [63:0] Q = 64'(prime(Bits));
+  localparam logic [63:0] Half = (Q + 1) / 2;
 
   typedef logic [255:0][31:0] table_t;
 
@@ -28,12 +33,12 @@ module kumiko_ntt_zetas
     return result;
   endfunction
 
-  // No butterfly takes entry 0, so it holds root^(2^OrderBits), which must be -1.
+  // No butterfly takes entry 0, so it holds half of root^(2^OrderBits), which must be -1.
   function automatic table_t powers();
     table_t result;
     logic [63:0] power;
     result = table_t'(0);
-    power  = 64'd1;
+    power  = Half;
     for (int i = 1; i <= 2 ** OrderBits; i++) begin
       power = power * 64'(root(Bits)) % Q;
       result[reversed(8'(i))] = power[31:0];
@@ -49,33 +54,45 @@ module kumiko_ntt_zetas
 
   localparam table_t Zetas = powers();
 
-  if (Zetas[0] != Q[31:0] - 1) begin : gen_refuse
-    $error("kumiko_ntt_zetas: the root of unity has the wrong order");
-  end
+  function automatic logic [Bits-1:0] entry(logic [7:0] index);
+    return Zetas[index][Bits-1:0];
+  endfunction
 
+  word_t index;
   logic [Bits-1:0] common;
-  assign common = Zetas[8'(index_i)][Bits-1:0];
 
-  for (genvar lane = 0; lane < Butterflies; lane++) begin : gen_lane
-    localparam logic [LaneBits-1:0] Lane = LaneBits'(lane);
-    logic [LaneBits-1:0][Bits-1:0] own;
+  assign index  = index_i & word_t'(Elements / Lanes - 1);
+  assign common = entry(index);
 
-    for (genvar layer = 0; layer < LaneBits; layer++) begin : gen_layer
-      if (Kem && layer == 0) begin : gen_gamma
-        localparam logic [7:0] Pair = 8'(128 + lane / 2);
-        assign own[0] = Lane[0] ? Zetas[Pair|8'(index_i)<<(LaneBits-1)][Bits-1:0] : common;
-      end else begin : gen_zeta
-        logic [7:0] j;  // kumiko_ntt_shuffle gives this lane the word whose bit 1 is Lane[layer]
-        assign j          = {index_i[WordBits-1:2], Lane[layer], index_i[0], Lane};
-        assign own[layer] = Zetas[8'({1'b1, j} >> (layer + 1))][Bits-1:0];
-      end
-    end
+  // kumiko_ntt_shuffle gives a lane the upper word if the lane's own bit of the level is set.
+  function automatic logic [7:0] inner_index(word_t lower, int unsigned lane, int unsigned level);
+    word_t word;
+    word = lower;
+    word[inner_pair_bit(Build)] = lane[level];
+    return 8'((9'(Elements) | 9'(word) << LaneBits | 9'(lane)) >> (level + 1));
+  endfunction
 
-    always_comb begin
+  function automatic logic [7:0] gamma_index(word_t word, logic [7:0] lane);
+    return 8'd128 | (word << LaneBits | lane) >> FirstLevel;
+  endfunction
+
+  always_comb begin
+    for (int lane = 0; lane < Lanes; lane++) begin
       zeta_o[lane] = common;
-      for (int layer = 0; layer < LaneBits; layer++) begin
-        if (layer_i == layer_t'(layer)) zeta_o[lane] = own[layer];
+      for (int level = FirstLevel; 2 ** level < Lanes; level++) begin
+        if (level_i == level_t'(level)) zeta_o[lane] = entry(inner_index(index, lane, level));
+      end
+      if (Kem && (Paired || lane[0]) && gamma_i) begin
+        zeta_o[lane] = entry(gamma_index(index, 8'(lane)));
       end
     end
   end
+
+`ifndef SYNTHESIS
+  generate
+    if (Zetas[0] != 32'(Q - Half)) begin : gen_refuse
+      $error("kumiko_ntt_zetas: the root of unity has the wrong order");
+    end
+  endgenerate
+`endif
 endmodule

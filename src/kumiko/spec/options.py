@@ -95,6 +95,11 @@ class Config:
     hash_ahead: bool = _switch(
         False, "the next hash runs while a rejection sampler still reads [the last](hash.md)"
     )
+    paired: bool = _switch(
+        False,
+        "each butterfly of `ntt` takes two of ML-KEM's coefficients, which halves its transforms; "
+        "no effect in a `programmable` build that has other schemes too",
+    )
 
     def parameters(self) -> dict[str, int]:
         """The parameters of every top: each option in CamelCase, as an integer."""
