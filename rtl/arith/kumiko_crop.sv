@@ -64,4 +64,14 @@ module kumiko_crop #(
     .product_ready_i,
     .product_data_o
   );
+
+`ifndef SYNTHESIS
+  kumiko_handshake_check #(.Width(Lanes * Width)) u_product_check (
+    .clk_i,
+    .flush_i(flush_q),
+    .valid_i(product_valid_o),
+    .ready_i(product_ready_i),
+    .data_i (product_data_o)
+  );
+`endif
 endmodule

@@ -1,6 +1,6 @@
-// A queue in a RAM of Depth words, with an output register. A word enters whole, and leaves in Parts
-// beats, the lowest first. The oldest word is read again until it has left, so the RAM need not
-// hold its output.
+// A queue in a RAM of Depth words, with an output register. A word enters whole, and leaves in
+// Parts beats, the lowest first. The oldest word is read again until it has left, so the RAM need
+// not hold its output.
 //
 // Latency: 1 cycle through an empty queue, where a word's first part goes round the RAM; else 3.
 // Throughput: 1 beat per cycle, with two ports. With one, a write holds up the reads; or, with

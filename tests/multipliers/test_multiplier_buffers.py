@@ -1,9 +1,14 @@
 """What the core's programs count on: how far each back end runs ahead, and when it rests."""
 
+import random
+import re
+from pathlib import Path
+
 import pytest
 from multiplier_builds import build, expected, multiply_cycles, random_sums, run
 
 from kumiko import polymul
+from kumiko.errors import CoreError
 
 SCHOOLBOOK = [build("schoolbook"), build("schoolbook", macs=1024, lanes=16)]
 
@@ -55,3 +60,49 @@ def test_nothing_toggles_at_rest(options):
         assert run(unit, random_sums(options, [2], seed=5)).toggles > 100_000
         unit.run([], [], idle=4)
         assert unit.run([], [], idle=100).toggles == 0
+
+
+def altered(options, module, old, new):
+    """The multiplier, with every `old` in one module replaced."""
+    sources = polymul.sources(options)
+    [name] = (name for name in sources if name.endswith(f"/kumiko_{module}.sv"))
+    assert old in sources[name]
+    sources[name] = sources[name].replace(old, new)
+    return polymul.Multiplier(options, netlist="".join(sources.values()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        build("toom"),
+        build("schoolbook", True),
+        build("schoolbook", True, ram_ports=1),
+        build("crop-core", True),
+    ],
+)
+def test_no_ram_needs_to_hold_its_output(options):
+    clocked = "always_ff @(posedge clk_i) begin\n"
+    rng = random.Random(6)
+    with altered(options, "ram", clocked, clocked + "rdata_o <= ~rdata_o;\n") as unit:
+        waits = (lambda: rng.choice([0, 0, 1, 5]) for _ in ("source", "sink"))
+        run(unit, random_sums(options, [2, 1, 1], seed=6), *waits)
+
+
+@pytest.mark.full
+def test_a_failed_assertion_stops_the_run(capfd):
+    options = polymul.resolve("toom")
+    with (
+        altered(options, "toom_control", "stored_q[6] && !fetching_q", "stored_q[6]") as unit,
+        pytest.raises(CoreError, match="assertion"),
+    ):
+        run(unit, random_sums(options, [1], seed=7))
+    assert "one_port_for_the_factor" in capfd.readouterr().out
+
+
+def test_the_manual_has_these_cycles():
+    page = (Path(__file__).parents[2] / "docs" / "multipliers.md").read_text()
+    rows = re.findall(r"^\| `([\w-]+)` \|([^|]*)\| ([\d,]+) \| ([\d,]+) \|$", page, re.MULTILINE)
+    assert len(rows) == 6
+    for name, settings, *figures in rows:
+        report = polymul.check(polymul.resolve(name, **dict(re.findall(r"(\w+)=(\d+)", settings))))
+        assert [f"{report.cycles:,}", f"{report.latency:,}"] == figures, (name, settings)
