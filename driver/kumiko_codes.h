@@ -29,6 +29,11 @@ enum {
     KUMIKO_OPERATION_VERIFY = 5,
     KUMIKO_OPERATION_HASH = 6,
     KUMIKO_OPERATION_SELF_TEST = 7,
+    KUMIKO_OPERATION_CHECK_KEY = 8,
+    KUMIKO_OPERATION_SCRUB = 9,
+    KUMIKO_OPERATION_STORE_KEY = 10,
+    KUMIKO_OPERATION_ERASE_KEY = 11,
+    KUMIKO_OPERATION_LOCK_KEY = 12,
 };
 
 enum {
@@ -36,6 +41,14 @@ enum {
     KUMIKO_ORIGIN_RAM = 1,
     KUMIKO_ORIGIN_HOST = 2,
 };
+
+enum {
+    KUMIKO_COINS_HOST = 0,
+    KUMIKO_COINS_RANDOM = 1,
+    KUMIKO_COINS_KEY_PORT = 2,
+};
+
+#define KUMIKO_GOOD_VERDICT 0x5ac3a53cu
 
 // X(NAME, code, text) of each error.
 #define KUMIKO_CORE_ERRORS(X) \
@@ -46,6 +59,7 @@ enum {
     X(SELF_TEST_FAILED, 4, "self_test_failed") \
     X(PAIRWISE_FAILED, 5, "pairwise_failed") \
     X(ILLEGAL_INSTRUCTION, 6, "illegal_instruction") \
+    X(TOO_MANY_ATTEMPTS, 7, "too_many_attempts") \
     X(UNKNOWN_COMMAND, 8, "unknown_command") \
     X(NOT_BUILT, 9, "not_built") \
     X(MISSING_INPUT, 10, "missing_input") \

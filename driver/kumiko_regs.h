@@ -38,6 +38,22 @@ extern "C" {
 #define KUMIKO__REGS__CAPABILITIES__WIDE_BUS_bm 0x40000
 #define KUMIKO__REGS__CAPABILITIES__WIDE_BUS_bp 18
 #define KUMIKO__REGS__CAPABILITIES__WIDE_BUS_bw 1
+#define KUMIKO__REGS__CAPABILITIES__KEY_SLOTS_bm 0xf80000
+#define KUMIKO__REGS__CAPABILITIES__KEY_SLOTS_bp 19
+#define KUMIKO__REGS__CAPABILITIES__KEY_SLOTS_bw 5
+#define KUMIKO__REGS__CAPABILITIES__LEFT_OUT_bm 0x1f000000
+#define KUMIKO__REGS__CAPABILITIES__LEFT_OUT_bp 24
+#define KUMIKO__REGS__CAPABILITIES__LEFT_OUT_bw 5
+#define KUMIKO__REGS__CAPABILITIES__SCRUB_bm 0x20000000
+#define KUMIKO__REGS__CAPABILITIES__SCRUB_bp 29
+#define KUMIKO__REGS__CAPABILITIES__SCRUB_bw 1
+#define KUMIKO__REGS__CAPABILITIES__DMA_bm 0x40000000
+#define KUMIKO__REGS__CAPABILITIES__DMA_bp 30
+#define KUMIKO__REGS__CAPABILITIES__DMA_bw 1
+#define KUMIKO__REGS__CAPABILITIES__EXTENDED_bm 0x80000000
+#define KUMIKO__REGS__CAPABILITIES__EXTENDED_bp 31
+#define KUMIKO__REGS__CAPABILITIES__EXTENDED_bw 1
+#define KUMIKO__REGS__CAPABILITIES__EXTENDED_reset 0x1
 
 // reg - kumiko.regs.build
 #define KUMIKO__REGS__BUILD__MULTIPLIER_bm 0x3
@@ -57,9 +73,9 @@ extern "C" {
 #define KUMIKO__REGS__BUILD__MACS_bw 11
 
 // reg - kumiko.regs.command
-#define KUMIKO__REGS__COMMAND__OPERATION_bm 0x7
+#define KUMIKO__REGS__COMMAND__OPERATION_bm 0xf
 #define KUMIKO__REGS__COMMAND__OPERATION_bp 0
-#define KUMIKO__REGS__COMMAND__OPERATION_bw 3
+#define KUMIKO__REGS__COMMAND__OPERATION_bw 4
 #define KUMIKO__REGS__COMMAND__OPERATION_reset 0x0
 #define KUMIKO__REGS__COMMAND__ALGORITHM_bm 0xf0
 #define KUMIKO__REGS__COMMAND__ALGORITHM_bp 4
@@ -85,6 +101,18 @@ extern "C" {
 #define KUMIKO__REGS__COMMAND__DETERMINISTIC_bp 15
 #define KUMIKO__REGS__COMMAND__DETERMINISTIC_bw 1
 #define KUMIKO__REGS__COMMAND__DETERMINISTIC_reset 0x0
+#define KUMIKO__REGS__COMMAND__COINS_bm 0x30000
+#define KUMIKO__REGS__COMMAND__COINS_bp 16
+#define KUMIKO__REGS__COMMAND__COINS_bw 2
+#define KUMIKO__REGS__COMMAND__COINS_reset 0x0
+#define KUMIKO__REGS__COMMAND__USE_SLOT_bm 0x40000
+#define KUMIKO__REGS__COMMAND__USE_SLOT_bp 18
+#define KUMIKO__REGS__COMMAND__USE_SLOT_bw 1
+#define KUMIKO__REGS__COMMAND__USE_SLOT_reset 0x0
+#define KUMIKO__REGS__COMMAND__SLOT_bm 0xf00000
+#define KUMIKO__REGS__COMMAND__SLOT_bp 20
+#define KUMIKO__REGS__COMMAND__SLOT_bw 4
+#define KUMIKO__REGS__COMMAND__SLOT_reset 0x0
 
 // reg - kumiko.regs.piece
 #define KUMIKO__REGS__PIECE__INPUT_LENGTH_bm 0x7ff
@@ -159,6 +187,9 @@ extern "C" {
 #define KUMIKO__REGS__KEYS__SIGN_HELD_bm 0x1000
 #define KUMIKO__REGS__KEYS__SIGN_HELD_bp 12
 #define KUMIKO__REGS__KEYS__SIGN_HELD_bw 1
+#define KUMIKO__REGS__KEYS__VAULT_USED_bm 0x10000
+#define KUMIKO__REGS__KEYS__VAULT_USED_bp 16
+#define KUMIKO__REGS__KEYS__VAULT_USED_bw 1
 
 // reg - kumiko.regs.events
 #define KUMIKO__REGS__EVENTS__ATTENTION_bm 0x1
@@ -190,6 +221,31 @@ extern "C" {
 #define KUMIKO__REGS__LOCK__ALGORITHM_bw 4
 #define KUMIKO__REGS__LOCK__ALGORITHM_reset 0x0
 
+// reg - kumiko.regs.verdict
+#define KUMIKO__REGS__VERDICT__WORD_bm 0xffffffff
+#define KUMIKO__REGS__VERDICT__WORD_bp 0
+#define KUMIKO__REGS__VERDICT__WORD_bw 32
+
+// reg - kumiko.regs.slots
+#define KUMIKO__REGS__SLOTS__FILLED_bm 0xffff
+#define KUMIKO__REGS__SLOTS__FILLED_bp 0
+#define KUMIKO__REGS__SLOTS__FILLED_bw 16
+#define KUMIKO__REGS__SLOTS__LOCKED_bm 0xffff0000
+#define KUMIKO__REGS__SLOTS__LOCKED_bp 16
+#define KUMIKO__REGS__SLOTS__LOCKED_bw 16
+
+// reg - kumiko.regs.option
+#define KUMIKO__REGS__OPTION__INDEX_bm 0x1f
+#define KUMIKO__REGS__OPTION__INDEX_bp 0
+#define KUMIKO__REGS__OPTION__INDEX_bw 5
+#define KUMIKO__REGS__OPTION__INDEX_reset 0x0
+#define KUMIKO__REGS__OPTION__COUNT_bm 0xff00
+#define KUMIKO__REGS__OPTION__COUNT_bp 8
+#define KUMIKO__REGS__OPTION__COUNT_bw 8
+#define KUMIKO__REGS__OPTION__SETTING_bm 0xffff0000
+#define KUMIKO__REGS__OPTION__SETTING_bp 16
+#define KUMIKO__REGS__OPTION__SETTING_bw 16
+
 // addrmap - kumiko.regs
 typedef struct {
     uint32_t id;
@@ -217,6 +273,12 @@ typedef struct {
     uint32_t irq_enable;
     uint8_t RESERVED_5c_5f[0x4];
     uint32_t lock;
+    uint8_t RESERVED_64_67[0x4];
+    uint32_t verdict;
+    uint8_t RESERVED_6c_6f[0x4];
+    uint32_t slots;
+    uint8_t RESERVED_74_77[0x4];
+    uint32_t option;
 } kumiko__regs_t;
 
 // mem - kumiko.kem_secret
@@ -292,7 +354,7 @@ typedef struct {
 // addrmap - kumiko
 typedef struct {
     kumiko__regs_t regs;
-    uint8_t RESERVED_64_1fff[0x1f9c];
+    uint8_t RESERVED_7c_1fff[0x1f84];
     kumiko__kem_secret_t kem_secret;
     uint8_t RESERVED_2c60_3fff[0x13a0];
     kumiko__kem_public_t kem_public;

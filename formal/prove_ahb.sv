@@ -3,7 +3,7 @@
 // within Latency + 1 wait states or in the standard's two cycles of an error.
 module prove_ahb #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 2
+  parameter int unsigned Latency  = 3
 ) (
   input logic                clk_i,
   input logic [70:0]         core_i,

@@ -3,7 +3,7 @@
 // after at most Latency wait states.
 module prove_apb #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 2
+  parameter int unsigned Latency  = 3
 ) (
   input logic                  clk_i,
   input logic [70:0]           core_i,
@@ -59,7 +59,7 @@ module prove_apb #(
       assert (req_ready_i && req_write_o == pwrite_i && req_addr_o == paddr_i);
       assert (req_wdata_o == pwdata_i && req_strb_o == pstrb_i);
     end
-    assert ({pready_o, pslverr_o, prdata_o} == response_q);
+    if (rst_ni) assert ({pready_o, pslverr_o, prdata_o} == response_q);
     assert ((access_q || !pready_o) && waits_q <= Latency);
   end
 endmodule

@@ -6,7 +6,7 @@
 // The monitors watch one bit of each channel, which the solver picks.
 module prove_axil #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 2
+  parameter int unsigned Latency  = 3
 ) (
   input logic                  clk_i,
   input logic [6:0]            bit_i,

@@ -5,7 +5,7 @@ module prove_free_host
   import kumiko_pkg::*;
 #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 2
+  parameter int unsigned Latency  = 3
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -23,11 +23,12 @@ module prove_free_host
   function automatic config_t chosen();
     config_t cfg = DefaultConfig;
     cfg.programmable = 1'b1;
-    cfg.ram_register = Latency > 2;
+    cfg.ram_register = Latency > 3;
+    cfg.bus_width    = BusWidth;
     return cfg;
   endfunction
 
-  kumiko_host #(.Cfg(chosen()), .BusWidth(BusWidth)) u_host (
+  kumiko_host #(.Cfg(chosen())) u_host (
     .clk_i,
     .rst_ni,
     .req_valid_i,
@@ -39,6 +40,8 @@ module prove_free_host
     .rsp_valid_o,
     .rsp_error_o,
     .rsp_rdata_o,
+    .again_i      (1'b0),
+    .unblemished_i(1'b1),
     .host_rdata_i (core_i[63:0]),
     .status_i     (kumiko_isa_pkg::status_e'(core_i[66:64])),
     .waiting_i    (core_i[67]),

@@ -3,7 +3,7 @@
 // response to that very request, within 2 * Latency + 1 cycles.
 module prove_wishbone #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 2
+  parameter int unsigned Latency  = 3
 ) (
   input logic                  clk_i,
   input logic [70:0]           core_i,

@@ -23,7 +23,9 @@ module kumiko_tb #(
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
   parameter int unsigned HashAhead = 0,
-  parameter int unsigned Paired = 0
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
   // end
 );
   import kumiko_isa_pkg::*;
@@ -62,7 +64,9 @@ module kumiko_tb #(
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
     .HashAhead    (HashAhead),
-    .Paired       (Paired)
+    .Paired       (Paired),
+    .KeySlots     (KeySlots),
+    .Scrub        (Scrub)
     // end
   ) u_kumiko (
     .clk_i           (clk),

@@ -23,11 +23,14 @@ module kumiko_apb #(
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
   parameter int unsigned HashAhead = 0,
-  parameter int unsigned Paired = 0
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
   // end
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic                  s_apb_psel_i,
   input  logic                  s_apb_penable_i,
   input  logic                  s_apb_pwrite_i,
@@ -38,13 +41,14 @@ module kumiko_apb #(
   output logic                  s_apb_pready_o,
   output logic                  s_apb_pslverr_o,
   output logic [BusWidth-1:0]   s_apb_prdata_o,
+
   output logic                  irq_o,
   output logic [9:0]            activity_o  // for a timeline; may stay open
 );
-  logic req_valid, req_ready, req_write, rsp_valid, rsp_error;
+  logic                      req_valid, req_ready, req_write, rsp_valid, rsp_error;
   kumiko_map_pkg::bus_addr_t req_addr;
-  logic [BusWidth-1:0] req_wdata, rsp_rdata;
-  logic [BusWidth/8-1:0] req_strb;
+  logic [BusWidth-1:0]       req_wdata, rsp_rdata;
+  logic [BusWidth/8-1:0]     req_strb;
 
   logic unused_protection;  // the interconnect decides who may reach the core
   assign unused_protection = ^{s_apb_pprot_i};
@@ -95,7 +99,9 @@ module kumiko_apb #(
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
     .HashAhead    (HashAhead),
-    .Paired       (Paired)
+    .Paired       (Paired),
+    .KeySlots     (KeySlots),
+    .Scrub        (Scrub)
     // end
   ) u_coprocessor (
     .clk_i,

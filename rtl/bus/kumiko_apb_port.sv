@@ -6,6 +6,7 @@ module kumiko_apb_port #(
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic                  psel_i,
   input  logic                  penable_i,
   input  logic                  pwrite_i,
@@ -15,6 +16,7 @@ module kumiko_apb_port #(
   output logic                  pready_o,
   output logic                  pslverr_o,
   output logic [BusWidth-1:0]   prdata_o,
+
   output logic                  req_valid_o,
   input  logic                  req_ready_i,
   output logic                  req_write_o,
@@ -36,7 +38,21 @@ module kumiko_apb_port #(
   assign req_strb_o  = pstrb_i;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) {pready_o, pslverr_o, prdata_o} <= '0;
-    else {pready_o, pslverr_o, prdata_o} <= {rsp_valid_i, rsp_error_i, rsp_rdata_i};
+    if (!rst_ni) pready_o <= 1'b0;
+    else pready_o <= rsp_valid_i;
   end
+
+  always_ff @(posedge clk_i) begin
+    pslverr_o <= rsp_error_i;
+    prdata_o  <= rsp_rdata_i;
+  end
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    always_ready: assert (!req_valid_o || req_ready_i);
+  end
+`endif
 endmodule

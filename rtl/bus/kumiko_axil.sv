@@ -23,11 +23,14 @@ module kumiko_axil #(
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
   parameter int unsigned HashAhead = 0,
-  parameter int unsigned Paired = 0
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
   // end
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic [17:0]           s_axil_awaddr_i,
   input  logic [2:0]            s_axil_awprot_i,
   input  logic                  s_axil_awvalid_i,
@@ -39,6 +42,7 @@ module kumiko_axil #(
   output logic [1:0]            s_axil_bresp_o,
   output logic                  s_axil_bvalid_o,
   input  logic                  s_axil_bready_i,
+
   input  logic [17:0]           s_axil_araddr_i,
   input  logic [2:0]            s_axil_arprot_i,
   input  logic                  s_axil_arvalid_i,
@@ -47,18 +51,22 @@ module kumiko_axil #(
   output logic [1:0]            s_axil_rresp_o,
   output logic                  s_axil_rvalid_o,
   input  logic                  s_axil_rready_i,
+
   output logic                  irq_o,
   output logic [9:0]            activity_o  // for a timeline; may stay open
 );
-  logic req_valid, req_ready, req_write, rsp_valid, rsp_error;
+  logic                      req_valid, req_ready, req_write, rsp_valid, rsp_error;
   kumiko_map_pkg::bus_addr_t req_addr;
-  logic [BusWidth-1:0] req_wdata, rsp_rdata;
-  logic [BusWidth/8-1:0] req_strb;
+  logic [BusWidth-1:0]       req_wdata, rsp_rdata;
+  logic [BusWidth/8-1:0]     req_strb;
 
   logic unused_protection;  // the interconnect decides who may reach the core
   assign unused_protection = ^{s_axil_awprot_i, s_axil_arprot_i};
 
-  kumiko_axil_port #(.BusWidth(BusWidth), .ReadLatency(3 + RamRegister)) u_port (
+  kumiko_axil_port #(
+    .BusWidth   (BusWidth),
+    .ReadLatency(kumiko_host_pkg::read_latency(RamRegister))
+  ) u_port (
     .clk_i,
     .rst_ni,
     .awaddr_i   (s_axil_awaddr_i),
@@ -112,7 +120,9 @@ module kumiko_axil #(
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
     .HashAhead    (HashAhead),
-    .Paired       (Paired)
+    .Paired       (Paired),
+    .KeySlots     (KeySlots),
+    .Scrub        (Scrub)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -8,6 +8,7 @@ module kumiko_axil_port #(
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic [17:0]           awaddr_i,
   input  logic                  awvalid_i,
   output logic                  awready_o,
@@ -18,6 +19,7 @@ module kumiko_axil_port #(
   output logic [1:0]            bresp_o,
   output logic                  bvalid_o,
   input  logic                  bready_i,
+
   input  logic [17:0]           araddr_i,
   input  logic                  arvalid_i,
   output logic                  arready_o,
@@ -25,6 +27,7 @@ module kumiko_axil_port #(
   output logic [1:0]            rresp_o,
   output logic                  rvalid_o,
   input  logic                  rready_i,
+
   output logic                  req_valid_o,
   input  logic                  req_ready_i,
   output logic                  req_write_o,
@@ -41,11 +44,11 @@ module kumiko_axil_port #(
   typedef logic [$clog2(WriteDepth+1)-1:0] writes_t;
   typedef logic [$clog2(ReadDepth+1)-1:0] reads_t;
 
-  writes_t writes_d, writes_q;
-  reads_t reads_d, reads_q;
+  writes_t     writes_d, writes_q;
+  reads_t      reads_d, reads_q;
   logic [17:0] awaddr_q, araddr_q;
-  logic aw_full_d, aw_full_q, w_full_d, w_full_q, ar_full_d, ar_full_q, write_turn_d, write_turn_q;
-  logic can_write, can_read, write, read, b_error, r_error;
+  logic        aw_full_d, aw_full_q, w_full_d, w_full_q, ar_full_d, ar_full_q;
+  logic        write_turn_d, write_turn_q, can_write, can_read, write, read, b_error, r_error;
 
   assign req_addr_o = req_write_o ? awaddr_q : araddr_q;
   assign write      = req_write_o && req_ready_i;
@@ -67,17 +70,33 @@ module kumiko_axil_port #(
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      {aw_full_q, w_full_q, ar_full_q, write_turn_q} <= '0;
-      {writes_q, reads_q, req_valid_o, req_write_o}  <= '0;
-      {awaddr_q, araddr_q, req_wdata_o, req_strb_o}  <= '0;
+      aw_full_q    <= 1'b0;
+      w_full_q     <= 1'b0;
+      ar_full_q    <= 1'b0;
+      writes_q     <= '0;
+      reads_q      <= '0;
+      write_turn_q <= 1'b0;
+      req_valid_o  <= 1'b0;
+      req_write_o  <= 1'b0;
     end else begin
-      {aw_full_q, w_full_q, ar_full_q} <= {aw_full_d, w_full_d, ar_full_d};
-      {writes_q, reads_q, write_turn_q} <= {writes_d, reads_d, write_turn_d};
-      req_valid_o <= can_write || can_read;
-      req_write_o <= can_write && (write_turn_d || !can_read);
-      if (awready_o && awvalid_i) awaddr_q <= awaddr_i;
-      if (wready_o && wvalid_i) {req_wdata_o, req_strb_o} <= {wdata_i, wstrb_i};
-      if (arready_o && arvalid_i) araddr_q <= araddr_i;
+      aw_full_q    <= aw_full_d;
+      w_full_q     <= w_full_d;
+      ar_full_q    <= ar_full_d;
+      writes_q     <= writes_d;
+      reads_q      <= reads_d;
+      write_turn_q <= write_turn_d;
+      req_valid_o  <= can_write || can_read;
+      req_write_o  <= can_write && (write_turn_d || !can_read);
+    end
+  end
+
+  // A word, which may be secret, is gone in the cycle after it is passed on.
+  always_ff @(posedge clk_i) begin
+    if (awready_o) awaddr_q <= awaddr_i;
+    if (arready_o) araddr_q <= araddr_i;
+    if (wready_o) begin
+      req_wdata_o <= wvalid_i ? wdata_i : '0;
+      req_strb_o  <= wstrb_i;
     end
   end
 
@@ -104,4 +123,16 @@ module kumiko_axil_port #(
 
   assign bresp_o = {b_error, 1'b0};  // SLVERR or OKAY
   assign rresp_o = {r_error, 1'b0};
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    a_write_is_whole: assert (!req_write_o || (req_valid_o && aw_full_q && w_full_q));
+    a_read_is_there: assert (!read || ar_full_q);
+    a_write_is_answered_at_once: assert (!write || rsp_valid_i);
+    no_response_without_a_read: assert (!rsp_valid_i || write || read || reads_q != '0);
+  end
+`endif
 endmodule

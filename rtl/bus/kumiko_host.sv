@@ -1,10 +1,10 @@
-// Everything between a bus and the core: registers, windows and key protection.
+// Everything between a bus and the core: registers, windows, the vault and key protection.
 //
 // The port is the same for every bus. A request is taken when req_valid_i and req_ready_o, and may
 // change until then. Each gets one response, in order, which cannot be stalled: in the same cycle
-// for writes and registers, 2 + Cfg.ram_register cycles later for reads of windows. Those reads go
-// one per cycle; any other request waits until they are answered. req_ready_o, and the response
-// in the same cycle, follow the request combinationally. Error and data are 0 between responses.
+// for writes and registers, read_latency cycles later for reads of windows. Those reads go one per
+// cycle; any other request waits until they are answered. req_ready_o, and the response in the same
+// cycle, follow the request combinationally. Error and data are 0 between responses.
 module kumiko_host
   import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
@@ -12,12 +12,13 @@ module kumiko_host
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter config_t     Cfg         = DefaultConfig,
-  parameter int unsigned BusWidth    = 32,
-  parameter bit          DebugMemory = 1'b0
+  parameter  config_t     Cfg       = DefaultConfig,
+  parameter  bit          SidePorts = 1'b0,
+  localparam int unsigned BusWidth  = Cfg.bus_width
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic                  req_valid_i,
   output logic                  req_ready_o,
   input  logic                  req_write_i,
@@ -29,6 +30,20 @@ module kumiko_host
   output logic [BusWidth-1:0]   rsp_rdata_o,
   output logic                  irq_o,
   input  logic                  again_i,       // repeats a command without pieces, to measure power
+
+  // These count only with SidePorts; kumiko_subsystem describes them.
+  input  logic                  random_valid_i,
+  output logic                  random_ready_o,
+  input  logic [31:0]           random_data_i,
+  input  logic                  key_valid_i,
+  output logic                  key_ready_o,
+  input  logic [31:0]           key_data_i,
+  input  logic                  tamper_i,
+  output logic                  alarm_o,
+  input  logic                  key_given_i,   // KEM_PUBLIC counts as filled
+  output status_reg_t           status_o,
+  output logic [31:0]           cycles_o,
+
   // The ports of kumiko_core
   output logic                  start_o,
   output algorithm_e            algorithm_o,
@@ -39,135 +54,149 @@ module kumiko_host
   output logic                  resume_o,
   input  logic                  done_i,
   input  status_e               status_i,
+  input  logic                  unblemished_i,
   output logic                  abort_o,
   output logic                  zeroize_o,
   input  logic                  clearing_i,
+  input  wipe_t                 wipe_i,
+  output wipe_t                 scrub_o,
   output logic                  host_we_o,
   output logic                  host_re_o,
   output logic                  program_we_o,  // shares the address and data
   output addr_t                 host_addr_o,
   output lane_t                 host_wdata_o,
+  input  logic                  host_rvalid_i,
   input  lane_t                 host_rdata_i,
   output logic                  issue_valid_o,
   input  logic                  issue_ready_i,
   output lane_t                 issue_instr_o
 );
-  localparam algorithms_t Built = built(Cfg.schemes);
+  // Requests and responses
 
-  kumiko_regs_pkg::kumiko_regs__in_t  report;
-  kumiko_regs_pkg::kumiko_regs__out_t regs;
+  logic                to_window, taken, immediate, reading, register_allowed, written;
+  logic                window_valid, window_error;
+  logic [31:0]         register_data;
+  logic [BusWidth-1:0] window_data;
 
-  logic busy, running, waiting, input_wanted, resuming, clearing, done, valid, attention, succeeded;
-  logic reading, issue_free;
-
-  // Requests
-  logic to_window, taken, register_open, register_req, register_write;
-  logic [6:0] offset;
-
-  assign to_window   = req_addr_i[17:13] != '0;
+  assign to_window   = req_addr_i >> WindowBits != '0;
   assign req_ready_o = !reading || (to_window && !req_write_i);
   assign taken       = req_valid_i && req_ready_o;
-  assign offset      = {req_addr_i[6:3], BusWidth == 32 && req_addr_i[2], 2'b00};
+  assign immediate   = taken && (req_write_i || !to_window);
+  assign rsp_valid_o = immediate || window_valid;
+  assign rsp_error_o = window_error || (immediate && !written && !register_allowed);
+  assign rsp_rdata_o = window_data | BusWidth'(register_data);
 
-  always_comb begin
-    case (offset)
-      RegisterControl: register_open = waiting || req_wdata_i[2:0] != 3'b001;  // a lone resume
-      RegisterEvents, RegisterIrqEnable: register_open = 1'b1;
-      RegisterPiece: register_open = !busy || waiting;
-      RegisterLock: register_open = !busy && !regs.lock.locked;
-      default: register_open = !busy;
-    endcase
-    if (req_strb_i[3:0] != '1) register_open = 1'b0;
-    if (!(req_strb_i[BusWidth/8-1-:4] inside {4'h0, 4'hf})) register_open = 1'b0;
+  // The registers
+
+  command_reg_t command;
+  piece_reg_t   piece;
+  lock_reg_t    lock;
+  status_reg_t  status;
+  keys_reg_t    keys;
+  slots_reg_t   slots_held;
+  logic [31:0]  verdict;
+  logic         command_write, command_stray, piece_write, piece_stray;
+  logic         resume, abort_op, zeroize, tamper_q, attention;
+
+  kumiko_host_registers #(.Cfg(Cfg), .Dma(SidePorts)) u_registers (
+    .clk_i,
+    .rst_ni,
+    .req_i          (req_valid_i && !reading),
+    .write_i        (req_write_i),
+    .addr_i         (req_addr_i),
+    .wdata_i        (req_wdata_i[31:0]),
+    .strb_i         (req_strb_i),
+    .allowed_o      (register_allowed),
+    .rdata_o        (register_data),
+    .command_write_o(command_write),
+    .command_o      (command),
+    .command_stray_o(command_stray),
+    .piece_write_o  (piece_write),
+    .piece_o        (piece),
+    .piece_stray_o  (piece_stray),
+    .lock_o         (lock),
+    .resume_o       (resume),
+    .abort_o        (abort_op),
+    .zeroize_o      (zeroize),
+    .status_i       (status),
+    .cycles_i       (cycles_o),
+    .keys_i         (keys),
+    .slots_i        (slots_held),
+    .verdict_i      (verdict),
+    .attention_i    (attention),
+    .refused_i      (rsp_error_o),
+    .irq_o
+  );
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) tamper_q <= 1'b0;
+    else tamper_q <= SidePorts && tamper_i;
   end
 
-  assign register_req   = taken && req_addr_i[17:7] == '0 && (!req_write_i || register_open);
-  assign register_write = register_req && req_write_i;
+  // The command
 
-  logic command_write, piece_write, control_write, command_stray_q, piece_stray_q;
+  plan_t    plan;
+  error_e   check, error;
+  windows_t filled, given;
+  fill_t    message_words;
+  logic     passes, seed_filled, slot_filled, slot_fits, slot_locked, resident, vault_used;
+  logic     busy, running, waiting, input_wanted, resuming, expanding, clearing, wiping;
+  logic     done, valid, begun, succeeded, failed, issue_free;
+  logic     move, moving, scrub, scrub_all, scrubbing, scrubbed;
 
-  assign command_write = register_write && offset == RegisterCommand;
-  assign piece_write   = register_write && offset == RegisterPiece;
-  assign control_write = register_write && offset == RegisterControl && req_wdata_i[2:0] != '0;
+  assign given       = windows_t'(SidePorts && key_given_i) << WindowKemPublic;
+  assign algorithm_o = algorithm_e'(command.algorithm);
+  assign origin_o    = Cfg.programmable ? origin_e'(command.origin) : FromRom;
+  assign entry_o     = expanding ? EntryExpand : plan.entry;
 
-  // A length or code too large for its field must not pass for a smaller one.
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
-      command_stray_q <= 1'b0;
-      piece_stray_q   <= 1'b0;
-    end else begin
-      if (command_write) command_stray_q <= |(req_wdata_i[31:0] & ~CommandFields);
-      if (piece_write) piece_stray_q <= |(req_wdata_i[31:0] & ~PieceFields);
+  always_comb begin
+    arguments_o = '0;
+    arguments_o.flags[FlagPairwise]      = command.pairwise;
+    arguments_o.flags[FlagExternalMu]    = signatures(Cfg) != '0 && command.external_mu;
+    arguments_o.flags[FlagDeterministic] = signatures(Cfg) != '0 && command.deterministic;
+    if (plan.inputs[WindowMessage]) begin
+      arguments_o.flags[FlagMoreInput] = piece.more_input;
+      arguments_o.input_length         = piece.input_length;
+    end
+    if (plan.hashes) begin
+      arguments_o.flags[FlagMoreOutput] = piece.more_output;
+      arguments_o.output_length         = piece.output_length;
     end
   end
 
-  // Responses
-  logic [31:0] register_data;
-  logic [BusWidth-1:0] window_data;
-  logic register_error, written, window_valid, window_error, immediate;
-  logic [4:0] unused_handshake;
-
-  kumiko_regs u_regs (
+  kumiko_host_check #(.Cfg(Cfg), .SidePorts(SidePorts)) u_check (
     .clk_i,
-    .rst_ni,
-    .req_i         (register_req),
-    .req_is_wr_i   (req_write_i),
-    .addr_i        (offset),
-    .wr_data_i     (req_wdata_i[31:0]),
-    .wr_biten_i    ('1),
-    .req_stall_wr_o(unused_handshake[0]),
-    .req_stall_rd_o(unused_handshake[1]),
-    .rd_ack_o      (unused_handshake[2]),
-    .rd_err_o      (register_error),  // of writes too
-    .rd_data_o     (register_data),
-    .wr_ack_o      (unused_handshake[3]),
-    .wr_err_o      (unused_handshake[4]),
-    .hwif_i        (report),
-    .hwif_o        (regs)
+    .command_i      (command),
+    .command_stray_i(command_stray),
+    .piece_i        (piece),
+    .piece_stray_i  (piece_stray),
+    .lock_i         (lock),
+    .resuming_i     (resuming),
+    .input_wanted_i (input_wanted),
+    .filled_i       (filled | given),
+    .seed_filled_i  (seed_filled),
+    .message_words_i(message_words),
+    .slot_filled_i  (slot_filled),
+    .slot_fits_i    (slot_fits),
+    .slot_locked_i  (slot_locked),
+    .vault_used_i   (vault_used),
+    .passes_o       (passes),
+    .error_o        (check),
+    .plan_o         (plan)
   );
 
-  assign immediate   = taken && (req_write_i || !to_window);
-  assign rsp_valid_o = immediate || window_valid;
-  assign rsp_error_o = window_error || (immediate && !written && (!register_req || register_error));
-  assign rsp_rdata_o = window_data | (register_req && !req_write_i ? BusWidth'(register_data) : '0);
-
-  // The operation
-  plan_t plan;
-  error_e check, error;
-  window_e window;
-  fill_t words;
-  fill_t [Windows-1:0] fill;
-  logic [4:0] kem_key, sign_key;
-  logic [31:0] cycles;
-
-  assign algorithm_o = algorithm_e'(regs.command.algorithm);
-  assign origin_o    = Cfg.programmable ? origin_e'(regs.command.origin) : FromRom;
-
-  kumiko_host_check #(.Built(Built), .Programmable(Cfg.programmable)) u_check (
-    .command_i       (regs.command),
-    .command_stray_i (command_stray_q),
-    .piece_i         (regs.piece),
-    .piece_stray_i   (piece_stray_q),
-    .locked_i        (regs.lock.locked),
-    .lock_algorithm_i(regs.lock.algorithm),
-    .fill_i          (fill),
-    .resuming_i      (resuming),
-    .input_wanted_i  (input_wanted),
-    .error_o         (check),
-    .plan_o          (plan),
-    .entry_o,
-    .arguments_o
-  );
-
-  kumiko_host_control u_control (
+  kumiko_host_control #(.AlwaysScrub(Cfg.scrub)) u_control (
     .clk_i,
     .rst_ni,
     .command_i      (command_write),
-    .resume_i       (regs.control.resume),
-    .abort_i        (regs.control.abort_op),
-    .zeroize_i      (regs.control.zeroize),
+    .resume_i       (resume),
+    .abort_i        (abort_op),
+    .zeroize_i      (zeroize || tamper_q),
     .touched_i      (written || piece_write),
+    .passes_i       (passes),
     .check_i        (check),
+    .plan_i         (plan),
+    .resident_i     (resident),
     .more_input_i   (arguments_o.flags[FlagMoreInput]),
     .more_output_i  (arguments_o.flags[FlagMoreOutput]),
     .again_i,
@@ -176,13 +205,22 @@ module kumiko_host
     .waiting_o      (waiting),
     .input_wanted_o (input_wanted),
     .resuming_o     (resuming),
+    .expanding_o    (expanding),
     .clearing_o     (clearing),
+    .wiping_o       (wiping),
     .done_o         (done),
     .valid_o        (valid),
     .error_o        (error),
-    .cycles_o       (cycles),
+    .cycles_o,
     .attention_o    (attention),
+    .begun_o        (begun),
     .succeeded_o    (succeeded),
+    .failed_o       (failed),
+    .move_o         (move),
+    .moving_i       (moving),
+    .scrub_o        (scrub),
+    .scrub_all_o    (scrub_all),
+    .scrubbing_i    (scrubbing),
     .core_start_o   (start_o),
     .core_resume_o  (resume_o),
     .core_abort_o   (abort_o),
@@ -193,95 +231,213 @@ module kumiko_host
     .core_clearing_i(clearing_i)
   );
 
-  kumiko_host_fills #(.Built(Built)) u_fills (
+  assign status = '{
+    busy: busy, waiting: waiting, done: done, valid: valid, clearing: clearing,
+    issue_ready: issue_free, error: error
+  };
+  assign status_o = status;
+
+  // A program of the host's may clear the fail flag and go on.
+  kumiko_host_verdict u_verdict (
     .clk_i,
     .rst_ni,
-    .write_i    (host_we_o),
-    .window_i   (window),
-    .words_i    (words),
-    .algorithm_i(regs.command.algorithm),
-    .inputs_i   (plan.inputs),
-    .replaced_i (plan.replaced),
-    .launch_i   (start_o || resume_o),
-    .made_key_i (succeeded && regs.command.operation == DoKeygen),
-    .clearing_i (clearing),
-    .zeroize_i  (zeroize_o),
-    .fill_o     (fill),
-    .kem_key_o  (kem_key),
-    .sign_key_o (sign_key)
+    .verifies_i   (plan.verifies),
+    .succeeded_i  (succeeded),
+    .unblemished_i(unblemished_i || origin_o != FromRom),
+    .withdrawn_i  (command_write || piece_write || written || clearing),
+    .valid_i      (valid),
+    .done_i       (done),
+    .error_i      (error),
+    .verdict_o    (verdict),
+    .alarm_o
   );
 
-  kumiko_host_windows #(
-    .Built       (Built),
-    .BusWidth    (BusWidth),
-    .Latency     (Cfg.ram_register ? 3 : 2),
-    .Programmable(Cfg.programmable),
-    .DebugMemory (DebugMemory)
-  ) u_windows (
+  // Inputs, held keys and results
+
+  algorithm_e kem_algorithm, sign_algorithm;
+  kinds_t     held, key_made, key_spoilt, expansion_lost;
+  window_e    window;
+  fill_t      words;
+  access_t    mover_access, scrub_access;
+  logic       window_filled, debug, read_allowed, spoils_key;
+
+  assign spoils_key = (begun && (plan.spoils_key || expanding)) || (failed && plan.checks_key);
+  assign key_spoilt = spoils_key ? plan.kind : '0;
+  assign key_made   = succeeded && (plan.makes_key || expanding) ? plan.kind : '0;
+  assign keys = '{
+    kem_algorithm: kem_algorithm, kem_held: held.kem,
+    sign_algorithm: sign_algorithm, sign_held: held.sign, vault_used: vault_used
+  };
+
+  kumiko_host_fills #(.Cfg(Cfg)) u_fills (
+    .clk_i,
+    .write_i         (window_filled),
+    .window_i        (window),
+    .words_i         (words),
+    .algorithm_i     (algorithm_o),
+    .inputs_i        (plan.inputs),
+    .used_i          (begun),
+    .key_made_i      (key_made),
+    .key_lost_i      (key_spoilt | expansion_lost),
+    .clearing_i      (clearing),
+    .wiping_i        (wiping),
+    .filled_o        (filled),
+    .seed_filled_o   (seed_filled),
+    .message_words_o (message_words),
+    .held_o          (held),
+    .kem_algorithm_o (kem_algorithm),
+    .sign_algorithm_o(sign_algorithm)
+  );
+
+  kumiko_host_windows #(.Cfg(Cfg)) u_windows (
     .clk_i,
     .rst_ni,
-    .write_i        (taken && to_window && req_write_i),
-    .read_i         (taken && to_window && !req_write_i),
-    .addr_i         (req_addr_i),
-    .wdata_i        (req_wdata_i),
-    .strb_i         (req_strb_i),
-    .written_o      (written),
-    .window_o       (window),
-    .words_o        (words),
-    .reading_o      (reading),
-    .rvalid_o       (window_valid),
-    .rerror_o       (window_error),
-    .rdata_o        (window_data),
-    .busy_i         (busy),
-    .waiting_i      (waiting),
-    .input_wanted_i (input_wanted),
-    .issuing_i      (running && origin_o == FromHost),
-    .locked_i       (regs.lock.locked),
-    .close_i        (command_write || regs.control.resume || clearing),
-    .results_i      (valid ? plan.results : '0),
-    .algorithm_i    (regs.command.algorithm),
-    .output_length_i(regs.piece.output_length),
-    .issue_free_o   (issue_free),
+    .write_i       (req_valid_i && req_write_i && !reading),
+    .read_i        (read_allowed),
+    .addr_i        (req_addr_i),
+    .wdata_i       (req_wdata_i),
+    .strb_i        (req_strb_i),
+    .written_o     (written),
+    .debug_o       (debug),
+    .filled_o      (window_filled),
+    .window_o      (window),
+    .words_o       (words),
+    .busy_i        (busy),
+    .waiting_i     (waiting),
+    .input_wanted_i(input_wanted),
+    .issuing_i     (running && origin_o == FromHost),
+    .locked_i      (lock.locked),
+    .vault_used_i  (vault_used),
+    .close_i       (command_write || resume || clearing || start_o),
+    .issue_free_o  (issue_free),
+    .inner_i       (moving || scrubbing),
+    .access_i      (mover_access | scrub_access),
     .host_we_o,
     .host_re_o,
     .program_we_o,
     .host_addr_o,
     .host_wdata_o,
-    .host_rdata_i,
     .issue_valid_o,
     .issue_ready_i,
     .issue_instr_o
   );
 
-  always_comb begin
-    report.version.instructions      = 8'(IsaVersion);
-    report.capabilities.algorithms   = Built;
-    report.capabilities.programmable = Cfg.programmable;
-    report.capabilities.debug_memory = DebugMemory;
-    report.capabilities.wide_bus     = BusWidth == 64;
-    report.build.multiplier          = Cfg.multiplier;
-    report.build.keccak_rounds       = 2'(Cfg.keccak_rounds);
-    report.build.butterflies         = 4'(Cfg.butterflies);
-    report.build.lanes               = 3'(Cfg.data_width / 64);
-    report.build.macs                = 11'(Cfg.macs);
-    report.status.busy               = busy;
-    report.status.waiting            = waiting;
-    report.status.done               = done;
-    report.status.valid              = valid;
-    report.status.clearing           = clearing;
-    report.status.issue_ready        = issue_free;
-    report.status.error              = error;
-    report.cycles.count              = cycles;
-    report.events.attention.hwset    = attention && !control_write;
-    report.events.attention.hwclr    = command_write || control_write;
-    report.events.refused.hwset      = rsp_error_o;
-    {report.keys.kem_held, report.keys.kem_algorithm}   = kem_key;
-    {report.keys.sign_held, report.keys.sign_algorithm} = sign_key;
-  end
+  kumiko_host_results #(.Cfg(Cfg)) u_results (
+    .clk_i,
+    .rst_ni,
+    .read_i         (req_valid_i && !req_write_i && to_window),
+    .addr_i         (req_addr_i),
+    .debug_i        (debug),
+    .allowed_o      (read_allowed),
+    .reading_o      (reading),
+    .rvalid_o       (window_valid),
+    .rerror_o       (window_error),
+    .rdata_o        (window_data),
+    .valid_i        (valid),
+    .results_i      (plan.results),
+    .algorithm_i    (algorithm_o),
+    .output_length_i(piece.output_length),
+    .memory_data_i  (host_rdata_i)
+  );
 
-  // From a register, so that it cannot glitch.
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) irq_o <= 1'b0;
-    else irq_o <= |(regs.events & regs.irq_enable);
+  kumiko_scrubber #(
+    .Cfg  (Cfg),
+    .Limit(memory_limit(Cfg))
+  ) u_scrubber (
+    .clk_i,
+    .wiping_i        (wiping),
+    .start_i         (scrub),
+    .busy_o          (scrubbing),
+    .done_o          (scrubbed),
+    .held_i          (held),
+    .kem_algorithm_i (kem_algorithm),
+    .sign_algorithm_i(sign_algorithm),
+    .access_o        (scrub_access),
+    .wipe_o          (scrub_o)
+  );
+
+  // The vault and the side ports
+
+  logic erasing, saved;
+
+  generate
+    if (SidePorts || Cfg.key_slots > 0) begin : gen_mover
+      kumiko_coin_mover #(.Cfg(Cfg)) u_mover (
+        .clk_i,
+        .rst_ni,
+        .wipe_i,
+        .start_i       (move),
+        .plan_i        (plan),
+        .expands_i     (plan.borrows && !resident),
+        .algorithm_i   (algorithm_o),
+        .slot_i        (command.slot),
+        .key_port_i    (Cfg.key_slots > 0 && command.coins == CoinsKeyPort),
+        .abort_i       (abort_op),
+        .wiping_i      (wiping),
+        .busy_o        (moving),
+        .erasing_o     (erasing),
+        .saved_o       (saved),
+        .random_valid_i,
+        .random_ready_o,
+        .random_data_i,
+        .key_valid_i,
+        .key_ready_o,
+        .key_data_i,
+        .access_o      (mover_access),
+        .memory_valid_i(host_rvalid_i),
+        .memory_data_i (host_rdata_i)
+      );
+    end else begin : gen_no_mover
+      logic unused_ports;
+
+      assign unused_ports = ^{
+        move, wipe_i, host_rvalid_i, random_valid_i, random_data_i, key_valid_i, key_data_i
+      };
+      assign {moving, erasing, saved, random_ready_o, key_ready_o, mover_access} = '0;
+    end
+
+    if (Cfg.key_slots > 0) begin : gen_vault
+      kumiko_vault #(.Slots(Cfg.key_slots)) u_vault (
+        .clk_i,
+        .rst_ni,
+        .wiping_i     (wiping),
+        .slot_i       (command.slot),
+        .algorithm_i  (algorithm_o),
+        .plan_i       (plan),
+        .slot_filled_o(slot_filled),
+        .slot_fits_o  (slot_fits),
+        .slot_locked_o(slot_locked),
+        .resident_o   (resident),
+        .begun_i      (begun),
+        .erasing_i    (erasing),
+        .saved_i      (saved),
+        .scrubbed_i   (scrubbed),
+        .held_i       (held),
+        .key_made_i   (key_made),
+        .key_lost_o   (expansion_lost),
+        .slots_o      (slots_held),
+        .used_o       (vault_used)
+      );
+    end else begin : gen_no_vault
+      logic unused_events;
+
+      assign unused_events = ^{erasing, saved, scrubbed};
+      assign {slot_filled, slot_fits, slot_locked, resident, vault_used} = '0;
+      assign {expansion_lost, slots_held} = '0;
+    end
+  endgenerate
+
+  logic unused_scrub;
+  assign unused_scrub = scrub_all;
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    one_response_at_a_time: assert (!(immediate && window_valid));
+    silent_between_responses: assert (rsp_valid_o || (!rsp_error_o && rsp_rdata_o == '0));
+    no_data_with_an_error: assert (!rsp_error_o || rsp_rdata_o == '0);
   end
+`endif
 endmodule

@@ -1,150 +1,116 @@
-// Decodes COMMAND and PIECE, and says whether the command may start, or the operation go on.
-// Combinational. The plan counts only for a command that passes.
+// Says whether the command may start, or the operation go on with its next piece.
+// Latency: 1 cycle from the registers and the windows' state to error_o and plan_o.
 module kumiko_host_check
+  import kumiko_config_pkg::*;
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter algorithms_t Built        = '1,
-  parameter bit          Programmable = 1'b0
+  parameter config_t Cfg       = DefaultConfig,
+  parameter bit      SidePorts = 1'b0
 ) (
-  input  command_reg_t        command_i,
-  input  logic                command_stray_i,   // bits outside its fields were written
-  input  piece_reg_t          piece_i,
-  input  logic                piece_stray_i,
-  input  logic                locked_i,
-  input  logic [3:0]          lock_algorithm_i,
-  input  fill_t [Windows-1:0] fill_i,
-  input  logic                resuming_i,
-  input  logic                input_wanted_i,    // when resuming
-  output error_e              error_o,
-  output plan_t               plan_o,
-  output entry_e              entry_o,
-  output arguments_t          arguments_o
+  input  logic         clk_i,
+
+  input  command_reg_t command_i,
+  input  logic         command_stray_i,  // bits outside its fields were written
+  input  piece_reg_t   piece_i,
+  input  logic         piece_stray_i,
+  input  lock_reg_t    lock_i,
+  input  logic         resuming_i,
+  input  logic         input_wanted_i,   // when resuming
+
+  input  windows_t     filled_i,         // to the length that the command's algorithm needs
+  input  logic         seed_filled_i,    // COINS, to the length that its keygen needs
+  input  fill_t        message_words_i,
+
+  input  logic         slot_filled_i,    // the command's slot
+  input  logic         slot_fits_i,      // it holds a seed of the command's algorithm
+  input  logic         slot_locked_i,
+  input  logic         vault_used_i,
+
+  output logic         passes_o,
+  output error_e       error_o,
+  output plan_t        plan_o
 );
   localparam logic [10:0] PieceBytes = 11'(window_bytes(WindowMessage));
   localparam logic [10:0] Digest256 = 11'(output_bytes(AlgSha3256));
   localparam logic [10:0] Digest512 = 11'(output_bytes(AlgSha3512));
-  localparam bit Signs = |Built[AlgDilithium5:AlgMlDsa44];
 
-  logic [3:0] algorithm;
-  logic kem, signature, keygen, encaps, decaps, sign, verify, hash, self_test;
+  plan_t plan;
+  logic  known, available;
 
-  assign algorithm = command_i.algorithm;
-  assign kem       = is_kem(algorithm);
-  assign signature = is_signature(algorithm);
-  assign keygen    = command_i.operation == DoKeygen;
-  assign encaps    = command_i.operation == DoEncaps;
-  assign decaps    = command_i.operation == DoDecaps;
-  assign sign      = command_i.operation == DoSign;
-  assign verify    = command_i.operation == DoVerify;
-  assign hash      = command_i.operation == DoHash;
-  assign self_test = command_i.operation == DoSelfTest;
+  kumiko_host_decode #(.Cfg(Cfg), .SidePorts(SidePorts)) u_decode (
+    .command_i,
+    .known_o    (known),
+    .available_o(available),
+    .plan_o     (plan)
+  );
 
-  always_comb begin
-    plan_o = '0;
-    plan_o.inputs[WindowKemSecret]    = decaps;
-    plan_o.inputs[WindowKemPublic]    = encaps;
-    plan_o.inputs[WindowCiphertext]   = decaps;
-    plan_o.inputs[WindowCoins]        = keygen || encaps;
-    plan_o.inputs[WindowMessage]      = hash;
-    plan_o.results[WindowKemSecret]   = keygen && kem && command_i.export_key;
-    plan_o.results[WindowKemPublic]   = keygen && kem;
-    plan_o.results[WindowCiphertext]  = encaps;
-    plan_o.results[WindowShared]      = encaps || decaps;
-    plan_o.results[WindowDigest]      = hash;
-    plan_o.replaced[WindowKemSecret]  = (keygen || self_test) && kem;
-    if (Signs) begin
-      plan_o.inputs[WindowSignSecret]   = sign;
-      plan_o.inputs[WindowSignPublic]   = verify;
-      plan_o.inputs[WindowSignature]    = verify;
-      plan_o.inputs[WindowMu]           = command_i.external_mu;
-      plan_o.inputs[WindowCoins]       |= sign && !command_i.deterministic;
-      plan_o.inputs[WindowMessage]     |= (sign || verify) && !command_i.external_mu;
-      plan_o.results[WindowSignSecret]  = keygen && signature && command_i.export_key;
-      plan_o.results[WindowSignPublic]  = keygen && signature;
-      plan_o.results[WindowSignature]   = sign;
-      plan_o.replaced[WindowSignSecret] = (keygen || self_test) && signature;
-    end
-  end
+  // LOCK, and the vault's own locks
+  logic own_program, other_algorithm, program_barred, slot_barred;
 
-  logic message;
-  assign message = plan_o.inputs[WindowMessage];
+  assign own_program     = Cfg.programmable && command_i.origin != FromRom;
+  assign other_algorithm = command_i.algorithm != lock_i.algorithm;
+  assign program_barred  = vault_used_i
+      || (lock_i.locked && (command_i.origin == FromHost || other_algorithm));
+  assign slot_barred     = slot_locked_i && (plan.stores || plan.erases);
 
-  assign entry_o = self_test        ? EntrySelfTest
-                 : encaps || sign   ? EntryForward
-                 : decaps || verify ? EntryReverse
-                                    : EntryKeygen;
+  // PIECE. One that another follows must be whole lanes.
+  logic takes_input, input_fits, fixed_output, digest_fits, stream_fits, output_fits;
+
+  assign takes_input  = !resuming_i || input_wanted_i;
+  assign input_fits   = piece_i.more_input
+      ? takes_input && piece_i.input_length <= PieceBytes && piece_i.input_length[2:0] == '0
+      : !takes_input || piece_i.input_length <= PieceBytes;
+  assign fixed_output = command_i.algorithm == AlgSha3256 || command_i.algorithm == AlgSha3512;
+  assign digest_fits  = !piece_i.more_output
+      && piece_i.output_length == (command_i.algorithm == AlgSha3256 ? Digest256 : Digest512);
+  assign stream_fits  = piece_i.output_length <= PieceBytes
+      && (!piece_i.more_output || piece_i.output_length[2:0] == '0);
+  assign output_fits  = piece_i.more_input || (fixed_output ? digest_fits : stream_fits);
+
+  // Inputs. MESSAGE is judged apart, since each piece needs it again.
+  windows_t missing;
+  logic     key_missing, slot_missing;
 
   always_comb begin
-    arguments_o.flags[FlagMoreInput]     = message && piece_i.more_input;
-    arguments_o.flags[FlagMoreOutput]    = hash && piece_i.more_output;
-    arguments_o.flags[FlagExternalMu]    = Signs && command_i.external_mu;
-    arguments_o.flags[FlagDeterministic] = Signs && command_i.deterministic;
-    arguments_o.flags[FlagPairwise]      = command_i.pairwise;
-    arguments_o.input_length             = message ? piece_i.input_length : '0;
-    arguments_o.output_length            = hash ? piece_i.output_length : '0;
+    missing = plan.inputs & ~filled_i;
+    missing[WindowMessage] = 1'b0;
+    if (plan.makes_key) missing[WindowCoins] = plan.inputs[WindowCoins] && !seed_filled_i;
   end
 
-  logic known, available, forbidden;
+  assign key_missing  = missing[WindowKemSecret] || missing[WindowSignSecret];
+  assign slot_missing = ((plan.borrows || plan.loads) && !slot_fits_i)
+                     || ((plan.erases || plan.locks) && !slot_filled_i);
 
-  assign known = !command_stray_i && command_i.origin != 2'd3
-      && (self_test || (kem ? keygen || encaps || decaps
-                            : signature ? keygen || sign || verify : hash))
-      && (keygen || !(command_i.export_key || command_i.pairwise))
-      && (sign || verify || !command_i.external_mu)
-      && (sign || !command_i.deterministic);
-  assign available = Built[algorithm] && (Programmable || command_i.origin == FromRom);
-  assign forbidden = Programmable && locked_i && command_i.origin != FromRom
-      && (command_i.origin == FromHost || algorithm != lock_algorithm_i);
+  // The command's faults do not count for a later piece, whose inputs it has used up.
+  logic unknown_q, not_built_q, locked_q, no_key_q, missing_q, bad_piece_q, short_message_q;
 
-  logic takes_input, input_fits, output_fits, piece_fits;
-
-  assign takes_input = !resuming_i || input_wanted_i;
-  assign input_fits = takes_input
-      ? piece_i.input_length <= PieceBytes && !(piece_i.more_input && |piece_i.input_length[2:0])
-      : !piece_i.more_input;
-  assign output_fits = algorithm inside {AlgSha3256, AlgSha3512}
-      ? piece_i.output_length == (algorithm == AlgSha3256 ? Digest256 : Digest512)
-        && !piece_i.more_output
-      : piece_i.output_length <= PieceBytes
-        && !(piece_i.more_output && |piece_i.output_length[2:0]);
-  assign piece_fits = !message
-      || (!piece_stray_i && input_fits && (!hash || piece_i.more_input || output_fits));
-
-  windows_t filled, missing;
-
-  for (genvar w = 0; w < Windows; w++) begin : gen_filled
-    localparam by_algorithm_t Sizes = item_sizes(Built, window_e'(w));
-    localparam by_algorithm_t Words = fills(Sizes, 4), Lanes = fills(Sizes, 8);
-
-    size_t fill;
-    assign fill = size_t'(fill_i[w]);
-
-    if (w == int'(WindowMessage)) begin : gen_message
-      assign filled[w] = fill << 2 >= size_t'(piece_i.input_length);
-    end else if (w == int'(WindowCoins)) begin : gen_coins
-      localparam by_algorithm_t KeygenWords = fills(keygen_coins_sizes(Built), 4);
-      assign filled[w] = fill == (keygen ? KeygenWords[algorithm] : Words[algorithm]);
-    end else begin : gen_item
-      assign filled[w] = fill == Words[algorithm] || (Lanes != Words && fill == Lanes[algorithm]);
-    end
+  always_ff @(posedge clk_i) begin
+    plan_o          <= plan;
+    unknown_q       <= command_stray_i || !known;
+    not_built_q     <= !available;
+    locked_q        <= !resuming_i && ((own_program && program_barred) || slot_barred);
+    no_key_q        <= !resuming_i && (key_missing || slot_missing);
+    missing_q       <= !resuming_i && missing != '0;
+    bad_piece_q     <= piece_stray_i || !input_fits || (plan.hashes && !output_fits);
+    short_message_q <= takes_input && {message_words_i, 2'b00} < 13'(piece_i.input_length);
   end
 
-  assign missing = plan_o.inputs & ~filled;
+  logic bad_length, no_message;
+
+  assign bad_length = plan_o.inputs[WindowMessage] && bad_piece_q;
+  assign no_message = plan_o.inputs[WindowMessage] && short_message_q;
+  assign passes_o   = error_o == ErrorOk;
 
   always_comb begin
-    error_o = ErrorOk;
-    if (resuming_i) begin
-      if (!piece_fits) error_o = ErrorBadLength;
-      else if (input_wanted_i && missing[WindowMessage]) error_o = ErrorMissingInput;
-    end
-    else if (!known) error_o = ErrorUnknownCommand;
-    else if (!available) error_o = ErrorNotBuilt;
-    else if (forbidden) error_o = ErrorLocked;
-    else if (!piece_fits) error_o = ErrorBadLength;
-    else if (missing[WindowKemSecret] || missing[WindowSignSecret]) error_o = ErrorNoKey;
-    else if (missing != '0) error_o = ErrorMissingInput;
+    if (unknown_q) error_o = ErrorUnknownCommand;
+    else if (not_built_q) error_o = ErrorNotBuilt;
+    else if (locked_q) error_o = ErrorLocked;
+    else if (bad_length) error_o = ErrorBadLength;
+    else if (no_key_q) error_o = ErrorNoKey;
+    else if (missing_q || no_message) error_o = ErrorMissingInput;
+    else error_o = ErrorOk;
   end
 endmodule

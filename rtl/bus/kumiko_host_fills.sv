@@ -1,71 +1,130 @@
-// Counts the words in each input window, and so knows which inputs and keys the core has.
-// A count changes in the cycle after its cause is shown here.
+// Knows which inputs and keys the core has. For each window it keeps the set of algorithms whose
+// item is exactly as long as what was written; for MESSAGE it keeps the count of words.
+// Latency: 1 cycle from a cause to the outputs. Hold wiping_i for a cycle after power-up.
 module kumiko_host_fills
+  import kumiko_config_pkg::*;
+  import kumiko_isa_pkg::*;
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter algorithms_t Built = '1
+  parameter config_t Cfg = DefaultConfig
 ) (
-  input  logic                clk_i,
-  input  logic                rst_ni,
-  input  logic                write_i,      // a window's count becomes `words_i`
-  input  window_e             window_i,
-  input  fill_t               words_i,
-  input  logic [3:0]          algorithm_i,
-  input  windows_t            inputs_i,     // of the command
-  input  windows_t            replaced_i,
-  input  logic                launch_i,     // the core starts or resumes
-  input  logic                made_key_i,   // a keygen has succeeded
-  input  logic                clearing_i,
-  input  logic                zeroize_i,
-  output fill_t [Windows-1:0] fill_o,
-  output logic [4:0]          kem_key_o,    // {held, algorithm}
-  output logic [4:0]          sign_key_o
+  input  logic       clk_i,
+
+  input  logic       write_i,           // window_i now holds words_i words
+  input  window_e    window_i,
+  input  fill_t      words_i,
+
+  input  algorithm_e algorithm_i,       // of the command
+  input  windows_t   inputs_i,
+  input  logic       used_i,            // the command, or a piece, has begun
+  input  kinds_t     key_made_i,
+  input  kinds_t     key_lost_i,
+  input  logic       clearing_i,        // drops the inputs
+  input  logic       wiping_i,          // and the keys
+
+  output windows_t   filled_o,          // for algorithm_i
+  output logic       seed_filled_o,     // COINS, for its keygen
+  output fill_t      message_words_o,
+  output kinds_t     held_o,
+  output algorithm_e kem_algorithm_o,   // of the held key, or 0
+  output algorithm_e sign_algorithm_o
 );
-  localparam windows_t Fillable = fillable(Built);
+  localparam by_algorithm_t SeedSizes = seed_sizes(Cfg);
+  localparam int unsigned MessageBits = $clog2(window_bytes(WindowMessage) / 4 + 1);
 
-  for (genvar w = 0; w < Windows; w++) begin : gen_window
-    localparam window_e Window = window_e'(w);
+  // An item may be padded to whole words or to whole lanes.
+  function automatic logic pads_to(size_t size, fill_t words);
+    fill_t by_words, by_lanes;
+    by_words = fill_t'((32'(size) + 3) / 4);
+    by_lanes = fill_t'((32'(size) + 7) / 8 * 2);
+    return size != '0 && (words == by_words || words == by_lanes);
+  endfunction
 
-    if (Fillable[w]) begin : gen_count
-      localparam int unsigned Width = $clog2(window_bytes(Window) / 4 + 1);
-      localparam bit Secret = Window == WindowKemSecret || Window == WindowSignSecret;
-      localparam bit Public = Window == WindowKemPublic || Window == WindowSignPublic;
-      localparam by_algorithm_t Words = fills(item_sizes(Built, Window), 4);
+  function automatic algorithms_t fitting(by_algorithm_t sizes, fill_t words);
+    for (int a = 0; a < Algorithms; a++) fitting[a] = pads_to(sizes[a], words);
+  endfunction
 
-      logic [Width-1:0] fill_q;
-      logic drop, made;
+  algorithms_t [Windows-1:0] fits;
 
-      assign drop = Secret ? zeroize_i || (launch_i && replaced_i[w])
-                           : clearing_i || (launch_i && !(Public && inputs_i[w]));
-      assign made = Secret && made_key_i && replaced_i[w];
-      assign fill_o[w] = fill_t'(fill_q);
+  generate
+    for (genvar w = 0; w < Windows; w++) begin : gen_window
+      localparam window_e Window = window_e'(w);
+      localparam algorithms_t Takers = takers(Cfg, Window);
 
-      always_ff @(posedge clk_i or negedge rst_ni) begin
-        if (!rst_ni) fill_q <= '0;
-        else if (drop) fill_q <= '0;
-        else if (made) fill_q <= Width'(Words[algorithm_i]);
-        else if (write_i && window_i == Window) fill_q <= words_i[Width-1:0];
+      assign filled_o[w] = fits[w][algorithm_i];
+
+      if (Takers != '0) begin : gen_input
+        localparam by_algorithm_t Sizes = item_sizes(Takers, Window);
+
+        algorithms_t fits_q;
+        logic        drop, made;
+
+        always_comb begin
+          case (Window)
+            WindowKemSecret:  {made, drop} = {key_made_i.kem, key_lost_i.kem || wiping_i};
+            WindowSignSecret: {made, drop} = {key_made_i.sign, key_lost_i.sign || wiping_i};
+            // A public key lasts while the commands use it.
+            WindowKemPublic, WindowSignPublic:
+                              {made, drop} = {1'b0, clearing_i || (used_i && !inputs_i[w])};
+            default:          {made, drop} = {1'b0, clearing_i || used_i};
+          endcase
+        end
+
+        always_ff @(posedge clk_i) begin
+          if (drop) fits_q <= '0;
+          else if (made) fits_q <= Takers & (algorithms_t'(1) << algorithm_i);
+          else if (write_i && window_i == Window) fits_q <= fitting(Sizes, words_i);
+        end
+
+        assign fits[w] = fits_q;
+      end else begin : gen_none
+        assign fits[w] = '0;
       end
-    end else begin : gen_none
-      assign fill_o[w] = '0;
+    end
+  endgenerate
+
+  algorithms_t            seed_fits_q;
+  logic [MessageBits-1:0] message_words_q;
+
+  always_ff @(posedge clk_i) begin
+    if (clearing_i || used_i) begin
+      seed_fits_q     <= '0;
+      message_words_q <= '0;
+    end else if (write_i) begin
+      if (window_i == WindowCoins) seed_fits_q <= fitting(SeedSizes, words_i);
+      if (window_i == WindowMessage) message_words_q <= words_i[MessageBits-1:0];
     end
   end
 
-  // No two algorithms have secret keys of one length, so the count names the algorithm.
-  localparam by_algorithm_t KemWords = fills(item_sizes(Built, WindowKemSecret), 4);
-  localparam by_algorithm_t SignWords = fills(item_sizes(Built, WindowSignSecret), 4);
+  assign seed_filled_o   = seed_fits_q[algorithm_i];
+  assign message_words_o = fill_t'(message_words_q);
 
-  function automatic logic [4:0] held(by_algorithm_t words, fill_t fill);
-    held = '0;
+  // No two algorithms of a kind have secret keys of one length, so the length names the algorithm.
+  function automatic algorithm_e member(algorithms_t set);
+    logic [$bits(algorithm_e)-1:0] code;
+    code = '0;
     for (int a = 0; a < Algorithms; a++) begin
-      if (words[a] != '0 && words[a] == size_t'(fill)) held |= {1'b1, 4'(a)};
+      if (set[a]) code |= $bits(code)'(a);
     end
+    return algorithm_e'(code);
   endfunction
 
-  assign kem_key_o  = held(KemWords, fill_o[WindowKemSecret]);
-  assign sign_key_o = held(SignWords, fill_o[WindowSignSecret]);
+  assign held_o.kem       = fits[WindowKemSecret] != '0;
+  assign held_o.sign      = fits[WindowSignSecret] != '0;
+  assign kem_algorithm_o  = member(fits[WindowKemSecret]);
+  assign sign_algorithm_o = member(fits[WindowSignSecret]);
 
-  logic unused_bits;
-  assign unused_bits = ^{words_i, inputs_i, replaced_i};
+  logic unused_by_some_builds;
+  assign unused_by_some_builds = ^{inputs_i, key_made_i, key_lost_i};
+
+`ifndef SYNTHESIS
+  localparam by_algorithm_t KemSizes = item_sizes(kems(Cfg), WindowKemSecret);
+  localparam by_algorithm_t SignSizes = item_sizes(signatures(Cfg), WindowSignSecret);
+
+  always_ff @(posedge clk_i) if (write_i) begin
+    a_length_names_one_kem_key: assert ($countones(fitting(KemSizes, words_i)) <= 1);
+    a_length_names_one_signing_key: assert ($countones(fitting(SignSizes, words_i)) <= 1);
+  end
+`endif
 endmodule

@@ -1,206 +1,189 @@
-// The windows: decides which accesses are allowed, and turns those into accesses of the core's
-// byte memory, program RAM and issue port.
-// A write is judged in its own cycle. A read is answered 1 + Latency cycles later, refused or not;
-// a refused read never reaches the memory. Throughput: 1 access per cycle.
+// Writes to windows: decides which are allowed, in their own cycle. It also owns the host's port of
+// the core, on which each allowed access appears one cycle later. Throughput: 1 access per cycle.
 module kumiko_host_windows
+  import kumiko_config_pkg::*;
   import kumiko_pkg::*;
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter algorithms_t Built        = '1,
-  parameter int unsigned BusWidth     = 32,
-  parameter int unsigned Latency      = 1,
-  parameter bit          Programmable = 1'b0,
-  parameter bit          DebugMemory  = 1'b0
+  parameter  config_t     Cfg      = DefaultConfig,
+  localparam int unsigned BusWidth = Cfg.bus_width
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+
   input  logic                  write_i,
-  input  logic                  read_i,
+  input  logic                  read_i,          // one that kumiko_host_results allows
   input  bus_addr_t             addr_i,
   input  logic [BusWidth-1:0]   wdata_i,
   input  logic [BusWidth/8-1:0] strb_i,
-  output logic                  written_o,        // the write is allowed
-  output window_e               window_o,         // the open one
-  output fill_t                 words_o,          // in it, up to the last cycle's write
-  output logic                  reading_o,        // an answer is due, now or later
-  output logic                  rvalid_o,
-  output logic                  rerror_o,
-  output logic [BusWidth-1:0]   rdata_o,          // 0 without rvalid_o
-  // The state of the operation
+  output logic                  written_o,       // the write is allowed
+  output logic                  debug_o,         // the address is in MEMORY, which is open
+  output logic                  filled_o,        // a cycle later: window_o now has words_o words
+  output window_e               window_o,
+  output fill_t                 words_o,
+
   input  logic                  busy_i,
   input  logic                  waiting_i,
   input  logic                  input_wanted_i,
-  input  logic                  issuing_i,        // it takes instructions from ISSUE
+  input  logic                  issuing_i,       // the operation takes instructions from ISSUE
   input  logic                  locked_i,
-  input  logic                  close_i,          // closes the open window
-  input  windows_t              results_i,        // those that are valid now
-  input  logic [3:0]            algorithm_i,
-  input  logic [10:0]           output_length_i,
+  input  logic                  vault_used_i,
+  input  logic                  close_i,         // closes the open window
   output logic                  issue_free_o,
-  // The core
+
+  input  logic                  inner_i,         // access_i has the port; only while busy
+  input  access_t               access_i,
+
   output logic                  host_we_o,
   output logic                  host_re_o,
   output logic                  program_we_o,
   output addr_t                 host_addr_o,
   output lane_t                 host_wdata_o,
-  input  lane_t                 host_rdata_i,
   output logic                  issue_valid_o,
   input  logic                  issue_ready_i,
   output lane_t                 issue_instr_o
 );
-  localparam windows_t Stored = fillable(Built) | 1 << WindowShared | 1 << WindowDigest;
-  localparam windows_t Programs = Programmable ? 1 << WindowProgram | 1 << WindowIssue : '0;
-  localparam by_window_t Capacities = capacities(fillable(Built) | Programs);
-  localparam by_window_t Bases = bases(Stored);
-  localparam int unsigned Shift = $clog2(BusWidth / 8);
+  localparam windows_t Programs = Cfg.programmable ? 1 << WindowProgram | 1 << WindowIssue : '0;
+  localparam by_window_t Capacities = capacities(fillable(Cfg) | Programs);
+  localparam by_window_t Bases = bases(Cfg);
+  localparam int unsigned MemoryBits = $clog2(window_bytes(WindowMemory));
 
   // Which halves of a lane the access covers.
   logic low, high, whole_words;
 
-  if (BusWidth == 64) begin : gen_wide
-    assign low         = &strb_i[3:0];
-    assign high        = &strb_i[7:4];
-    assign whole_words = strb_i inside {8'h0f, 8'hf0, 8'hff};
-  end else begin : gen_narrow
-    assign low         = !addr_i[2];
-    assign high        = addr_i[2];
-    assign whole_words = &strb_i;
-  end
+  generate
+    if (BusWidth == 64) begin : gen_wide
+      assign low         = &strb_i[3:0];
+      assign high        = &strb_i[7:4];
+      assign whole_words = strb_i == {{4{high}}, {4{low}}} && (low || high);
+    end else begin : gen_narrow
+      assign low         = !addr_i[2];
+      assign high        = addr_i[2];
+      assign whole_words = &strb_i;
+    end
+  endgenerate
 
-  // Positions count 32-bit words from the start of the address space.
-  logic [15:0] position, next_d, next_q;
-  window_e     window;
-  logic        debug, to_program, to_issue;
+  // A position in the address space, in words.
+  typedef struct packed {
+    window_e window;
+    fill_t   word;
+  } position_t;
 
-  assign window     = window_e'(addr_i[17:13]);
-  assign debug      = DebugMemory && addr_i[17:15] == 3'b100;
-  assign to_program = Programmable && window == WindowProgram;
-  assign to_issue   = Programmable && window == WindowIssue;
-  assign position   = {addr_i[17:3], !low};
-  assign next_d     = {addr_i[17:13], {addr_i[12:3], high} + 11'd1};
-  assign window_o   = window_e'(next_q[15:11]);
-  assign words_o    = next_q[10:0];
+  position_t             position, next_q;
+  logic [WindowBits-4:0] lane;
+  logic                  to_memory, to_program, to_issue;
 
-  size_t [Windows-1:0] results;  // the length of this window's result, in its own entry
-  size_t offset, result;
+  assign lane            = addr_i[WindowBits-1:3];
+  assign position.window = window_e'(addr_i >> WindowBits);
+  assign position.word   = {lane, !low};
+  assign to_program      = Cfg.programmable && position.window == WindowProgram;
+  assign to_issue        = Cfg.programmable && position.window == WindowIssue;
+  assign to_memory       = Cfg.debug_memory
+      && addr_i >> MemoryBits == (bus_addr_t'(WindowMemory) << WindowBits) >> MemoryBits;
 
-  for (genvar w = 0; w < Windows; w++) begin : gen_result
-    localparam by_algorithm_t Sizes = item_sizes(Built, window_e'(w));
-
-    size_t size;
-    assign size       = w == int'(WindowDigest) ? size_t'(output_length_i) : Sizes[algorithm_i];
-    assign results[w] = results_i[w] && window == window_e'(w) ? size : '0;
-  end
+  logic in_order, open_now, within_window;
 
   always_comb begin
-    result = '0;
-    for (int w = 0; w < Windows; w++) result |= results[w];
+    if (to_issue) open_now = issue_free_o;
+    else if (to_program) open_now = !busy_i && !locked_i;
+    else if (position.window == WindowMessage) open_now = !busy_i || (waiting_i && input_wanted_i);
+    else open_now = !busy_i;
   end
 
-  logic in_order, open_now, debug_open, readable;
-
-  assign offset     = size_t'({addr_i[12:Shift], {Shift{1'b0}}});
-  assign in_order   = position == next_q || (debug ? low : position[10:0] == '0);
-  assign debug_open = !locked_i && (!busy_i || waiting_i);
-  assign open_now   = to_issue   ? issue_free_o
-                    : to_program ? !busy_i && !locked_i
-                    : !busy_i || (waiting_i && input_wanted_i && window == WindowMessage);
-  assign written_o  = write_i && whole_words && in_order
-                   && (debug ? debug_open : open_now && offset < Capacities[window]);
-  assign readable   = read_i && (debug ? debug_open : offset < result);
+  assign in_order      = position == next_q || (to_memory ? low : position.word == '0);
+  assign within_window = size_t'({lane, 3'b000}) < Capacities[position.window];
+  assign debug_o       = to_memory && !locked_i && !vault_used_i && (!busy_i || waiting_i);
+  assign written_o     = write_i && whole_words && in_order
+                      && (debug_o || (open_now && within_window));
 
   // A lane is written once for each half; the low half waits here for the high one.
   logic [31:0] low_q, high_q;
-  assign host_wdata_o = {high_q, low_q};
+  addr_t       window_lane, bus_lane;
+
+  assign window_lane = addr_t'(Bases[position.window]) + addr_t'(lane);
+  assign bus_lane    = to_memory ? addr_t'(addr_i >> 3) : window_lane;
+
+  always_ff @(posedge clk_i) begin
+    if (close_i) next_q <= '0;
+    else if (written_o) next_q <= '{window: position.window, word: {lane, high} + 1'b1};
+
+    if (close_i) low_q <= '0;
+    else if (access_i.write && !access_i.high) low_q <= access_i.word;
+    else if (written_o && low) low_q <= wdata_i[31:0];
+
+    if (inner_i) high_q <= access_i.high ? access_i.word : '0;
+    else high_q <= write_i && high ? wdata_i[BusWidth-1-:32] : '0;
+
+    if (inner_i) host_addr_o <= access_i.addr;
+    else host_addr_o <= write_i || read_i ? bus_lane : '0;
+  end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      next_q       <= '0;
-      low_q        <= '0;
-      high_q       <= '0;
-      host_addr_o  <= '0;
+      filled_o     <= 1'b0;
       host_we_o    <= 1'b0;
       host_re_o    <= 1'b0;
       program_we_o <= 1'b0;
     end else begin
-      if (close_i) next_q <= '0;
-      else if (written_o) next_q <= next_d;
-      if (close_i) low_q <= '0;
-      else if (written_o && low) low_q <= wdata_i[31:0];
-      high_q <= write_i && high ? wdata_i[BusWidth-1-:32] : '0;
-      if (write_i || read_i) begin
-        host_addr_o <= debug ? addr_i[14:3] : addr_t'(Bases[window]) + addr_t'(addr_i[12:3]);
-      end
-      host_we_o    <= written_o && !to_program && !to_issue;
-      host_re_o    <= readable;
+      filled_o     <= written_o;
+      host_we_o    <= access_i.write || (written_o && !to_program && !to_issue);
+      host_re_o    <= access_i.read || read_i;
       program_we_o <= written_o && to_program;
     end
   end
 
-  // What a read needs when its data arrives.
-  typedef struct packed {
-    logic             due;
-    logic             allowed;
-    logic             high;
-    logic [Shift-1:0] tail;  // bytes that count, or 0 for all
-  } ticket_t;
-
-  ticket_t ticket, oldest;
-  ticket_t [Latency:0] tickets_q;
-
-  assign ticket.due     = read_i;
-  assign ticket.allowed = readable;
-  assign ticket.high    = BusWidth == 32 && read_i && addr_i[2];
-  assign ticket.tail    = read_i && addr_i[12:Shift] == result[12:Shift] ? result[Shift-1:0] : '0;
-  assign oldest         = tickets_q[Latency];
-
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) tickets_q <= '0;
-    else tickets_q <= {tickets_q[Latency-1:0], ticket};
-  end
-
-  logic [BusWidth-1:0] word;
-
-  assign word     = oldest.high ? host_rdata_i[63-:BusWidth] : host_rdata_i[BusWidth-1:0];
-  assign rvalid_o = oldest.due;
-  assign rerror_o = oldest.due && !oldest.allowed;
-
-  for (genvar b = 0; b < BusWidth / 8; b++) begin : gen_byte
-    logic counts;
-    assign counts = oldest.allowed && (oldest.tail == '0 || int'(oldest.tail) > b);
-    assign rdata_o[8*b+:8] = counts ? word[8*b+:8] : '0;
-  end
-
-  always_comb begin
-    reading_o = 1'b0;
-    for (int i = 0; i <= Latency; i++) reading_o |= tickets_q[i].due;
-  end
+  assign window_o     = next_q.window;
+  assign words_o      = next_q.word;
+  assign host_wdata_o = {high_q, low_q};
 
   // The instruction has a register of its own, since MESSAGE may be filled while it waits.
-  if (Programmable) begin : gen_issue
-    assign issue_free_o = issuing_i && !locked_i && !issue_valid_o;
+  generate
+    if (Cfg.programmable) begin : gen_issue
+      logic issued, withdrawn;
 
-    always_ff @(posedge clk_i or negedge rst_ni) begin
-      if (!rst_ni) begin
-        issue_valid_o <= 1'b0;
-        issue_instr_o <= '0;
-      end else if (written_o && to_issue && high) begin
-        issue_valid_o <= 1'b1;
-        issue_instr_o <= {wdata_i[BusWidth-1-:32], low ? wdata_i[31:0] : low_q};
-      end else if (issue_ready_i || !issuing_i) begin
-        issue_valid_o <= 1'b0;
-        issue_instr_o <= '0;
+      assign issue_free_o = issuing_i && !locked_i && !issue_valid_o;
+      assign issued       = written_o && to_issue && high;
+      assign withdrawn    = issue_ready_i || !issuing_i;
+
+      always_ff @(posedge clk_i or negedge rst_ni) begin
+        if (!rst_ni) issue_valid_o <= 1'b0;
+        else issue_valid_o <= issued || (issue_valid_o && !withdrawn);
       end
+
+      always_ff @(posedge clk_i) begin
+        if (issued) issue_instr_o <= {wdata_i[BusWidth-1-:32], low ? wdata_i[31:0] : low_q};
+        else if (withdrawn) issue_instr_o <= '0;
+      end
+    end else begin : gen_no_issue
+      logic unused_issue;
+
+      assign unused_issue  = issuing_i ^ issue_ready_i;
+      assign issue_free_o  = 1'b0;
+      assign issue_valid_o = 1'b0;
+      assign issue_instr_o = '0;
     end
-  end else begin : gen_no_issue
-    logic unused_issue;
-    assign unused_issue  = issuing_i ^ issue_ready_i;
-    assign issue_free_o  = 1'b0;
-    assign issue_valid_o = 1'b0;
-    assign issue_instr_o = '0;
-  end
+  endgenerate
 
   logic unused_addr;
   assign unused_addr = ^addr_i[2:0];
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    inner_accesses_have_the_port: assert (inner_i || !(access_i.write || access_i.read));
+    the_bus_stays_out: assert (!inner_i || !(written_o || read_i));
+    one_access_at_a_time: assert (!(host_we_o && host_re_o));
+  end
+
+  kumiko_handshake_check #(.Width(64)) u_issue_check (
+    .clk_i,
+    .flush_i(in_reset || !issuing_i),
+    .valid_i(issue_valid_o),
+    .ready_i(issue_ready_i),
+    .data_i (issue_instr_o)
+  );
+`endif
 endmodule

@@ -74,6 +74,9 @@ module kumiko_regs (
     logic events;
     logic irq_enable;
     logic lock;
+    logic verdict;
+    logic slots;
+    logic option;
   } decoded_reg_strb_t;
   decoded_reg_strb_t decoded_reg_strb;
   logic decoded_err;
@@ -127,6 +130,15 @@ module kumiko_regs (
     decoded_reg_strb.lock = cpuif_req_masked & (cpuif_addr == 7'h60);
     is_valid_addr |= cpuif_req_masked & (cpuif_addr == 7'h60);
     is_valid_rw |= cpuif_req_masked & (cpuif_addr == 7'h60);
+    decoded_reg_strb.verdict = cpuif_req_masked & (cpuif_addr == 7'h68) & !cpuif_req_is_wr;
+    is_valid_addr |= cpuif_req_masked & (cpuif_addr == 7'h68);
+    is_valid_rw |= cpuif_req_masked & (cpuif_addr == 7'h68) & !cpuif_req_is_wr;
+    decoded_reg_strb.slots = cpuif_req_masked & (cpuif_addr == 7'h70) & !cpuif_req_is_wr;
+    is_valid_addr |= cpuif_req_masked & (cpuif_addr == 7'h70);
+    is_valid_rw |= cpuif_req_masked & (cpuif_addr == 7'h70) & !cpuif_req_is_wr;
+    decoded_reg_strb.option = cpuif_req_masked & (cpuif_addr == 7'h78);
+    is_valid_addr |= cpuif_req_masked & (cpuif_addr == 7'h78);
+    is_valid_rw |= cpuif_req_masked & (cpuif_addr == 7'h78);
     decoded_err = (~is_valid_addr | (is_valid_addr & ~is_valid_rw)) & decoded_req;
   end
 
@@ -140,13 +152,16 @@ module kumiko_regs (
   // Field logic
   typedef struct packed {
     struct packed {
-      struct packed {logic [2:0] next; logic load_next;} operation;
+      struct packed {logic [3:0] next; logic load_next;} operation;
       struct packed {logic [3:0] next; logic load_next;} algorithm;
       struct packed {logic [1:0] next; logic load_next;} origin;
       struct packed {logic next; logic load_next;} export_key;
       struct packed {logic next; logic load_next;} pairwise;
       struct packed {logic next; logic load_next;} external_mu;
       struct packed {logic next; logic load_next;} deterministic;
+      struct packed {logic [1:0] next; logic load_next;} coins;
+      struct packed {logic next; logic load_next;} use_slot;
+      struct packed {logic [3:0] next; logic load_next;} slot;
     } command;
     struct packed {
       struct packed {logic [10:0] next; logic load_next;} input_length;
@@ -171,18 +186,24 @@ module kumiko_regs (
       struct packed {logic next; logic load_next;} locked;
       struct packed {logic [3:0] next; logic load_next;} algorithm;
     } lock;
+    struct packed {
+      struct packed {logic [4:0] next; logic load_next;} index;
+    } option;
   } field_combo_t;
   field_combo_t field_combo;
 
   typedef struct packed {
     struct packed {
-      struct packed {logic [2:0] value;} operation;
+      struct packed {logic [3:0] value;} operation;
       struct packed {logic [3:0] value;} algorithm;
       struct packed {logic [1:0] value;} origin;
       struct packed {logic value;} export_key;
       struct packed {logic value;} pairwise;
       struct packed {logic value;} external_mu;
       struct packed {logic value;} deterministic;
+      struct packed {logic [1:0] value;} coins;
+      struct packed {logic value;} use_slot;
+      struct packed {logic [3:0] value;} slot;
     } command;
     struct packed {
       struct packed {logic [10:0] value;} input_length;
@@ -207,17 +228,20 @@ module kumiko_regs (
       struct packed {logic value;} locked;
       struct packed {logic [3:0] value;} algorithm;
     } lock;
+    struct packed {
+      struct packed {logic [4:0] value;} index;
+    } option;
   } field_storage_t;
   field_storage_t field_storage;
 
   // Field: kumiko_regs.command.operation
   always_comb begin
-    automatic logic [2:0] next_c;
+    automatic logic [3:0] next_c;
     automatic logic load_next_c;
     next_c = field_storage.command.operation.value;
     load_next_c = '0;
     if(decoded_reg_strb.command && decoded_req_is_wr) begin // SW write
-      next_c = (field_storage.command.operation.value & ~decoded_wr_biten[2:0]) | (decoded_wr_data[2:0] & decoded_wr_biten[2:0]);
+      next_c = (field_storage.command.operation.value & ~decoded_wr_biten[3:0]) | (decoded_wr_data[3:0] & decoded_wr_biten[3:0]);
       load_next_c = '1;
     end
     field_combo.command.operation.next = next_c;
@@ -225,7 +249,7 @@ module kumiko_regs (
   end
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if(~rst_ni) begin
-      field_storage.command.operation.value <= 3'h0;
+      field_storage.command.operation.value <= 4'h0;
     end else begin
       if(field_combo.command.operation.load_next) begin
         field_storage.command.operation.value <= field_combo.command.operation.next;
@@ -371,6 +395,75 @@ module kumiko_regs (
     end
   end
   assign hwif_o.command.deterministic = field_storage.command.deterministic.value;
+  // Field: kumiko_regs.command.coins
+  always_comb begin
+    automatic logic [1:0] next_c;
+    automatic logic load_next_c;
+    next_c = field_storage.command.coins.value;
+    load_next_c = '0;
+    if(decoded_reg_strb.command && decoded_req_is_wr) begin // SW write
+      next_c = (field_storage.command.coins.value & ~decoded_wr_biten[17:16]) | (decoded_wr_data[17:16] & decoded_wr_biten[17:16]);
+      load_next_c = '1;
+    end
+    field_combo.command.coins.next = next_c;
+    field_combo.command.coins.load_next = load_next_c;
+  end
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if(~rst_ni) begin
+      field_storage.command.coins.value <= 2'h0;
+    end else begin
+      if(field_combo.command.coins.load_next) begin
+        field_storage.command.coins.value <= field_combo.command.coins.next;
+      end
+    end
+  end
+  assign hwif_o.command.coins = field_storage.command.coins.value;
+  // Field: kumiko_regs.command.use_slot
+  always_comb begin
+    automatic logic [0:0] next_c;
+    automatic logic load_next_c;
+    next_c = field_storage.command.use_slot.value;
+    load_next_c = '0;
+    if(decoded_reg_strb.command && decoded_req_is_wr) begin // SW write
+      next_c = (field_storage.command.use_slot.value & ~decoded_wr_biten[18:18]) | (decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+      load_next_c = '1;
+    end
+    field_combo.command.use_slot.next = next_c;
+    field_combo.command.use_slot.load_next = load_next_c;
+  end
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if(~rst_ni) begin
+      field_storage.command.use_slot.value <= 1'h0;
+    end else begin
+      if(field_combo.command.use_slot.load_next) begin
+        field_storage.command.use_slot.value <= field_combo.command.use_slot.next;
+      end
+    end
+  end
+  assign hwif_o.command.use_slot = field_storage.command.use_slot.value;
+  // Field: kumiko_regs.command.slot
+  always_comb begin
+    automatic logic [3:0] next_c;
+    automatic logic load_next_c;
+    next_c = field_storage.command.slot.value;
+    load_next_c = '0;
+    if(decoded_reg_strb.command && decoded_req_is_wr) begin // SW write
+      next_c = (field_storage.command.slot.value & ~decoded_wr_biten[23:20]) | (decoded_wr_data[23:20] & decoded_wr_biten[23:20]);
+      load_next_c = '1;
+    end
+    field_combo.command.slot.next = next_c;
+    field_combo.command.slot.load_next = load_next_c;
+  end
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if(~rst_ni) begin
+      field_storage.command.slot.value <= 4'h0;
+    end else begin
+      if(field_combo.command.slot.load_next) begin
+        field_storage.command.slot.value <= field_combo.command.slot.next;
+      end
+    end
+  end
+  assign hwif_o.command.slot = field_storage.command.slot.value;
   // Field: kumiko_regs.piece.input_length
   always_comb begin
     automatic logic [10:0] next_c;
@@ -688,6 +781,29 @@ module kumiko_regs (
     end
   end
   assign hwif_o.lock.algorithm = field_storage.lock.algorithm.value;
+  // Field: kumiko_regs.option.index
+  always_comb begin
+    automatic logic [4:0] next_c;
+    automatic logic load_next_c;
+    next_c = field_storage.option.index.value;
+    load_next_c = '0;
+    if(decoded_reg_strb.option && decoded_req_is_wr) begin // SW write
+      next_c = (field_storage.option.index.value & ~decoded_wr_biten[4:0]) | (decoded_wr_data[4:0] & decoded_wr_biten[4:0]);
+      load_next_c = '1;
+    end
+    field_combo.option.index.next = next_c;
+    field_combo.option.index.load_next = load_next_c;
+  end
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if(~rst_ni) begin
+      field_storage.option.index.value <= 5'h0;
+    end else begin
+      if(field_combo.option.index.load_next) begin
+        field_storage.option.index.value <= field_combo.option.index.next;
+      end
+    end
+  end
+  assign hwif_o.option.index = field_storage.option.index.value;
 
   // Write response
   assign cpuif_wr_ack = decoded_req & decoded_req_is_wr;
@@ -717,6 +833,11 @@ module kumiko_regs (
       readback_data_var[16] = hwif_i.capabilities.programmable;
       readback_data_var[17] = hwif_i.capabilities.debug_memory;
       readback_data_var[18] = hwif_i.capabilities.wide_bus;
+      readback_data_var[23:19] = hwif_i.capabilities.key_slots;
+      readback_data_var[28:24] = hwif_i.capabilities.left_out;
+      readback_data_var[29] = hwif_i.capabilities.scrub;
+      readback_data_var[30] = hwif_i.capabilities.dma;
+      readback_data_var[31] = 1'h1;
     end
     if(rd_mux_addr == 7'h18) begin
       readback_data_var[1:0] = hwif_i.build.multiplier;
@@ -726,13 +847,16 @@ module kumiko_regs (
       readback_data_var[26:16] = hwif_i.build.macs;
     end
     if(rd_mux_addr == 7'h20) begin
-      readback_data_var[2:0] = field_storage.command.operation.value;
+      readback_data_var[3:0] = field_storage.command.operation.value;
       readback_data_var[7:4] = field_storage.command.algorithm.value;
       readback_data_var[9:8] = field_storage.command.origin.value;
       readback_data_var[12] = field_storage.command.export_key.value;
       readback_data_var[13] = field_storage.command.pairwise.value;
       readback_data_var[14] = field_storage.command.external_mu.value;
       readback_data_var[15] = field_storage.command.deterministic.value;
+      readback_data_var[17:16] = field_storage.command.coins.value;
+      readback_data_var[18] = field_storage.command.use_slot.value;
+      readback_data_var[23:20] = field_storage.command.slot.value;
     end
     if(rd_mux_addr == 7'h28) begin
       readback_data_var[10:0] = field_storage.piece.input_length.value;
@@ -757,6 +881,7 @@ module kumiko_regs (
       readback_data_var[4] = hwif_i.keys.kem_held;
       readback_data_var[11:8] = hwif_i.keys.sign_algorithm;
       readback_data_var[12] = hwif_i.keys.sign_held;
+      readback_data_var[16] = hwif_i.keys.vault_used;
     end
     if(rd_mux_addr == 7'h50) begin
       readback_data_var[0] = field_storage.events.attention.value;
@@ -769,6 +894,18 @@ module kumiko_regs (
     if(rd_mux_addr == 7'h60) begin
       readback_data_var[0] = field_storage.lock.locked.value;
       readback_data_var[7:4] = field_storage.lock.algorithm.value;
+    end
+    if(rd_mux_addr == 7'h68) begin
+      readback_data_var[31:0] = hwif_i.verdict.word;
+    end
+    if(rd_mux_addr == 7'h70) begin
+      readback_data_var[15:0] = hwif_i.slots.filled;
+      readback_data_var[31:16] = hwif_i.slots.locked;
+    end
+    if(rd_mux_addr == 7'h78) begin
+      readback_data_var[4:0] = field_storage.option.index.value;
+      readback_data_var[15:8] = hwif_i.option.count;
+      readback_data_var[31:16] = hwif_i.option.setting;
     end
     readback_data = readback_data_var;
     readback_done = decoded_req & ~decoded_req_is_wr;

@@ -11,6 +11,10 @@ package kumiko_regs_pkg;
     logic programmable;
     logic debug_memory;
     logic wide_bus;
+    logic [4:0] key_slots;
+    logic [4:0] left_out;
+    logic scrub;
+    logic dma;
   } kumiko_regs__capabilities__in_t;
 
   typedef struct packed {
@@ -40,6 +44,7 @@ package kumiko_regs_pkg;
     logic kem_held;
     logic [3:0] sign_algorithm;
     logic sign_held;
+    logic vault_used;
   } kumiko_regs__keys__in_t;
 
   typedef struct packed {
@@ -57,6 +62,20 @@ package kumiko_regs_pkg;
   } kumiko_regs__events__in_t;
 
   typedef struct packed {
+    logic [31:0] word;
+  } kumiko_regs__verdict__in_t;
+
+  typedef struct packed {
+    logic [15:0] filled;
+    logic [15:0] locked;
+  } kumiko_regs__slots__in_t;
+
+  typedef struct packed {
+    logic [7:0] count;
+    logic [15:0] setting;
+  } kumiko_regs__option__in_t;
+
+  typedef struct packed {
     kumiko_regs__version__in_t version;
     kumiko_regs__capabilities__in_t capabilities;
     kumiko_regs__build__in_t build;
@@ -64,16 +83,22 @@ package kumiko_regs_pkg;
     kumiko_regs__cycles__in_t cycles;
     kumiko_regs__keys__in_t keys;
     kumiko_regs__events__in_t events;
+    kumiko_regs__verdict__in_t verdict;
+    kumiko_regs__slots__in_t slots;
+    kumiko_regs__option__in_t option;
   } kumiko_regs__in_t;
 
   typedef struct packed {
-    logic [2:0] operation;
+    logic [3:0] operation;
     logic [3:0] algorithm;
     logic [1:0] origin;
     logic export_key;
     logic pairwise;
     logic external_mu;
     logic deterministic;
+    logic [1:0] coins;
+    logic use_slot;
+    logic [3:0] slot;
   } kumiko_regs__command__out_t;
 
   typedef struct packed {
@@ -105,11 +130,16 @@ package kumiko_regs_pkg;
   } kumiko_regs__lock__out_t;
 
   typedef struct packed {
+    logic [4:0] index;
+  } kumiko_regs__option__out_t;
+
+  typedef struct packed {
     kumiko_regs__command__out_t command;
     kumiko_regs__piece__out_t piece;
     kumiko_regs__control__out_t control;
     kumiko_regs__events__out_t events;
     kumiko_regs__irq_enable__out_t irq_enable;
     kumiko_regs__lock__out_t lock;
+    kumiko_regs__option__out_t option;
   } kumiko_regs__out_t;
 endpackage

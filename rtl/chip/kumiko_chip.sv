@@ -1,7 +1,9 @@
 // Kumiko as a chip with 16 pins, which are named as in section 5.1 of Imran's thesis;
 // docs/chip.md says how to drive them. The two clocks may have any ratio and phase.
 // docs/profiles.md describes the parameters; BusWidth is the length of a serial word.
-module kumiko_chip #(
+module kumiko_chip
+  import kumiko_chip_pkg::*;
+#(
   // generated: parameters
   parameter int unsigned Schemes = 15,
   parameter int unsigned Multiplier = 3,
@@ -24,7 +26,9 @@ module kumiko_chip #(
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
   parameter int unsigned HashAhead = 0,
-  parameter int unsigned Paired = 0
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
   // end
 ) (
   input  logic clk1,  // of the serial port
@@ -44,16 +48,14 @@ module kumiko_chip #(
   output logic dout,
   output logic done
 );
-  import kumiko_chip_pkg::*;
-
-  request_t request;
+  request_t                  request;
   kumiko_map_pkg::bus_addr_t req_addr;
-  logic [BusWidth-1:0] serial_word, core_word, rsp_rdata;
-  logic serial_rst_n, core_rst_n, asked, answered, starting, core_done, again;
-  logic req_valid, req_write, rsp_valid, rsp_error;
-  logic unused_ready;  // one transfer ends before the next begins
-  logic unused_irq;
-  logic [9:0] unused_activity;
+  logic [BusWidth-1:0]       serial_word, core_word, rsp_rdata;
+  logic                      serial_rst_n, core_rst_n, asked, answered, starting, core_done, again;
+  logic                      req_valid, req_write, rsp_valid, rsp_error;
+  logic                      unused_ready;  // one transfer ends before the next begins
+  logic                      unused_irq;
+  logic [9:0]                unused_activity;
 
   assign done = core_done && !starting;  // core_done has fallen by the time that `starting` does
 
@@ -132,7 +134,9 @@ module kumiko_chip #(
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
     .HashAhead    (HashAhead),
-    .Paired       (Paired)
+    .Paired       (Paired),
+    .KeySlots     (KeySlots),
+    .Scrub        (Scrub)
     // end
   ) u_coprocessor (
     .clk_i      (clk2),

@@ -15,10 +15,12 @@ module kumiko_chip_control
   input  logic             asked_i,
   input  request_t         request_i,
   input  logic [Width-1:0] word_i,
+
   output logic             answered_o,
   output logic [Width-1:0] word_o,      // the word to write, and then the answer
   output logic             done_o,
   output logic             again_o,
+
   output logic             req_valid_o,
   output logic             req_write_o,
   output bus_addr_t        req_addr_o,
@@ -44,12 +46,13 @@ module kumiko_chip_control
     logic [3:0] operation;
   } start_t;
 
-  state_e state_q;
-  level_t level_q;
-  status_t status;
-  start_t command;
+  state_e    state_q;
+  level_t    level_q;
+  status_t   status;
+  start_t    command;
   bus_addr_t addr_q;
-  logic asked, cont, write_q, start_q, by_pins_q, watching, to_level, to_command, unused_status;
+  logic      asked, cont, write_q, start_q, by_pins_q;
+  logic      watching, to_level, to_command, begins, ends, unused_status;
 
   kumiko_synchronizer u_asked (.clk_i, .rst_ni, .level_i(asked_i), .level_o(asked));
   kumiko_synchronizer u_cont (.clk_i, .rst_ni, .level_i(cont_i), .level_o(cont));
@@ -78,41 +81,56 @@ module kumiko_chip_control
   assign status        = rsp_rdata_i[$bits(status)-1:0];
   assign again_o       = cont && by_pins_q;
   assign unused_status = status.valid ^ status.busy;
+  assign begins        = state_q == Watch && asked != answered_o && !status.clearing;
+  assign ends          = !watching && (to_level || rsp_valid_i);
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      state_q <= Watch;
-      level_q <= '{algorithm: AlgSaber, default: '0};
-      {addr_q, write_q, start_q, by_pins_q, word_o, answered_o, done_o} <= '0;
+      state_q    <= Watch;
+      level_q    <= '{algorithm: AlgSaber, default: '0};
+      by_pins_q  <= 1'b0;
+      answered_o <= 1'b0;
+      done_o     <= 1'b0;
     end else begin
+      if (begins) state_q <= Ask;
+      else if (ends) state_q <= Answer;
+      else state_q <= watching ? Watch : Wait;
+
+      // The answer comes a cycle later than need be, so that done_o shows the request's effect.
+      if (state_q == Answer) answered_o <= !answered_o;
       if (watching) done_o <= status.done || status.waiting;
 
-      unique case (state_q)
-        Watch:
-        if (asked != answered_o && !status.clearing) begin
-          state_q <= Ask;
-          start_q <= request_i.start;
-          write_q <= request_i.start || request_i.write;
-          addr_q  <= request_i.start ? bus_addr_t'(RegisterCommand) : request_i.addr;
-          word_o  <= request_i.start ? Width'(command) : word_i;
-        end
-        Ask, Wait:
-        if (to_level) begin
-          state_q <= Answer;
-          word_o  <= write_q ? '0 : Width'(level_q);
-          if (write_q) level_q <= {word_o >> 5 != '0, word_o[4:0]};
-        end else if (rsp_valid_i) begin
-          state_q <= Answer;
-          word_o  <= rsp_rdata_i;
-          if (write_q && to_command && !rsp_error_i) by_pins_q <= start_q;
-        end else begin
-          state_q <= Wait;
-        end
-        default: begin  // a cycle later than need be, so that done_o shows the request's effect
-          state_q    <= Watch;
-          answered_o <= !answered_o;
-        end
-      endcase
+      if (ends && write_q && to_level) level_q <= {word_o >> 5 != '0, word_o[4:0]};
+      if (ends && write_q && to_command && !rsp_error_i) by_pins_q <= start_q;
     end
   end
+
+  // Reset clears the word, which may be secret, with the clock.
+  logic fresh_q;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) fresh_q <= 1'b1;
+    else fresh_q <= 1'b0;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (fresh_q) begin
+      word_o <= '0;
+    end else if (begins) begin
+      start_q <= request_i.start;
+      write_q <= request_i.start || request_i.write;
+      addr_q  <= request_i.start ? bus_addr_t'(RegisterCommand) : request_i.addr;
+      word_o  <= request_i.start ? Width'(command) : word_i;
+    end else if (ends) begin
+      if (to_level) word_o <= write_q ? '0 : Width'(level_q);
+      else word_o <= rsp_rdata_i;
+    end
+  end
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!fresh_q) begin
+    status_comes_at_once: assert (!watching || (rsp_valid_i && !rsp_error_i));
+    only_what_was_asked: assert (state_q == Watch || asked != answered_o);
+  end
+`endif
 endmodule

@@ -14,7 +14,7 @@ package kumiko_chip_pkg;
 
   // What the serial port asks of the core's side.
   typedef struct packed {
-    logic       start;       // of an operation; otherwise this is an access
+    logic       start;  // of an operation; otherwise this is an access
     logic [3:1] crypto_op;
     logic       write;
     bus_addr_t  addr;

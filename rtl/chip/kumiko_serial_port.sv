@@ -3,6 +3,7 @@
 // A request toggles asked_o. Until answered_i toggles too, the port is not ready: it ignores its
 // pins, so request_o and word_o are at rest. The answer then replaces the word, which leaves zero
 // after a write, and an access moves the address on to the next word.
+// The word has an asynchronous reset although it is data: the host may stop this clock.
 module kumiko_serial_port
   import kumiko_chip_pkg::*;
 #(
@@ -10,6 +11,7 @@ module kumiko_serial_port
 ) (
   input  logic             clk_i,
   input  logic             rst_ni,
+
   input  shift_e           shift_i,
   input  logic             addr_i,
   input  logic             din_i,
@@ -19,6 +21,7 @@ module kumiko_serial_port
   input  logic [3:1]       crypto_op_i,
   output logic             dout_o,      // the bit that was shifted out, or else "ready"
   output logic             starting_o,  // a start has not been answered yet
+
   output logic             asked_o,
   output request_t         request_o,
   output logic [Width-1:0] word_o,

@@ -19,9 +19,12 @@ module kumiko_core #(
   input  logic                       resume_i,
   output logic                       done_o,
   output kumiko_isa_pkg::status_e    status_o,
+  output logic                       unblemished_o,  // no unit has failed a check in this run
   input  logic                       abort_i,
   input  logic                       zeroize_i,
   output logic                       clearing_o,
+  output kumiko_pkg::wipe_t          wipe_o,         // for the RAMs outside
+  input  kumiko_pkg::wipe_t          scrub_i,        // for the multiplier's alone; only while idle
 
   input  logic                       host_we_i,
   input  logic                       host_re_i,
@@ -56,14 +59,10 @@ module kumiko_core #(
   localparam int unsigned Slots = Usage.slots;
 
   // The lanes of the memory map that this build uses.
-  localparam region_e LastRegion =
-      Dsa ? RegionSignature : Cfg.store_matrix ? RegionMatrix : RegionScratch;
-  localparam int unsigned First = Saber || Kem ? 0 : region_base(RegionCoins) / 8;
-  localparam int unsigned Limit = (region_base(LastRegion) + region_size(LastRegion)) / 8;
+  localparam int unsigned First = memory_first(Cfg), Limit = memory_limit(Cfg);
   localparam bit Open = Cfg.programmable || Cfg.debug_memory;  // any address may be asked for
-  localparam bit KeepsSigningKey = !Dsa || Open || Cfg.operations.keygen || Cfg.operations.sign;
   localparam int unsigned Gap = region_base(RegionSignSecret) / 8;
-  localparam int unsigned GapSize = KeepsSigningKey ? 0 : region_size(RegionSignSecret) / 8;
+  localparam int unsigned GapSize = memory_gap(Cfg);
   localparam int unsigned Size = Limit - First - GapSize;
 
   // The memory's clients, the most urgent first.
@@ -130,6 +129,17 @@ module kumiko_core #(
     .units_flush_o(flush),
     .memory_flush_o(memory_flush)
   );
+
+  wipe_t arith_wipe;
+
+  assign wipe_o     = wipe;
+  assign arith_wipe = wipe.write || wipe.read ? wipe : scrub_i;
+
+  // A second record of failed checks, apart from the sequencer's, for the verdict.
+  always_ff @(posedge clk_i) begin
+    if (start_i || clearing_o) unblemished_o <= 1'b1;
+    else if (decode_fail || encode_fail || bytes_fail) unblemished_o <= 1'b0;
+  end
 
   kumiko_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit))) u_sequencer (
     .clk_i,
@@ -303,7 +313,7 @@ module kumiko_core #(
     ) u_arith (
       .clk_i,
       .flush_i      (flush),
-      .wipe_i       (wipe),
+      .wipe_i       (arith_wipe),
       .kem_i        (algorithm_i >= AlgMlKem512 && algorithm_i <= AlgMlKem1024),
       .cmd_valid_i  (cmd_valid.arith),
       .cmd_i        (arith_typed),
@@ -343,7 +353,7 @@ module kumiko_core #(
     ) u_arith (
       .clk_i,
       .flush_i        (flush),
-      .wipe_i         (wipe),
+      .wipe_i         (arith_wipe),
       .active_o       (active_o.arith),
       .secret_valid_i (decoded_valid && target_q == TargetSecret),
       .secret_ready_o (secret_ready),

@@ -76,6 +76,14 @@ module kumiko_sequencer
   status_e  status;
   logic     ready, ends, illegal;
 
+  logic [15:0] nonce_q;
+  flags_t      flags;
+
+  always_comb begin
+    flags = arguments_i.flags;
+    flags[FlagNoncesSpent] = Usage.nonce && (nonce_q & 16'(SpentNonces)) == 16'(SpentNonces);
+  end
+
   kumiko_execute #(.PcBits(PcBits), .Indexes(Usage.indexes), .Checked(Cfg.programmable)) u_execute (
     .clk_i,
     .flush_i,
@@ -91,7 +99,7 @@ module kumiko_sequencer
     .waits_o  (rom_waits),
     .busy_i   (occupied_o | interlocked),
     .fail_i,
-    .flags_i  (arguments_i.flags),
+    .flags_i  (flags),
     .waiting_o,
     .resume_i,
     .done_o   (ends),
@@ -103,7 +111,6 @@ module kumiko_sequencer
 
   operands_t   operands;
   footprint_t  footprint;
-  logic [15:0] nonce_q;
   logic        counts;
 
   kumiko_operands #(

@@ -35,6 +35,8 @@ package kumiko_config_pkg;
     int unsigned keccak_fold;
     logic        hash_ahead;
     logic        paired;
+    int unsigned key_slots;
+    logic        scrub;
   } config_t;
 
   localparam config_t DefaultConfig = '{
@@ -59,7 +61,9 @@ package kumiko_config_pkg;
     queue_depth: 4,
     keccak_fold: 1,
     hash_ahead: 1'b0,
-    paired: 1'b0
+    paired: 1'b0,
+    key_slots: 0,
+    scrub: 1'b0
   };
 
   // The parameters of a top, as they were given.
@@ -86,9 +90,11 @@ package kumiko_config_pkg;
     int unsigned keccak_fold;
     int unsigned hash_ahead;
     int unsigned paired;
+    int unsigned key_slots;
+    int unsigned scrub;
   } options_t;
 
-  typedef logic [34:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [37:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -113,19 +119,22 @@ package kumiko_config_pkg;
     rules_kept[19] = o.keccak_fold == 1 || o.keccak_fold == 8;
     rules_kept[20] = o.hash_ahead == 0 || o.hash_ahead == 1;
     rules_kept[21] = o.paired == 0 || o.paired == 1;
-    rules_kept[22] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[23] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
-    rules_kept[24] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[25] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[26] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[27] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[28] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[29] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
-    rules_kept[30] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
-    rules_kept[31] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[32] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[33] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[34] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[22] = o.key_slots <= 16;
+    rules_kept[23] = o.scrub == 0 || o.scrub == 1;
+    rules_kept[24] = o.multiplier == 3 || o.schemes == 1;
+    rules_kept[25] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
+    rules_kept[26] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[27] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[28] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[29] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[30] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[31] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[32] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[33] = o.key_slots == 0 || o.operations[0];
+    rules_kept[34] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[35] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[36] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[37] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.
@@ -153,6 +162,39 @@ package kumiko_config_pkg;
     cfg.keccak_fold    = o.keccak_fold;
     cfg.hash_ahead     = o.hash_ahead != 0;
     cfg.paired         = o.paired != 0;
+    cfg.key_slots      = o.key_slots;
+    cfg.scrub          = o.scrub != 0;
     return &rules_kept(o) ? cfg : DefaultConfig;
+  endfunction
+
+  // The parameters again, by their position, for the register OPTION; 0 after the last.
+  typedef logic [31:0][15:0] option_codes_t;
+
+  function automatic option_codes_t option_codes(config_t cfg);
+    option_codes = '0;
+    option_codes[0] = 16'(cfg.schemes);
+    option_codes[1] = 16'(cfg.multiplier);
+    option_codes[2] = 16'(cfg.macs);
+    option_codes[3] = 16'(cfg.toom_macs);
+    option_codes[4] = 16'(cfg.butterflies);
+    option_codes[5] = 16'(cfg.saber_prime);
+    option_codes[6] = 16'(cfg.keccak_rounds);
+    option_codes[7] = 16'(cfg.squeeze_buffer);
+    option_codes[8] = 16'(cfg.data_width);
+    option_codes[9] = 16'(cfg.ram_ports);
+    option_codes[10] = 16'(cfg.ram_width);
+    option_codes[11] = 16'(cfg.ram_split);
+    option_codes[12] = 16'(cfg.ram_register);
+    option_codes[13] = 16'(cfg.store_matrix);
+    option_codes[14] = 16'(cfg.programmable);
+    option_codes[15] = 16'(cfg.bus_width);
+    option_codes[16] = 16'(cfg.debug_memory);
+    option_codes[17] = 16'(cfg.operations);
+    option_codes[18] = 16'(cfg.queue_depth);
+    option_codes[19] = 16'(cfg.keccak_fold);
+    option_codes[20] = 16'(cfg.hash_ahead);
+    option_codes[21] = 16'(cfg.paired);
+    option_codes[22] = 16'(cfg.key_slots);
+    option_codes[23] = 16'(cfg.scrub);
   endfunction
 endpackage

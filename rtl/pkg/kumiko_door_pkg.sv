@@ -4,8 +4,10 @@
 package kumiko_door_pkg;
   // A door adds SpareLanes to the byte memory. They hold either a second key and ciphertext, or two
   // pieces of a message. The two places of each thing are its sides.
+  /* verilator lint_off UNUSEDPARAM */  // by a top without DMA
   localparam int unsigned SpareLanes = 512;
   localparam int unsigned PieceLanes = 255;  // the most that `absorb.host` takes
+  /* verilator lint_on UNUSEDPARAM */
 
   typedef enum logic [1:0] {
     DoorKey,         // written

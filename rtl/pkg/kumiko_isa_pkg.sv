@@ -8,7 +8,8 @@ package kumiko_isa_pkg;
   localparam int unsigned AddressBits = 12;
   localparam int unsigned LengthBits = 10;
   localparam int unsigned SlotNumberBits = 7;
-  localparam int unsigned FlagCount = 5;
+  localparam int unsigned FlagCount = 6;
+  localparam int unsigned SpentNonces = 6144;
   localparam logic [4:0] OpcodeCount = 22;
   localparam logic [5:0] HostLength = 4;
   localparam logic [1:0] CounterNonce = 3;
@@ -86,7 +87,8 @@ package kumiko_isa_pkg;
     FlagMoreOutput = 3'd1,
     FlagExternalMu = 3'd2,
     FlagDeterministic = 3'd3,
-    FlagPairwise = 3'd4
+    FlagPairwise = 3'd4,
+    FlagNoncesSpent = 3'd5
   } flag_e;
 
   typedef enum logic [2:0] {
@@ -96,14 +98,17 @@ package kumiko_isa_pkg;
     StatusBadSecretKey = 3'd3,
     StatusSelfTestFailed = 3'd4,
     StatusPairwiseFailed = 3'd5,
-    StatusIllegalInstruction = 3'd6
+    StatusIllegalInstruction = 3'd6,
+    StatusTooManyAttempts = 3'd7
   } status_e;
 
-  typedef enum logic [1:0] {
-    EntryKeygen = 2'd0,
-    EntryForward = 2'd1,
-    EntryReverse = 2'd2,
-    EntrySelfTest = 2'd3
+  typedef enum logic [2:0] {
+    EntryKeygen = 3'd0,
+    EntryForward = 3'd1,
+    EntryReverse = 3'd2,
+    EntrySelfTest = 3'd3,
+    EntryCheckKey = 3'd4,
+    EntryExpand = 3'd5
   } entry_e;
 
   typedef enum logic [3:0] {

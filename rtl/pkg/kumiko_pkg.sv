@@ -1,5 +1,6 @@
 // Types that the core's units share, and the sizes that follow from a build's options.
 package kumiko_pkg;
+  import kumiko_config_pkg::config_t;
   import kumiko_config_pkg::multiplier_e;
   import kumiko_config_pkg::schemes_t;
   import kumiko_isa_pkg::*;
@@ -14,6 +15,26 @@ package kumiko_pkg;
   function automatic bit signs(schemes_t schemes);
     return (schemes & 4'b1100) != '0;  // ML-DSA or Dilithium
   endfunction
+
+  // The byte memory has the lanes from the first to before the limit, but for a gap of this many in
+  // the place of the signing key.
+  /* verilator lint_off UNUSEDSIGNAL */  // each function reads a few of the options
+  function automatic int unsigned memory_first(config_t cfg);
+    return cfg.schemes.saber || cfg.schemes.ml_kem ? 0 : region_base(RegionCoins) / 8;
+  endfunction
+
+  function automatic int unsigned memory_limit(config_t cfg);
+    region_e last;
+    last = signs(cfg.schemes) ? RegionSignature : cfg.store_matrix ? RegionMatrix : RegionScratch;
+    return (region_base(last) + region_size(last)) / 8;
+  endfunction
+
+  function automatic int unsigned memory_gap(config_t cfg);
+    logic needed;
+    needed = cfg.programmable || cfg.debug_memory || cfg.operations.keygen || cfg.operations.sign;
+    return signs(cfg.schemes) && !needed ? region_size(RegionSignSecret) / 8 : 0;
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
 
   typedef logic [63:0]                     lane_t;  // byte 0 is bits 7:0
   typedef logic [AddressBits-1:0]          addr_t;  // counts lanes

@@ -18,7 +18,9 @@ module kumiko_rom_sha3
   input  logic [PcBits-1:0] pc_i,
   output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
 );
-  localparam logic [4:0] Parts = {
+  localparam logic [6:0] Parts = {
+    Cfg.key_slots > 0,  // expand
+    1'b1,  // check_key
     1'b1,  // self_test
     1'b1,  // pairwise
     1'b1,  // reverse
@@ -39,10 +41,12 @@ module kumiko_rom_sha3
     if (algorithm_i == AlgShake128) {selected, level} = {1'b1, 2'd2};
     if (algorithm_i == AlgShake256) {selected, level} = {1'b1, 2'd3};
     entry_pc_o = '0;
-    if (selected && entry_i == EntryKeygen) entry_pc_o = PcBits'(4);
+    if (selected && entry_i == EntryKeygen) entry_pc_o = PcBits'(6);
     if (selected && entry_i == EntryForward) entry_pc_o = PcBits'(1);
     if (selected && entry_i == EntryReverse) entry_pc_o = PcBits'(2);
-    if (selected && entry_i == EntrySelfTest) entry_pc_o = PcBits'(15);
+    if (selected && entry_i == EntrySelfTest) entry_pc_o = PcBits'(17);
+    if (selected && entry_i == EntryCheckKey) entry_pc_o = PcBits'(4);
+    if (selected && entry_i == EntryExpand) entry_pc_o = PcBits'(5);
   end
 
   typedef struct packed {
@@ -60,32 +64,34 @@ module kumiko_rom_sha3
   always_comb begin
     keys = '0;
     case (32'(pc_i))
-      0: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd1};  // jump
-      1: if (|(Parts & 5'h02)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      2: if (|(Parts & 5'h04)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      3: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd2};  // jump
-      4: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd3, 2'd0, 3'd1, 1'd0, 4'd0};  // hash
-      5: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd4, 2'd0, 3'd1, 1'd0, 4'd0};  // absorb.host
-      6: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd5, 2'd0, 3'd0, 1'd0, 4'd3};  // bflag
-      7: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
-      8: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd7, 2'd0, 3'd1, 1'd0, 4'd0};  // squeeze.host
-      9: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd8, 2'd0, 3'd0, 1'd0, 4'd4};  // bflag
-      10: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      11: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
-      12: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd5};  // jump
-      13: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
-      14: if (|(Parts & 5'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd6};  // jump
-      15: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd11, 2'd1, 3'd1, 1'd0, 4'd0};  // zero
-      16: if (|(Parts & 5'h10)) keys = {2'd1, 1'd0, 4'd3, 2'd1, 3'd1, 1'd0, 4'd0};  // hash
-      17: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
-      18: if (|(Parts & 5'h10)) keys = {2'd1, 1'd0, 4'd12, 2'd2, 3'd1, 1'd0, 4'd0};  // squeeze
-      19: if (|(Parts & 5'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd1, 1'd0, 4'd7};  // expect
-      20: if (|(Parts & 5'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd2, 1'd0, 4'd8};  // expect
-      21: if (|(Parts & 5'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd3, 1'd0, 4'd9};  // expect
-      22: if (|(Parts & 5'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd4, 1'd0, 4'd10};  // expect
-      23: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd14, 2'd0, 3'd0, 1'd0, 4'd11};  // bfail
-      24: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      25: if (|(Parts & 5'h10)) keys = {2'd0, 1'd0, 4'd15, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      0: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd1};  // jump
+      1: if (|(Parts & 7'h02)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      2: if (|(Parts & 7'h04)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      3: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd2};  // jump
+      4: if (|(Parts & 7'h20)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      5: if (|(Parts & 7'h40)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      6: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd3, 2'd0, 3'd1, 1'd0, 4'd0};  // hash
+      7: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd4, 2'd0, 3'd1, 1'd0, 4'd0};  // absorb.host
+      8: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd5, 2'd0, 3'd0, 1'd0, 4'd3};  // bflag
+      9: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
+      10: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd7, 2'd0, 3'd1, 1'd0, 4'd0};  // squeeze.host
+      11: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd8, 2'd0, 3'd0, 1'd0, 4'd4};  // bflag
+      12: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      13: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
+      14: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd5};  // jump
+      15: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
+      16: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd6};  // jump
+      17: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd11, 2'd1, 3'd1, 1'd0, 4'd0};  // zero
+      18: if (|(Parts & 7'h10)) keys = {2'd1, 1'd0, 4'd3, 2'd1, 3'd1, 1'd0, 4'd0};  // hash
+      19: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
+      20: if (|(Parts & 7'h10)) keys = {2'd1, 1'd0, 4'd12, 2'd2, 3'd1, 1'd0, 4'd0};  // squeeze
+      21: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd1, 1'd0, 4'd7};  // expect
+      22: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd2, 1'd0, 4'd8};  // expect
+      23: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd3, 1'd0, 4'd9};  // expect
+      24: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd4, 1'd0, 4'd10};  // expect
+      25: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd14, 2'd0, 3'd0, 1'd0, 4'd11};  // bfail
+      26: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
+      27: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd15, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
       default: ;
     endcase
   end
@@ -102,8 +108,8 @@ module kumiko_rom_sha3
   always_comb begin
     waits = '0;
     case (keys_q.waits)
-      2'd1: if (|(Parts & 5'h10)) waits[3:0] = {4{15'h1000}};
-      2'd2: if (|(Parts & 5'h10)) waits[3:0] = {4{15'h1}};
+      2'd1: if (|(Parts & 7'h10)) waits[3:0] = {4{15'h1000}};
+      2'd2: if (|(Parts & 7'h10)) waits[3:0] = {4{15'h1}};
       default: ;
     endcase
   end
@@ -122,21 +128,21 @@ module kumiko_rom_sha3
   always_comb begin
     op = '0;
     case (keys_q.op)
-      4'd1: if (|(Parts & 5'h19)) op[3:0] = {4{11'h80}};
-      4'd2: if (|(Parts & 5'h06)) op[3:0] = {4{11'h46}};
-      4'd3: if (|(Parts & 5'h19)) op[3:0] = {11'h303, 11'h302, 11'h301, 11'h300};
-      4'd4: if (|(Parts & 5'h09)) op[3:0] = {4{11'h344}};
-      4'd5: if (|(Parts & 5'h09)) op[3:0] = {4{11'h200}};
-      4'd6: if (|(Parts & 5'h19)) op[3:0] = {4{11'h380}};
-      4'd7: if (|(Parts & 5'h09)) op[3:0] = {4{11'h3c4}};
-      4'd8: if (|(Parts & 5'h09)) op[3:0] = {4{11'h201}};
-      4'd9: if (|(Parts & 5'h19)) op[3:0] = {4{11'h40}};
-      4'd10: if (|(Parts & 5'h09)) op[3:0] = {4{11'h280}};
-      4'd11: if (|(Parts & 5'h10)) op[3:0] = {4{11'h541}};
-      4'd12: if (|(Parts & 5'h10)) op[3:0] = {4{11'h3c0}};
-      4'd13: if (|(Parts & 5'h10)) op[3:0] = {4{11'h545}};
-      4'd14: if (|(Parts & 5'h10)) op[3:0] = {4{11'h240}};
-      4'd15: if (|(Parts & 5'h10)) op[3:0] = {4{11'h44}};
+      4'd1: if (|(Parts & 7'h19)) op[3:0] = {4{11'h80}};
+      4'd2: if (|(Parts & 7'h66)) op[3:0] = {4{11'h46}};
+      4'd3: if (|(Parts & 7'h19)) op[3:0] = {11'h303, 11'h302, 11'h301, 11'h300};
+      4'd4: if (|(Parts & 7'h09)) op[3:0] = {4{11'h344}};
+      4'd5: if (|(Parts & 7'h09)) op[3:0] = {4{11'h200}};
+      4'd6: if (|(Parts & 7'h19)) op[3:0] = {4{11'h380}};
+      4'd7: if (|(Parts & 7'h09)) op[3:0] = {4{11'h3c4}};
+      4'd8: if (|(Parts & 7'h09)) op[3:0] = {4{11'h201}};
+      4'd9: if (|(Parts & 7'h19)) op[3:0] = {4{11'h40}};
+      4'd10: if (|(Parts & 7'h09)) op[3:0] = {4{11'h280}};
+      4'd11: if (|(Parts & 7'h10)) op[3:0] = {4{11'h541}};
+      4'd12: if (|(Parts & 7'h10)) op[3:0] = {4{11'h3c0}};
+      4'd13: if (|(Parts & 7'h10)) op[3:0] = {4{11'h545}};
+      4'd14: if (|(Parts & 7'h10)) op[3:0] = {4{11'h240}};
+      4'd15: if (|(Parts & 7'h10)) op[3:0] = {4{11'h44}};
       default: ;
     endcase
   end
@@ -146,9 +152,9 @@ module kumiko_rom_sha3
   always_comb begin
     len = '0;
     case (keys_q.len)
-      2'd1: if (|(Parts & 5'h10)) len[3:0] = {4{10'h19}};
-      2'd2: if (|(Parts & 5'h10)) len[3:0] = {4{10'h4}};
-      2'd3: if (|(Parts & 5'h10)) len[3:0] = {4{10'h1}};
+      2'd1: if (|(Parts & 7'h10)) len[3:0] = {4{10'h19}};
+      2'd2: if (|(Parts & 7'h10)) len[3:0] = {4{10'h4}};
+      2'd3: if (|(Parts & 7'h10)) len[3:0] = {4{10'h1}};
       default: ;
     endcase
   end
@@ -158,10 +164,10 @@ module kumiko_rom_sha3
   always_comb begin
     addr = '0;
     case (keys_q.addr)
-      3'd1: if (|(Parts & 5'h19)) addr[3:0] = {4{15'h350}};
-      3'd2: if (|(Parts & 5'h10)) addr[3:0] = {4{15'h351}};
-      3'd3: if (|(Parts & 5'h10)) addr[3:0] = {4{15'h352}};
-      3'd4: if (|(Parts & 5'h10)) addr[3:0] = {4{15'h353}};
+      3'd1: if (|(Parts & 7'h19)) addr[3:0] = {4{15'h350}};
+      3'd2: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h351}};
+      3'd3: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h352}};
+      3'd4: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h353}};
       default: ;
     endcase
   end
@@ -180,17 +186,17 @@ module kumiko_rom_sha3
   always_comb begin
     imm = '0;
     case (keys_q.imm)
-      4'd1: if (|(Parts & 5'h09)) imm[3:0] = {4{19'h4}};
-      4'd2: if (|(Parts & 5'h10)) imm[3:0] = {4{19'hf}};
-      4'd3: if (|(Parts & 5'h09)) imm[3:0] = {4{19'hb}};
-      4'd4: if (|(Parts & 5'h09)) imm[3:0] = {4{19'hd}};
-      4'd5: if (|(Parts & 5'h09)) imm[3:0] = {4{19'h5}};
-      4'd6: if (|(Parts & 5'h09)) imm[3:0] = {4{19'h8}};
-      4'd7: if (|(Parts & 5'h10)) imm[3:0] = {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b};
-      4'd8: if (|(Parts & 5'h10)) imm[3:0] = {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99};
-      4'd9: if (|(Parts & 5'h10)) imm[3:0] = {19'h9557, 19'h92d8, 19'h28c6, 19'ha427};
-      4'd10: if (|(Parts & 5'h10)) imm[3:0] = {19'h352a, 19'h188d, 19'hb382, 19'h8af5};
-      4'd11: if (|(Parts & 5'h10)) imm[3:0] = {4{19'h19}};
+      4'd1: if (|(Parts & 7'h09)) imm[3:0] = {4{19'h6}};
+      4'd2: if (|(Parts & 7'h10)) imm[3:0] = {4{19'h11}};
+      4'd3: if (|(Parts & 7'h09)) imm[3:0] = {4{19'hd}};
+      4'd4: if (|(Parts & 7'h09)) imm[3:0] = {4{19'hf}};
+      4'd5: if (|(Parts & 7'h09)) imm[3:0] = {4{19'h7}};
+      4'd6: if (|(Parts & 7'h09)) imm[3:0] = {4{19'ha}};
+      4'd7: if (|(Parts & 7'h10)) imm[3:0] = {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b};
+      4'd8: if (|(Parts & 7'h10)) imm[3:0] = {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99};
+      4'd9: if (|(Parts & 7'h10)) imm[3:0] = {19'h9557, 19'h92d8, 19'h28c6, 19'ha427};
+      4'd10: if (|(Parts & 7'h10)) imm[3:0] = {19'h352a, 19'h188d, 19'hb382, 19'h8af5};
+      4'd11: if (|(Parts & 7'h10)) imm[3:0] = {4{19'h1b}};
       default: ;
     endcase
   end

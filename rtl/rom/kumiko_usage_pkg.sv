@@ -80,7 +80,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h900008;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 45) u.words = 45;
+      if (u.words < 47) u.words = 47;
     end
     if (held && cfg.operations.encaps) begin  // saber_direct, forward
       u.unpacks |= 64'h1c7;
@@ -88,7 +88,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h28;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 88) u.words = 88;
+      if (u.words < 90) u.words = 90;
     end
     if (held && cfg.operations.decaps) begin  // saber_direct, reverse
       u.unpacks |= 64'h1ff;
@@ -97,7 +97,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h880138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 133) u.words = 133;
+      if (u.words < 135) u.words = 135;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_direct, pairwise
       u.unpacks |= 64'h1ff;
@@ -106,7 +106,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 148) u.words = 148;
+      if (u.words < 150) u.words = 150;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_direct, self_test
       u.unpacks |= 64'h1ff;
@@ -115,7 +115,25 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 169) u.words = 169;
+      if (u.words < 171) u.words = 171;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_direct, check_key
+      u.unpacks |= 64'h1ff;
+      u.packs |= 64'h1fc;
+      u.bytes_ops |= 8'h1d;
+      u.indexes |= 35'hc60;
+      u.rivals |= 25'h980138;
+      if (u.slots < 1) u.slots = 1;
+      if (u.words < 174) u.words = 174;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // saber_direct, expand
+      u.unpacks |= 64'h1c1;
+      u.packs |= 64'h5;
+      u.bytes_ops |= 8'h1;
+      u.indexes |= 35'hc60;
+      u.rivals |= 25'h900008;
+      if (u.slots < 1) u.slots = 1;
+      if (u.words < 47) u.words = 47;
     end
 
     held = cfg.schemes[0] && cfg.store_matrix != 0;
@@ -126,7 +144,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h1e3f8c60;
       u.rivals |= 25'h900028;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 58) u.words = 58;
+      if (u.words < 60) u.words = 60;
     end
     if (held && cfg.operations.encaps) begin  // saber_stored, forward
       u.unpacks |= 64'h1c7;
@@ -134,7 +152,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h28;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 101) u.words = 101;
+      if (u.words < 103) u.words = 103;
     end
     if (held && cfg.operations.decaps) begin  // saber_stored, reverse
       u.unpacks |= 64'h1ff;
@@ -143,7 +161,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'hc60;
       u.rivals |= 25'h880138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 146) u.words = 146;
+      if (u.words < 148) u.words = 148;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_stored, pairwise
       u.unpacks |= 64'h1ff;
@@ -152,7 +170,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h1e3f8c60;
       u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 161) u.words = 161;
+      if (u.words < 163) u.words = 163;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_stored, self_test
       u.unpacks |= 64'h1ff;
@@ -161,7 +179,25 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h1e3f8c60;
       u.rivals |= 25'h980138;
       if (u.slots < 1) u.slots = 1;
-      if (u.words < 182) u.words = 182;
+      if (u.words < 184) u.words = 184;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_stored, check_key
+      u.unpacks |= 64'h1ff;
+      u.packs |= 64'h1fc;
+      u.bytes_ops |= 8'h1d;
+      u.indexes |= 35'hc60;
+      u.rivals |= 25'h980138;
+      if (u.slots < 1) u.slots = 1;
+      if (u.words < 187) u.words = 187;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // saber_stored, expand
+      u.unpacks |= 64'h1c1;
+      u.packs |= 64'h5;
+      u.bytes_ops |= 8'h1;
+      u.indexes |= 35'h1e3f8c60;
+      u.rivals |= 25'h900028;
+      if (u.slots < 1) u.slots = 1;
+      if (u.words < 60) u.words = 60;
     end
 
     held = cfg.schemes[0] && cfg.multiplier == 3;
@@ -173,7 +209,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h932888;
       if (u.slots < 12) u.slots = 12;
-      if (u.words < 39) u.words = 39;
+      if (u.words < 41) u.words = 41;
     end
     if (held && cfg.operations.encaps) begin  // saber_ntt, forward
       u.unpacks |= 64'h1c7;
@@ -182,7 +218,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h22888;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 89) u.words = 89;
+      if (u.words < 91) u.words = 91;
     end
     if (held && cfg.operations.decaps) begin  // saber_ntt, reverse
       u.unpacks |= 64'h1ff;
@@ -192,7 +228,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h8a2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 146) u.words = 146;
+      if (u.words < 148) u.words = 148;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_ntt, pairwise
       u.unpacks |= 64'h1ff;
@@ -202,7 +238,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 161) u.words = 161;
+      if (u.words < 163) u.words = 163;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_ntt, self_test
       u.unpacks |= 64'h1ff;
@@ -212,7 +248,27 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 182) u.words = 182;
+      if (u.words < 184) u.words = 184;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // saber_ntt, check_key
+      u.unpacks |= 64'h1ff;
+      u.packs |= 64'h1fc;
+      u.arith_ops |= 8'hf;
+      u.bytes_ops |= 8'h1d;
+      u.indexes |= 35'h300c60;
+      u.rivals |= 25'h9a2998;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 187) u.words = 187;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // saber_ntt, expand
+      u.unpacks |= 64'h1c1;
+      u.packs |= 64'h6;
+      u.arith_ops |= 8'hf;
+      u.bytes_ops |= 8'h1;
+      u.indexes |= 35'h300c60;
+      u.rivals |= 25'h932888;
+      if (u.slots < 12) u.slots = 12;
+      if (u.words < 41) u.words = 41;
     end
 
     held = cfg.schemes[1];
@@ -224,7 +280,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h300c60;
       u.rivals |= 25'h830888;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 39) u.words = 39;
+      if (u.words < 41) u.words = 41;
     end
     if (held && cfg.operations.encaps) begin  // ml_kem, forward
       u.unpacks |= 64'h70c00;
@@ -233,7 +289,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h22880;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 88) u.words = 88;
+      if (u.words < 90) u.words = 90;
     end
     if (held && cfg.operations.decaps) begin  // ml_kem, reverse
       u.unpacks |= 64'h7fa00;
@@ -243,7 +299,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 159) u.words = 159;
+      if (u.words < 161) u.words = 161;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, pairwise
       u.unpacks |= 64'h7fe00;
@@ -251,9 +307,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'hef;
       u.bytes_ops |= 8'h1d;
       u.indexes |= 35'h2300c60;
-      u.rivals |= 25'h9b2988;
+      u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 174) u.words = 174;
+      if (u.words < 176) u.words = 176;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, self_test
       u.unpacks |= 64'h7fe00;
@@ -263,7 +319,27 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 195) u.words = 195;
+      if (u.words < 197) u.words = 197;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, check_key
+      u.unpacks |= 64'h7fe00;
+      u.packs |= 64'h7c00;
+      u.arith_ops |= 8'hef;
+      u.bytes_ops |= 8'h1d;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h9b2998;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 202) u.words = 202;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // ml_kem, expand
+      u.unpacks |= 64'h70000;
+      u.packs |= 64'h200;
+      u.arith_ops |= 8'h89;
+      u.bytes_ops |= 8'h1;
+      u.indexes |= 35'h300c60;
+      u.rivals |= 25'h830888;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 41) u.words = 41;
     end
 
     held = cfg.schemes[2] || cfg.schemes[3];
@@ -275,7 +351,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h6701ce0;
       u.rivals |= 25'h130988;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 44) u.words = 44;
+      if (u.words < 48) u.words = 48;
     end
     if (held && cfg.operations.sign) begin  // ml_dsa, forward
       u.unpacks |= 64'h36fc80000;
@@ -286,7 +362,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h822898;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 130) u.words = 130;
+      if (u.words < 136) u.words = 136;
     end
     if (held && cfg.operations.verify) begin  // ml_dsa, reverse
       u.unpacks |= 64'hf1c80000;
@@ -296,7 +372,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h6701ce0;
       u.rivals |= 25'h132b88;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 185) u.words = 185;
+      if (u.words < 191) u.words = 191;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, pairwise
       u.unpacks |= 64'h3fff80000;
@@ -307,7 +383,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 199) u.words = 199;
+      if (u.words < 205) u.words = 205;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, self_test
       u.unpacks |= 64'h3fff80000;
@@ -318,12 +394,32 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 221) u.words = 221;
+      if (u.words < 234) u.words = 234;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, check_key
+      u.unpacks |= 64'h6080000;
+      u.packs |= 64'h380000;
+      u.arith_ops |= 8'h2f;
+      u.bytes_ops |= 8'h4;
+      u.indexes |= 35'h701ce0;
+      u.rivals |= 25'h9b0988;
+      if (u.slots < 45) u.slots = 45;
+      if (u.words < 261) u.words = 261;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // ml_dsa, expand
+      u.unpacks |= 64'h380000;
+      u.packs |= 64'h198000;
+      u.arith_ops |= 8'h2f;
+      u.bytes_ops |= 8'h1;
+      u.indexes |= 35'h6701ce0;
+      u.rivals |= 25'h130988;
+      if (u.slots < 48) u.slots = 48;
+      if (u.words < 48) u.words = 48;
     end
 
     held = 1'b1;
     if (held) begin  // sha3, keygen
-      if (u.words < 15) u.words = 15;
+      if (u.words < 17) u.words = 17;
     end
     if (held) begin  // sha3, forward
       if (u.words < 2) u.words = 2;
@@ -332,12 +428,18 @@ package kumiko_usage_pkg;
       if (u.words < 3) u.words = 3;
     end
     if (held) begin  // sha3, pairwise
-      if (u.words < 15) u.words = 15;
+      if (u.words < 17) u.words = 17;
     end
     if (held) begin  // sha3, self_test
       u.bytes_ops |= 8'h22;
       u.rivals |= 25'h100010;
-      if (u.words < 26) u.words = 26;
+      if (u.words < 28) u.words = 28;
+    end
+    if (held) begin  // sha3, check_key
+      if (u.words < 5) u.words = 5;
+    end
+    if (held && cfg.key_slots > 0) begin  // sha3, expand
+      if (u.words < 6) u.words = 6;
     end
     return u;
   endfunction

@@ -25,7 +25,9 @@ module kumiko_uart #(
   parameter int unsigned QueueDepth = 4,
   parameter int unsigned KeccakFold = 1,
   parameter int unsigned HashAhead = 0,
-  parameter int unsigned Paired = 0
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -84,7 +86,9 @@ module kumiko_uart #(
     .QueueDepth   (QueueDepth),
     .KeccakFold   (KeccakFold),
     .HashAhead    (HashAhead),
-    .Paired       (Paired)
+    .Paired       (Paired),
+    .KeySlots     (KeySlots),
+    .Scrub        (Scrub)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -2,21 +2,28 @@
 
 import os
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from kumiko import messages
 from kumiko.errors import CoreError, InputError
 from kumiko.messages import Message, as_bytes
 from kumiko.session import Session
 from kumiko.sim.driver import Outcome, Request
+from kumiko.slot import Slot
 from kumiko.spec import isa, schemes
+from kumiko.spec.options import OPERATIONS
 from kumiko.spec.registers import Command, Error, Operation, Window
 
 MAX_DIGEST = 1 << 28
 _XOF_DEFAULTS = {"SHAKE128": 32, "SHAKE256": 64}  # bytes for their full strength
+SecretKey: TypeAlias = bytes | Slot | None  # None is the held key
+
+_VAULT_OPERATIONS = (Operation.STORE_KEY, Operation.ERASE_KEY, Operation.LOCK_KEY)
 _INPUT_ERRORS = {
     Error.BAD_PUBLIC_KEY: "the {} public key fails FIPS 203's modulus check",
     Error.BAD_SECRET_KEY: "the {} secret key fails FIPS 203's hash check",
     Error.NO_KEY: "the core holds no {} secret key; pass one, or run keygen first",
+    Error.TOO_MANY_ATTEMPTS: "signing gave up (too_many_attempts): the {} secret key is damaged",
     Error.LOCKED: "the core is locked against running this program as {}",
 }
 
@@ -62,18 +69,18 @@ class Core(Session):
         results = self._run(scheme, Operation.ENCAPS, 0, inputs, sizes).results
         return results[Window.CIPHERTEXT], results[Window.SHARED]
 
-    def decaps(self, alg: str, sk: bytes | None, ct: bytes) -> bytes:
+    def decaps(self, alg: str, sk: SecretKey, ct: bytes) -> bytes:
         """The shared secret, or the implicit-rejection secret. `sk=None` uses the held key."""
         scheme = schemes.kem(alg)
-        inputs = _secret_key(scheme, Window.KEM_SECRET, sk)
+        flags, inputs = self._secret_key(scheme, sk)
         inputs[Window.CIPHERTEXT] = _sized(scheme, "a ciphertext", ct, scheme.ct_bytes)
         sizes = {Window.SHARED: scheme.ss_bytes}
-        return self._run(scheme, Operation.DECAPS, 0, inputs, sizes).results[Window.SHARED]
+        return self._run(scheme, Operation.DECAPS, flags, inputs, sizes).results[Window.SHARED]
 
     def sign(
         self,
         alg: str,
-        sk: bytes | None,
+        sk: SecretKey,
         message: Message,
         context: bytes = b"",
         prehash: str | None = None,
@@ -88,7 +95,7 @@ class Core(Session):
     def sign_internal(
         self,
         alg: str,
-        sk: bytes | None,
+        sk: SecretKey,
         m_prime: Message,
         deterministic: bool = False,
         coins: bytes | None = None,
@@ -100,7 +107,7 @@ class Core(Session):
     def sign_mu(
         self,
         alg: str,
-        sk: bytes | None,
+        sk: SecretKey,
         mu: bytes,
         deterministic: bool = False,
         coins: bytes | None = None,
@@ -151,20 +158,82 @@ class Core(Session):
         """
         self._run(schemes.lookup(alg), Operation.SELF_TEST, 0, {}, {})
 
+    def check_key(self, alg: str, sk: SecretKey) -> None:
+        """Raises InputError if an expanded secret key is inconsistent. A good one is then held."""
+        scheme = schemes.scheme(alg)
+        flags, inputs = self._secret_key(scheme, sk)
+        self._run(scheme, Operation.CHECK_KEY, flags, inputs, {})
+
+    def scrub(self) -> None:
+        """Clears all that operations have left in the core. Held keys and the vault stay."""
+        self._tend(Operation.SCRUB)
+
+    def store_key(
+        self, slot: int | Slot, alg: str, seed: bytes | None = None, *, pairwise: bool = False
+    ) -> bytes:
+        """Puts keygen's coins into a slot of the vault, and gives the public key."""
+        scheme = schemes.scheme(alg)
+        flags = self._slot(slot) | Command.PAIRWISE(bool(pairwise))
+        inputs = {Window.COINS: _coins(scheme, seed, scheme.keygen_coins)}
+        return self._public_key(scheme, Operation.STORE_KEY, flags, inputs)
+
+    def public_key(self, alg: str, slot: int | Slot) -> bytes:
+        """The public key of a slot's seed."""
+        flags = self._slot(slot) | Command.USE_SLOT()
+        return self._public_key(schemes.scheme(alg), Operation.KEYGEN, flags, {})
+
+    def erase_key(self, slot: int | Slot) -> None:
+        """Empties a slot, and clears its expansion and all that followed from it."""
+        self._tend(Operation.ERASE_KEY, self._slot(slot))
+
+    def lock_key(self, slot: int | Slot) -> None:
+        """Until reset, the slot cannot be stored to or erased. Zeroize still empties it."""
+        self._tend(Operation.LOCK_KEY, self._slot(slot))
+
+    def _slot(self, slot: int | Slot) -> int:
+        """COMMAND's field for a slot."""
+        number = (slot if isinstance(slot, Slot) else Slot(slot)).number
+        if not self.config.key_slots:
+            raise InputError("this build has no vault (not_built); set the option key_slots")
+        if number >= self.config.key_slots:
+            raise InputError(f"this build has slots 0 to {self.config.key_slots - 1}, not {number}")
+        return Command.SLOT(number)
+
+    def _secret_key(self, scheme: schemes.Scheme, sk: SecretKey) -> tuple[int, dict[Window, bytes]]:
+        """COMMAND's flags, and the inputs, that give the core a key."""
+        if isinstance(sk, Slot):
+            return self._slot(sk) | Command.USE_SLOT(), {}
+        if sk is None:
+            return 0, {}
+        window = Window.SIGN_SECRET if isinstance(scheme, schemes.Signature) else Window.KEM_SECRET
+        return 0, {window: _sized(scheme, "a secret key", sk, scheme.sk_bytes)}
+
+    def _public_key(
+        self, scheme: schemes.Scheme, operation: Operation, flags: int, inputs: dict[Window, bytes]
+    ) -> bytes:
+        window = Window.SIGN_PUBLIC if isinstance(scheme, schemes.Signature) else Window.KEM_PUBLIC
+        outcome = self._run(scheme, operation, flags, inputs, {window: scheme.pk_bytes})
+        return outcome.results[window]
+
+    def _tend(self, operation: Operation, flags: int = 0) -> None:
+        """Runs a command that has no algorithm and no program."""
+        command = Command.OPERATION(operation) | flags
+        _judge(command, self._execute(Request(command), rom=True).error, "")
+
     def _sign(
         self,
         scheme: schemes.Signature,
-        sk: bytes | None,
+        sk: SecretKey,
         subject: bytes | Iterator[bytes],
         deterministic: bool,
         coins: bytes | None,
     ) -> bytes:
-        inputs = _secret_key(scheme, Window.SIGN_SECRET, sk)
+        flags, inputs = self._secret_key(scheme, sk)
         if not deterministic:
             inputs[Window.COINS] = _coins(scheme, coins, scheme.sign_coins)
         elif coins is not None and any(_coins(scheme, coins, scheme.sign_coins)):
             raise InputError("deterministic signing takes no coins")
-        flags = Command.DETERMINISTIC(bool(deterministic))
+        flags |= Command.DETERMINISTIC(bool(deterministic))
         sizes = {Window.SIGNATURE: scheme.sig_bytes}
         outcome = self._run(scheme, Operation.SIGN, flags, inputs, sizes, subject)
         return outcome.results[Window.SIGNATURE]
@@ -172,7 +241,7 @@ class Core(Session):
     def _verify(
         self, scheme: schemes.Signature, pk: bytes, subject: bytes | Iterator[bytes], sig: bytes
     ) -> bool:
-        self.require(scheme.name)
+        self.require(scheme.name, "verify")
         inputs = {
             Window.SIGN_PUBLIC: _sized(scheme, "a public key", pk, scheme.pk_bytes),
             Window.SIGNATURE: as_bytes(sig, "a signature"),
@@ -192,20 +261,40 @@ class Core(Session):
         subject: bytes | Iterator[bytes] | None = None,
     ) -> Outcome:
         """`subject` is mu as bytes, or a message as a stream."""
-        self.require(algorithm.name)
+        name = operation.name.lower()
+        self.require(algorithm.name, name if name in OPERATIONS else None)
         if isinstance(subject, bytes):
             inputs[Window.MU], subject = subject, None
             flags |= Command.EXTERNAL_MU()
         command = Command.OPERATION(operation) | flags
         command |= Command.ALGORITHM(isa.ALGORITHMS.index(algorithm.name))
-        outcome = self._execute(Request(command, inputs, results, subject))
-        error = outcome.error
-        if error in _INPUT_ERRORS:
-            raise InputError(_INPUT_ERRORS[error].format(algorithm.name))
-        if error != Error.OK and (operation, error) != (Operation.VERIFY, Error.REJECTED):
-            what = f"{algorithm.name} {operation.name.lower()}"
-            raise CoreError(f"the core ended {what} with the error {error.name.lower()}")
+        rom = operation in (Operation.CHECK_KEY, Operation.STORE_KEY)
+        outcome = self._execute(Request(command, inputs, results, subject), rom)
+        if outcome.error == Error.NOT_BUILT:
+            self.require(algorithm.name, name)
+            self.require(algorithm.name, "pairwise")
+        _judge(command, outcome.error, algorithm.name)
         return outcome
+
+
+def _judge(command: int, error: Error, alg: str) -> None:
+    """Raises the exception that fits how a command has ended."""
+    operation, slot = Operation(Command.OPERATION.of(command)), Command.SLOT.of(command)
+    if error == Error.OK or (operation, error) == (Operation.VERIFY, Error.REJECTED):
+        return
+    if (operation, error) == (Operation.CHECK_KEY, Error.BAD_SECRET_KEY):
+        raise InputError(f"the {alg} secret key is damaged: its parts do not fit together")
+    if Command.USE_SLOT.of(command) or operation in _VAULT_OPERATIONS:
+        if error == Error.NO_KEY:
+            raise InputError(f"slot {slot} holds no {alg} key" if alg else f"slot {slot} is empty")
+        if error == Error.LOCKED:
+            raise InputError(f"slot {slot} is locked until the core's next reset")
+        if error == Error.UNKNOWN_COMMAND:
+            raise InputError("a program of your own cannot use a slot of the vault")
+    if error in _INPUT_ERRORS:
+        raise InputError(_INPUT_ERRORS[error].format(alg))
+    what = f"{alg} {operation.name.lower()}".strip()
+    raise CoreError(f"the core ended {what} with the error {error.name.lower()}")
 
 
 def _sized(scheme: schemes.Scheme, what: str, value: object, size: int) -> bytes:
@@ -217,7 +306,3 @@ def _sized(scheme: schemes.Scheme, what: str, value: object, size: int) -> bytes
 
 def _coins(scheme: schemes.Scheme, coins: bytes | None, size: int) -> bytes:
     return os.urandom(size) if coins is None else _sized(scheme, "the randomness", coins, size)
-
-
-def _secret_key(scheme: schemes.Scheme, window: Window, sk: bytes | None) -> dict[Window, bytes]:
-    return {} if sk is None else {window: _sized(scheme, "a secret key", sk, scheme.sk_bytes)}

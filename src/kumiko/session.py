@@ -19,7 +19,7 @@ from kumiko.sim import bus
 from kumiko.sim.driver import Driver, Outcome, Request
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import isa, profiles, schemes
-from kumiko.spec.registers import Command, Control, Lock, Origin, Register, Window
+from kumiko.spec.registers import Command, Control, Keys, Lock, Operation, Origin, Register, Window
 
 
 class TakesTurns:
@@ -170,12 +170,21 @@ class Session(TakesTurns):
         """What each unit did in the last operation (for a long message, from its last piece)."""
         return self._last.timeline
 
-    def require(self, alg: str) -> None:
-        """Raises InputError unless this build runs the algorithm."""
+    def offers(self, alg: str, operation: str) -> bool:
+        """Whether this build has an operation, named as in the guide, or `pairwise`."""
+        return self.config.offers(schemes.lookup(alg).family, operation)
+
+    def require(self, alg: str, operation: str | None = None) -> None:
+        """Raises InputError unless this build runs the algorithm, and this operation of it."""
         name = schemes.lookup(alg).name
         if name not in self.algorithms:
             built = ", ".join(self.config.schemes)
             raise InputError(f"{name} is not in this build, whose schemes are: {built}")
+        if operation and not self.offers(alg, operation):
+            built = ", ".join(self.config.operations)
+            raise InputError(
+                f"{name} {operation} is not_built; this build's operations are: {built}"
+            )
 
     def zeroize(self) -> None:
         """Clears every RAM and both held keys."""
@@ -222,19 +231,27 @@ class Session(TakesTurns):
         with _unless_locked():
             self.power_up().bus.write_word(Register.LOCK, Lock.LOCKED() | Lock.ALGORITHM(code))
 
-    def _execute(self, request: Request) -> Outcome:
-        """Runs a command with the calling thread's program. Call it only within a turn."""
+    def _execute(self, request: Request, rom: bool = False) -> Outcome:
+        """Runs a command with the calling thread's program, or the ROM's. Only within a turn."""
         if self._running:
             raise CoreError("a message's file cannot use the core that is reading it")
         try:
             self._running = True
-            program = self._own_program()
+            program = _Program() if rom else self._own_program()
+            if program.origin != Origin.ROM and self.config.key_slots:
+                self._leave_vault()
             command = request.command | Command.ORIGIN(program.origin)
             request = replace(request, command=command, instructions=program.instructions)
             self._last = self.power_up().run(request)
             return self._last
         finally:
             self._running = False
+
+    def _leave_vault(self) -> None:
+        """The core runs no program of the host's while its memory may hold a slot's secrets."""
+        driver = self.power_up()
+        if Keys.VAULT_USED.of(driver.bus.read_word(Register.KEYS)):
+            driver.run(Request(Command.OPERATION(Operation.SCRUB)))
 
     def _own_program(self) -> _Program:
         """The calling thread's program, loaded again if another has taken its place."""

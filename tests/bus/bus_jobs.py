@@ -67,6 +67,7 @@ def jobs(alg: str) -> dict[str, Job]:
         "pairwise": job(Operation.KEYGEN, made, {public: pk}, Command.PAIRWISE()),
         "self_test": job(Operation.SELF_TEST, {}, {}),
     }
+    found["check"] = job(Operation.CHECK_KEY, {secret: sk}, {})
     if not signs:
         ct, ss = oracle.encaps(alg, pk, coins)
         sealed = {Window.CIPHERTEXT: ct, Window.SHARED: ss}

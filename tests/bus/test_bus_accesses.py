@@ -104,7 +104,13 @@ def test_holes_and_read_only_registers(host):
         *range(0, 0x100, 4),
         *(p ^ 1 << b for p in (*Register, *Window) for b in range(2, 18)),
     }
-    open_registers = {*ALWAYS_OPEN, Register.COMMAND, Register.PIECE, Register.LOCK}
+    open_registers = {
+        *ALWAYS_OPEN,
+        Register.COMMAND,
+        Register.PIECE,
+        Register.LOCK,
+        Register.OPTION,
+    }
     for address in sorted(places):
         aligned = address - address % host.step
         result = 0 <= aligned - Window.DIGEST < len(job.results[Window.DIGEST])
@@ -178,7 +184,7 @@ def test_results_end_at_once(host, place, word):
 
 
 def test_a_transfer_takes_one_cycle(host):
-    job, latency = hash_job(1024, 1024), 2 + host.config.ram_register
+    job, latency = hash_job(1024, 1024), 3 + host.config.ram_register
     start = host.now
     host.write(Window.MESSAGE, job.inputs[Window.MESSAGE])
     assert host.now - start == 1024 // host.step + 2

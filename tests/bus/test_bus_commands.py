@@ -9,6 +9,7 @@ from bus_jobs import command, hash_job, jobs, noise, padded, piece
 
 from kumiko.asm import assemble
 from kumiko.programs import rom_program
+from kumiko.sim.driver import read_config
 from kumiko.spec import isa, registers, schemes
 from kumiko.spec.profiles import MULTIPLIERS
 from kumiko.spec.registers import (
@@ -35,7 +36,9 @@ FLAGS = {
     Operation.KEYGEN: Command.EXPORT_KEY() | Command.PAIRWISE(),
     Operation.SIGN: Command.EXTERNAL_MU() | Command.DETERMINISTIC(),
     Operation.VERIFY: Command.EXTERNAL_MU(),
+    Operation.STORE_KEY: Command.PAIRWISE(),
 }
+TENDING = (Operation.SCRUB, Operation.ERASE_KEY, Operation.LOCK_KEY)
 OPERATIONS = {
     schemes.Saber: (Operation.KEYGEN, Operation.ENCAPS, Operation.DECAPS),
     schemes.MlKem: (Operation.KEYGEN, Operation.ENCAPS, Operation.DECAPS),
@@ -63,6 +66,10 @@ def test_identification(host):
         | Capabilities.PROGRAMMABLE(config.programmable)
         | Capabilities.DEBUG_MEMORY(config.debug_memory)
         | Capabilities.WIDE_BUS(config.bus_width == 64)
+        | Capabilities.KEY_SLOTS(config.key_slots)
+        | Capabilities.LEFT_OUT(~config.parameters()["Operations"] % 32)
+        | Capabilities.SCRUB(config.scrub)
+        | Capabilities.EXTENDED()
     )
     assert host.read_word(Register.BUILD) == (
         Build.MULTIPLIER(MULTIPLIERS.index(config.multiplier))
@@ -72,14 +79,25 @@ def test_identification(host):
         | Build.MACS(config.macs)
     )
     assert host.status == host.read_word(Register.KEYS) == 0
+    assert read_config(host) == config
 
 
 def verdict(host: Host, operation: int, alg: str, origin: int, flags: int) -> Error | None:
     """By the guide, for a core with no inputs and a PIECE of one byte. None: it starts."""
-    fits = operation in (*OPERATIONS[type(schemes.lookup(alg))], Operation.SELF_TEST)
+    scheme, config = schemes.lookup(alg), host.config
+    keyed = () if isinstance(scheme, schemes.Hash) else (Operation.CHECK_KEY, Operation.STORE_KEY)
+    own = (*OPERATIONS[type(scheme)], Operation.SELF_TEST)
+    fits = operation in own or (operation in (*keyed, *TENDING) and origin == Origin.ROM)
     if not fits or origin == 3 or flags & ~FLAGS.get(operation, 0):
         return Error.UNKNOWN_COMMAND
-    if not is_built(host, alg) or (origin != Origin.ROM and not host.config.programmable):
+    if operation == Operation.SCRUB:
+        return None
+    if operation in TENDING:
+        return Error.NO_KEY if config.key_slots else Error.NOT_BUILT
+    needs = [Operation(operation).name.lower(), *["pairwise"] * Command.PAIRWISE.of(flags)]
+    if not all(config.offers(scheme.family, each) for each in needs):
+        return Error.NOT_BUILT
+    if origin != Origin.ROM and not config.programmable:
         return Error.NOT_BUILT
     if origin == Origin.HOST or (origin == Origin.RAM and alg != isa.ALGORITHMS[0]):
         return Error.LOCKED
@@ -87,16 +105,21 @@ def verdict(host: Host, operation: int, alg: str, origin: int, flags: int) -> Er
         return None
     if alg.startswith("SHA3"):
         return Error.BAD_LENGTH
-    return Error.NO_KEY if operation in (Operation.DECAPS, Operation.SIGN) else Error.MISSING_INPUT
+    needs_key = operation in (Operation.DECAPS, Operation.SIGN, Operation.CHECK_KEY)
+    return Error.NO_KEY if needs_key else Error.MISSING_INPUT
 
 
 def test_every_command_word(host):
     host.write_word(Register.PIECE, piece(1))
-    for fields in itertools.product(range(8), isa.ALGORITHMS, range(4), range(0, 1 << 16, 1 << 12)):
+    for fields in itertools.product(
+        range(16), isa.ALGORITHMS, range(4), range(0, 1 << 16, 1 << 12)
+    ):
         operation, alg, origin, flags = fields
         host.write_word(Register.COMMAND, command(operation, alg, flags | Command.ORIGIN(origin)))
         if expected := verdict(host, *fields):
             assert host.outcome() == expected, fields
+        elif operation == Operation.SCRUB and alg != isa.ALGORITHMS[0]:
+            assert host.outcome() == Error.OK
         elif origin == Origin.RAM:
             assert host.outcome() == Error.ILLEGAL_INSTRUCTION
         else:
@@ -104,7 +127,7 @@ def test_every_command_word(host):
             assert host.attempt(Control.ABORT(), Register.CONTROL) == Error.ABORTED
     job = hash_job()
     host.load(job)
-    for stray in (3, 10, 11, *range(16, 32)):
+    for stray in (10, 11, *range(16, 32)):
         assert host.attempt(job.command | 1 << stray) == Error.UNKNOWN_COMMAND
     host.do(job, without=Window.MESSAGE)
 

@@ -5,33 +5,26 @@ from hashlib import sha3_256, shake_256
 import oracles
 import pytest
 import saber_oracle
+import signing_paths
 
 from kumiko import first_record
 from kumiko.asm.disassembler import decode
 from kumiko.errors import CoreError, InputError
 from kumiko.programs import rom_program
 from kumiko.spec import isa, schemes
-from kumiko.spec.self_test import DIGESTS
+from kumiko.spec.self_test import DIGESTS, PATH_BYTES
 
 
 def expected_digest(alg):
     scheme, coins = schemes.lookup(alg), shake_256(b"").digest(96)
     if isinstance(scheme, schemes.Hash):
         return oracles.digest(alg, bytes(200), 32)[:32]
-    if alg in oracles.ML_DSA:
-        sk = oracles.ML_DSA[alg].key_derive(coins[:32])[1]
-        signature = oracles.ML_DSA[alg]._sign_internal(sk, b"", bytes(32))
-    elif alg in oracles.DILITHIUM:
-        oracle = oracles.DILITHIUM[alg]
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(oracle, "random_bytes", lambda size: coins[:size])
-            signature = oracle.sign(oracle.keygen()[1], b"")
-    else:
-        kem = saber_oracle.Saber() if alg in saber_oracle.LEVELS else oracles.Software()
-        pk, sk = kem.keygen(alg, coins[: scheme.keygen_coins])
-        ct, ss = kem.encaps(alg, pk, coins[:32])
-        return sha3_256(ss + kem.decaps(alg, sk, bytes(8) + ct[8:])).digest()
-    return sha3_256(signature[: -scheme.omega - scheme.k]).digest()
+    if isinstance(scheme, schemes.Signature):
+        return signing_paths.self_test(alg, PATH_BYTES[alg])[0]
+    kem = saber_oracle.Saber() if alg in saber_oracle.LEVELS else oracles.Software()
+    pk, sk = kem.keygen(alg, coins[: scheme.keygen_coins])
+    ct, ss = kem.encaps(alg, pk, coins[:32])
+    return sha3_256(ss + kem.decaps(alg, sk, bytes(8) + ct[8:])).digest()
 
 
 def expected_constant(alg):
@@ -47,6 +40,16 @@ def test_the_saber_oracle_matches_the_published_digest(alg):
 @pytest.mark.parametrize("alg", isa.ALGORITHMS)
 def test_the_known_answer_comes_from_an_independent_implementation(alg):
     assert DIGESTS[alg] == expected_constant(alg)
+
+
+@pytest.mark.parametrize("alg", PATH_BYTES)
+def test_each_reachable_rejection_path_decides_an_attempt(alg):
+    assert signing_paths.self_test(alg, PATH_BYTES[alg])[1] == signing_paths.reachable(alg)
+    signer, first, _ = signing_paths.first_signature(alg)
+    if alg in oracles.ML_DSA:
+        assert first == signer.oracle._sign_internal(signer.sk, b"", bytes(32))
+    else:
+        assert first == signer.oracle.sign(signer.sk, b"")
 
 
 @pytest.mark.parametrize("profile", ["unified", "saber"])
@@ -76,7 +79,7 @@ def test_the_pairwise_check_runs_and_changes_no_key(core, alg):
 
 def without(running, alg, mnemonic):
     """The ROM's program with its last such instruction turned into a barrier."""
-    words = list(rom_program(alg, running.config))
+    words = list(rom_program(alg, running.config))[: isa.PROGRAM_WORDS]
     place = max(n for n, word in enumerate(words) if decode(word).form.mnemonic == mnemonic)
     words[place] = isa.OPCODES.index("barrier") << isa.FIELDS["opcode"][0]
     return words

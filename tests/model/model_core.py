@@ -12,6 +12,7 @@ ENTRIES = {
     "forward": (Operation.ENCAPS, Operation.SIGN),
     "reverse": (Operation.DECAPS, Operation.VERIFY),
     "self_test": (Operation.SELF_TEST,),
+    "check_key": (Operation.CHECK_KEY,),
 }
 
 
@@ -38,7 +39,7 @@ class ModelCore(Core):
         for data, piece in _pieces(request.message, request.results.get(Window.DIGEST, 0)):
             machine.write("MESSAGE", data)
             flags = {f for f in isa.FLAGS[:2] if getattr(Piece, f.upper()).of(piece)}
-            flags |= {f for f in isa.FLAGS[2:] if getattr(Command, f.upper()).of(command)}
+            flags |= {f for f in isa.HOST_FLAGS[2:] if getattr(Command, f.upper()).of(command)}
             arguments = Arguments(frozenset(flags), len(data), Piece.OUTPUT_LENGTH.of(piece))
             status = machine.resume(arguments) if status else machine.start(words, entry, arguments)
             digest += machine.read("DIGEST", arguments.output_length)

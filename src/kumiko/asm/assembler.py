@@ -40,7 +40,8 @@ def assemble(
         raise AssemblyError(f"{path}:1: there are no instructions")
     if check:
         slots = 1 << isa.SLOT_BITS if rom else max(isa.SLOTS.values())
-        checker.check(words, [statement.line for statement in expander.statements], slots)
+        entries = isa.ENTRIES if rom else isa.USER_ENTRIES
+        checker.check(words, [statement.line for statement in expander.statements], slots, entries)
     return words
 
 

@@ -15,11 +15,13 @@ LANES = max(region.end for region in memory.REGIONS.values()) // memory.LANE_BYT
 _HINT_LISTS = (("packhints", "addr"), ("unpackhints", "source"))
 
 
-def check(words: Sequence[int], places: Sequence[object], slots: int) -> None:
+def check(
+    words: Sequence[int], places: Sequence[object], slots: int, entries: Sequence[str]
+) -> None:
     """Raises AssemblyError at the first fault. `places` says where each word's source is."""
     program = [decode(word) for word in words]
     direct = any(d and d.form.unit == "decode" and d.operands[1] == "secret" for d in program)
-    todo = [(flow.Place(pc), Streams()) for pc in flow.entries(words)]
+    todo = [(flow.Place(pc), Streams()) for pc in flow.entries(words, entries)]
     seen = set(todo)
     while todo:
         place, streams = todo.pop()

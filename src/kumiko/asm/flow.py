@@ -31,9 +31,9 @@ def opcode(word: int) -> str:
     return isa.OPCODES[code] if code < len(isa.OPCODES) else "illegal"
 
 
-def entries(words: Sequence[int]) -> list[int]:
+def entries(words: Sequence[int], names: Sequence[str] = isa.ENTRIES) -> list[int]:
     """The entry points: the first word, and the leading jumps and stops."""
-    leading = [opcode(word) in ("jump", "stop") for word in words[: len(isa.ENTRIES)]]
+    leading = [opcode(word) in ("jump", "stop") for word in words[: len(names)]]
     return list(range(max(1, [*leading, False].index(False))))
 
 

@@ -71,6 +71,7 @@ def _constants() -> list[str]:
         "LengthBits": isa.FIELDS["len"][1],
         "SlotNumberBits": isa.SLOT_BITS,
         "FlagCount": len(isa.FLAGS),
+        "SpentNonces": isa.SPENT_NONCES,
     }
     return [
         *(f"  localparam int unsigned {name} = {value};" for name, value in numbers.items()),

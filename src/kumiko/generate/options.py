@@ -185,6 +185,14 @@ def _package() -> str:
         *(f"    cfg.{option.name:{_NAME_WIDTH}} = {_typed(option)};" for option in options),
         "    return &rules_kept(o) ? cfg : DefaultConfig;",
         "  endfunction",
+        "",
+        "  // The parameters again, by their position, for the register OPTION; 0 after the last.",
+        "  typedef logic [31:0][15:0] option_codes_t;",
+        "",
+        "  function automatic option_codes_t option_codes(config_t cfg);",
+        "    option_codes = '0;",
+        *(f"    option_codes[{n}] = 16'(cfg.{option.name});" for n, option in enumerate(options)),
+        "  endfunction",
         "endpackage",
     ]
     return "\n".join(lines) + "\n"
@@ -216,14 +224,14 @@ def _rules_module() -> str:
 
 def _top_regions() -> dict[str, str]:
     options = OPTIONS.values()
-    declared = (
+    declared = ",\n".join(
         f"parameter int unsigned {option.parameter} = {option.code(option.default)}"
         for option in options
     )
     passed = (f".{option.parameter:{_PARAMETER_WIDTH}}({option.parameter})" for option in options)
     gathered = ",\n".join(f"  {option.name}: {option.parameter}" for option in options)
     return {
-        "parameters": ",\n".join(declared) + "\n",
+        "parameters": declared + "\n",
         "pass parameters": ",\n".join(passed) + "\n",
         "options": f"localparam options_t Options = '{{\n{gathered}\n}};\n",
     }

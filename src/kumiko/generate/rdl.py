@@ -58,6 +58,10 @@ class Map:
                 raise ValueError(f"{RDL}: {window.inst_name} needs {sizes[upper(window)]} bytes")
         if tuple(error.name for error in self.enums["error"] if error.value < 8) != isa.STATUSES:
             raise ValueError(f"{RDL}: the errors below 8 must be {', '.join(isa.STATUSES)}")
+        if len(isa.ALGORITHMS) > 1 << self.block.find_by_path("command.algorithm").width:
+            raise ValueError(f"{RDL}: widen each field that names an algorithm")
+        verdict = self.block.find_by_path("verdict.word").get_property("desc")
+        self.good_verdict = int(verdict.split()[0], 16)
 
 
 def upper(node: Any) -> str:

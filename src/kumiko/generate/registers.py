@@ -38,7 +38,7 @@ def _python(rdl: Map) -> str:
         f'"""The registers and windows, as docs/programming.md describes them.\n\n{NOTICE}\n"""\n\n'
         "from dataclasses import dataclass\nfrom enum import IntEnum\n\n"
         f"ADDRESS_BITS = {rdl.address_bits}\nMAGIC = 0x{constant('id.magic'):X}\n"
-        f"VERSION = {constant('version.registers')}\n",
+        f"VERSION = {constant('version.registers')}\nGOOD_VERDICT = 0x{rdl.good_verdict:X}\n",
         _PYTHON_FIELD.lstrip(),
         enum("Register", {upper(r): f"0x{r.absolute_address:02X}" for r in rdl.registers}),
         enum("Window", {upper(w): f"0x{w.absolute_address:05X}" for w in rdl.windows}),

@@ -25,11 +25,12 @@ def _codes(rdl: Map) -> str:
     names = [re.sub(r"\W", "_", name).upper() for name in isa.ALGORITHMS]
     algorithms = "".join(f"    KUMIKO_{name} = {code},\n" for code, name in enumerate(names))
     parts = [f"typedef enum {{\n{algorithms}}} kumiko_algorithm;\n"]
-    for enum in ("operation", "origin"):
+    for enum in ("operation", "origin", "coins"):
         lines = (
             f"    KUMIKO_{enum.upper()}_{m.name.upper()} = {m.value},\n" for m in rdl.enums[enum]
         )
         parts.append(f"enum {{\n{''.join(lines)}}};\n")
+    parts.append(f"#define KUMIKO_GOOD_VERDICT 0x{rdl.good_verdict:x}u\n")
     errors = (f' \\\n    X({m.name.upper()}, {m.value}, "{m.name}")' for m in rdl.enums["error"])
     parts.append(
         f"// X(NAME, code, text) of each error.\n#define KUMIKO_CORE_ERRORS(X){''.join(errors)}\n"

@@ -43,7 +43,8 @@ def built(rom: Rom, part: str | None, config: str) -> str:
     """In SystemVerilog: the build has this ROM; or, given that, this part of it."""
     own = OPERATIONS_OF.get(rom.families[0], ())
     if part is not None:
-        needs = (f"{config}.operations.{each}" for each in PARTS[part].needs if each in own)
+        needs = [f"{config}.operations.{each}" for each in PARTS[part].needs if each in own]
+        needs += [condition(PARTS[part].when, config)] if PARTS[part].when else []
         return " && ".join(needs) or "1'b1"
     has = " or ".join(f"{family!r} in schemes" for family in rom.families if own)
     terms = [f"({term})" for term in (has, rom.when) if term]

@@ -222,7 +222,9 @@ class Machine:
         self.registers[self._register()] = self._indexed("d") % (1 << isa.INDEX_BITS)
 
     def _op_bflag(self) -> None:
-        self._branch(_defined(isa.FLAGS, self._field("mode")) in self._arguments.flags)
+        flag = _defined(isa.FLAGS, self._field("mode"))
+        spent = self._nonce & isa.SPENT_NONCES == isa.SPENT_NONCES
+        self._branch(spent if flag == "nonces_spent" else flag in self._arguments.flags)
 
     def _op_bfail(self) -> None:
         self._branch(self.fail)

@@ -8,7 +8,7 @@ from pathlib import Path
 from kumiko.asm import assemble
 from kumiko.spec import isa, schemes
 from kumiko.spec.options import OPERATIONS, Config
-from kumiko.spec.self_test import DIGESTS
+from kumiko.spec.self_test import DIGESTS, PATH_BYTES
 
 # Every program sees these, as 0 unless its row below sets them to 1.
 _SWITCHES = ("NTT", "STORE_MATRIX")
@@ -33,6 +33,7 @@ class Rom:
         path = Path(__file__).with_name(self.source)
         defines = {name: int(name in self.switches) for name in _SWITCHES}
         defines["SELF_TEST_DIGEST"] = DIGESTS[algorithm]
+        defines["PATH_BYTE"] = PATH_BYTES.get(algorithm, 0)
         text = path.read_text("utf-8")
         return tuple(assemble(text, path, algorithm=algorithm, defines=defines, rom=True))
 
@@ -55,6 +56,7 @@ class Part:
     entry: str
     needs: tuple[str, ...]
     flags_off: tuple[str, ...] = ()
+    when: str = ""  # a further condition on the build, written like a rule
 
 
 PARTS: Mapping[str, Part] = {
@@ -63,6 +65,8 @@ PARTS: Mapping[str, Part] = {
     "reverse": Part("reverse", ("decaps", "verify")),
     "pairwise": Part("keygen", OPERATIONS),
     "self_test": Part("self_test", OPERATIONS),
+    "check_key": Part("check_key", OPERATIONS),
+    "expand": Part("expand", ("keygen",), when="key_slots > 0"),
 }
 
 

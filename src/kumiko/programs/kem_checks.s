@@ -2,9 +2,10 @@
 
 .equ FIRST_SECRET, SEEDS + 256
 
-; As keygen, and then as round_trip. It ends the operation.
+; As keygen, and then as round_trip. It ends the operation. check_pair enters with both keys.
 checked_keygen:
         call    keygen
+check_pair:
         hash    shake256, COINS, 64             ; fresh coins, derived from the old
         finish
         squeeze COINS, 32

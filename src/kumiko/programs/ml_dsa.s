@@ -11,6 +11,7 @@
 .equ SK_T0,    SK_S2 + 32 * ETA_BITS * K
 .equ SIG_Z,    SIGNATURE + CTILDE_BYTES         ; signature = c~ || z || h
 .equ SIG_H,    SIG_Z + 32 * Z_BITS * L
+.equ SIG_LANES, (SIG_H + OMEGA + K + 7) // 8 * 8 - SIGNATURE    ; its bytes, and zeros up to a lane
 
 .equ SEED,     SEEDS                            ; rho' of key generation, rho'' of signing
 .equ DIGEST_OF, SEEDS + 64                      ; verification's tr, then its c~
@@ -87,6 +88,12 @@ load@:  unpack  format, slots[i], place[i]
         jump    sign
         jump    verify
         jump    self_test
+        jump    check_key
+        jump    expand
+
+; As keygen, for a seed from the vault. That lies behind the coins of the signature that follows.
+expand: hash    shake256, COINS + 64, 32
+        jump    absorbed
 
 ; KeyGen (algorithm 6).
 ; In: COINS. Out: SIGN_PUBLIC, SIGN_SECRET. Clobbers: SEED, slots S1, W, LONG_RING and SPARE; t, u.
@@ -94,6 +101,7 @@ start_keygen:
         bflag   pairwise, checked_keygen
 keygen:
         hash    shake256, COINS, 32
+absorbed:
 .if FIPS
         finish  K, L
 .else
@@ -148,6 +156,7 @@ seeded: load_key eta{ETA}, S2, SK_S2, K         ; the key's transforms last acro
         draw_mask NEXT_Y
 
 attempt:
+        bflag   nonces_spent, give_up
         ntt     Y, NEXT_Y
         set     j, 1
 mask:   draw_mask Y[j]
@@ -191,6 +200,8 @@ hints:  mul     SPARE[u], C, T0[i]
         packhints SIG_H, HINTS, 32 * K, OMEGA
         bfail   attempt
         ret
+give_up:
+        stop    too_many_attempts
 
 ; In: SIGN_SECRET. Out: slots S1, transformed.
 load_s1:
@@ -276,6 +287,16 @@ self_test:
         run     verify_mu
         bfail   refused
         jump    self_test_failed
+; A true key hardly ever fails the checks of c t0 and of the hints. So sign once more, with one
+; polynomial of t0 doubled, and a message for which each check that can fail is once the only one.
 refused:
-        hash    sha3_256, SIGNATURE, SIG_H - SIGNATURE
+        hash    shake256, SIGNATURE, SIG_LANES
+        finish  PATH_BYTE, 0
+        squeeze MU, 64
+        add     T0, T0                          ; v is still 1, so t0 is not loaded again
+        set     t, 0
+        run     sign_deterministic
+        hash    sha3_256, SIGNATURE, SIG_LANES
         end_self_test
+
+.include "ml_dsa_key_check.s"

@@ -73,6 +73,8 @@ term@:  accumulate SUM[u], T[j], S[j], j
         jump    encaps
         jump    decaps
         jump    self_test
+        jump    check_key
+        jump    keygen
 
 ; KeyGen (algorithms 13 and 16).
 ; In: COINS (d, z). Out: KEM_PUBLIC, KEM_SECRET. Clobbers: SIGMA, slots S, T and RING; t.
@@ -162,4 +164,11 @@ load_t: unpack  modq12, T[i], DK_EK[i]
 bad_secret_key:
         stop    bad_secret_key
 
+; Sets the fail flag unless s is reduced, as ByteEncode leaves it.
+.macro check_secret_vector
+part@:  unpack  checked12, S[j], KEM_SECRET[j]
+        loop    j, K, part@
+.endm
+
 .include "kem_checks.s"
+.include "kem_key_check.s"

@@ -59,6 +59,8 @@
         jump    encaps
         jump    decaps
         jump    self_test
+        jump    check_key
+        jump    keygen
 
 ; In: COINS (three seeds). Out: KEM_PUBLIC, KEM_SECRET.
 ; Clobbers: SCRATCH, MATRIX, all slots; k, t, u.
@@ -102,4 +104,8 @@ decaps: hash    sha3_256, CIPHERTEXT, CT_BYTES
         derive_shared
         ret
 
+.macro check_secret_vector                      ; every bit string is one
+.endm
+
 .include "kem_checks.s"
+.include "kem_key_check.s"

@@ -6,6 +6,8 @@
         stop    illegal_instruction
         stop    illegal_instruction
         jump    self_test
+        stop    illegal_instruction
+        stop    illegal_instruction
 
 ; A hash of one piece takes no branch.
 ; In: the message, in pieces. Out: DIGEST, in pieces.

@@ -5,12 +5,24 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from kumiko.errors import CoreError
 from kumiko.sim.bus import Bus
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import registers
-from kumiko.spec.registers import Control, Error, IrqEnable, Piece, Register, Status, Window
+from kumiko.spec.options import OPTIONS, Config
+from kumiko.spec.registers import (
+    Capabilities,
+    Control,
+    Error,
+    IrqEnable,
+    Option,
+    Piece,
+    Register,
+    Status,
+    Window,
+)
 
 PIECE_BYTES = registers.WINDOW_BYTES[Window.MESSAGE]
 # More than the 814 signing attempts that FIPS 204 allows for. A core whose units have all stopped
@@ -143,6 +155,25 @@ class Driver:
                 return
             self.bus.run(32)
         raise CoreError("the core stays busy")
+
+
+class _Registers(Protocol):
+    def read_word(self, address: int) -> int: ...
+    def write_word(self, address: int, value: int) -> None: ...
+
+
+def read_config(bus: _Registers) -> Config:
+    """The build of an idle core, from its register OPTION."""
+    if not Capabilities.EXTENDED.of(bus.read_word(Register.CAPABILITIES)):
+        raise CoreError("this core is too old to describe its build")
+    count = Option.COUNT.of(bus.read_word(Register.OPTION))
+    if count > len(OPTIONS):
+        raise CoreError("this core has options that this version of Kumiko does not know")
+    found = {}
+    for index, option in enumerate(list(OPTIONS.values())[:count]):
+        bus.write_word(Register.OPTION, Option.INDEX(index))
+        found[option.name] = option.decode(Option.SETTING.of(bus.read_word(Register.OPTION)))
+    return Config(**found)
 
 
 def _pieces(message: Iterable[bytes] | None, output: int) -> Iterator[tuple[bytes, int]]:

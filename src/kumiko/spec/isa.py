@@ -44,12 +44,15 @@ FUNCTIONS = ("sha3_256", "sha3_512", "shake128", "shake256")
 TARGETS = ("slot", "encode", "secret", "factor", "last")
 ARITH_OPS = ("ntt", "intt", "mul", "mac", "msub", "add", "sub", "prepare")
 BYTES_OPS = ("copy", "zero", "compare", "differ", "select", "expect", "packhints", "unpackhints")
-FLAGS = ("more_input", "more_output", "external_mu", "deterministic", "pairwise")
+HOST_FLAGS = ("more_input", "more_output", "external_mu", "deterministic", "pairwise")
+FLAGS = (*HOST_FLAGS, "nonces_spent")
+SPENT_NONCES = 0x1800  # `nonces_spent` is set while the nonce counter has both of these bits
 STATUSES = (
     *("ok", "rejected", "bad_public_key", "bad_secret_key", "self_test_failed"),
-    *("pairwise_failed", "illegal_instruction"),
+    *("pairwise_failed", "illegal_instruction", "too_many_attempts"),
 )
-ENTRIES = ("keygen", "forward", "reverse", "self_test")  # the first words of every program
+USER_ENTRIES = ("keygen", "forward", "reverse", "self_test")  # the first words of every program
+ENTRIES = (*USER_ENTRIES, "check_key", "expand")  # and of the ROM's
 ALGORITHMS = (
     *("LightSaber", "Saber", "FireSaber", "ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"),
     *("ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"),
@@ -100,7 +103,7 @@ OPERAND_KINDS = {
     "byte": "a constant below 64, an index register, or `BASE[i]` for their sum",
     "target": "a slot, or `encode`, `secret`, `factor` or `last`",
     "function": "sha3_256, sha3_512, shake128 or shake256",
-    "flag": "a flag of the host's command",
+    "flag": "a flag of the host's command, or `nonces_spent` (bits 12 and 11 of the nonce)",
     "status": "how the operation ends",
     "unpacking": "a format that DECODE reads",
     "packing": "a format that ENCODE writes",
@@ -157,7 +160,7 @@ INSTRUCTIONS = (
     ),
     _form("beq register:mode number:len label:imm", "control", "Branch if equal to the number."),
     _form("set register:mode byte:d", "control", "Set the register."),
-    _form("bflag flag:mode label:imm", "control", "Branch if the host set the flag."),
+    _form("bflag flag:mode label:imm", "control", "Branch if the flag is set."),
     _form(
         "bfail label:imm",
         "control",

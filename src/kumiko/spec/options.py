@@ -100,6 +100,27 @@ class Config:
         "each butterfly of `ntt` takes two of ML-KEM's coefficients, which halves its transforms; "
         "no effect in a `programmable` build that has other schemes too",
     )
+    key_slots: int = _option(
+        0,
+        tuple(range(17)),
+        "seeds that the [vault](vault.md) keeps from software",
+    )
+    scrub: bool = _switch(
+        False, "no intermediate secret outlasts its operation; see [Scrubbing](vault.md#scrubbing)"
+    )
+
+    def offers(self, family: str, operation: str) -> bool:
+        """Whether the ROM runs an operation, named as in COMMAND, or `pairwise`, for a scheme."""
+        if family not in OPERATIONS_OF:
+            return operation in ("hash", "self_test")
+        own = OPERATIONS_OF[family]
+        if family not in self.schemes:
+            return False
+        if operation in ("self_test", "pairwise", "check_key"):
+            return set(own) <= set(self.operations)
+        if operation == "store_key":
+            return self.key_slots > 0
+        return operation in own and operation in self.operations
 
     def parameters(self) -> dict[str, int]:
         """The parameters of every top: each option in CamelCase, as an integer."""
@@ -136,6 +157,7 @@ RULES = {
         "keccak_fold == 1 or (keccak_rounds == 1 and not hash_ahead)"
     ),
     "hash_ahead needs squeeze_buffer": "squeeze_buffer or not hash_ahead",
+    "key_slots needs the operation keygen": "key_slots == 0 or 'keygen' in operations",
     **{
         f"the scheme {scheme} needs one of the operations {', '.join(own)}": " or ".join(
             [f"{scheme!r} not in schemes", *(f"{each!r} in operations" for each in own)]

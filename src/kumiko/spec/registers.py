@@ -9,6 +9,7 @@ from enum import IntEnum
 ADDRESS_BITS = 18
 MAGIC = 0x4B554D49
 VERSION = 1
+GOOD_VERDICT = 0x5AC3A53C
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Register(IntEnum):
     EVENTS = 0x50
     IRQ_ENABLE = 0x58
     LOCK = 0x60
+    VERDICT = 0x68
+    SLOTS = 0x70
+    OPTION = 0x78
 
 
 class Window(IntEnum):
@@ -86,12 +90,23 @@ class Operation(IntEnum):
     VERIFY = 5
     HASH = 6
     SELF_TEST = 7
+    CHECK_KEY = 8
+    SCRUB = 9
+    STORE_KEY = 10
+    ERASE_KEY = 11
+    LOCK_KEY = 12
 
 
 class Origin(IntEnum):
     ROM = 0
     RAM = 1
     HOST = 2
+
+
+class Coins(IntEnum):
+    HOST = 0
+    RANDOM = 1
+    KEY_PORT = 2
 
 
 class Error(IntEnum):
@@ -102,6 +117,7 @@ class Error(IntEnum):
     SELF_TEST_FAILED = 4
     PAIRWISE_FAILED = 5
     ILLEGAL_INSTRUCTION = 6
+    TOO_MANY_ATTEMPTS = 7
     UNKNOWN_COMMAND = 8
     NOT_BUILT = 9
     MISSING_INPUT = 10
@@ -126,6 +142,11 @@ class Capabilities:
     PROGRAMMABLE = Field(16, 1)
     DEBUG_MEMORY = Field(17, 1)
     WIDE_BUS = Field(18, 1)
+    KEY_SLOTS = Field(19, 5)
+    LEFT_OUT = Field(24, 5)
+    SCRUB = Field(29, 1)
+    DMA = Field(30, 1)
+    EXTENDED = Field(31, 1)
 
 
 class Build:
@@ -137,13 +158,16 @@ class Build:
 
 
 class Command:
-    OPERATION = Field(0, 3)
+    OPERATION = Field(0, 4)
     ALGORITHM = Field(4, 4)
     ORIGIN = Field(8, 2)
     EXPORT_KEY = Field(12, 1)
     PAIRWISE = Field(13, 1)
     EXTERNAL_MU = Field(14, 1)
     DETERMINISTIC = Field(15, 1)
+    COINS = Field(16, 2)
+    USE_SLOT = Field(18, 1)
+    SLOT = Field(20, 4)
 
 
 class Piece:
@@ -178,6 +202,7 @@ class Keys:
     KEM_HELD = Field(4, 1)
     SIGN_ALGORITHM = Field(8, 4)
     SIGN_HELD = Field(12, 1)
+    VAULT_USED = Field(16, 1)
 
 
 class Events:
@@ -193,3 +218,18 @@ class IrqEnable:
 class Lock:
     LOCKED = Field(0, 1)
     ALGORITHM = Field(4, 4)
+
+
+class Verdict:
+    WORD = Field(0, 32)
+
+
+class Slots:
+    FILLED = Field(0, 16)
+    LOCKED = Field(16, 16)
+
+
+class Option:
+    INDEX = Field(0, 5)
+    COUNT = Field(8, 8)
+    SETTING = Field(16, 16)

@@ -12,14 +12,25 @@ DIGESTS = {
     "ML-KEM-512": 0xFC6218E60557BF32,
     "ML-KEM-768": 0x630A95B55BAF180D,
     "ML-KEM-1024": 0x92185DDC58F0E754,
-    "ML-DSA-44": 0xE4668AB8B76DC0BE,
-    "ML-DSA-65": 0x9E94FB564AC2EF14,
-    "ML-DSA-87": 0x1BCF82397D147002,
-    "Dilithium2": 0xA721F7AD79710EA0,
-    "Dilithium3": 0xA59226B5E2185DAA,
-    "Dilithium5": 0xF3E542C7476CF895,
+    "ML-DSA-44": 0xCCAAC25EBF25D4E8,
+    "ML-DSA-65": 0x76A85865B64BB964,
+    "ML-DSA-87": 0xCCE9F1322BD18383,
+    "Dilithium2": 0x894E400272730E85,
+    "Dilithium3": 0x1FE60403298DF4BB,
+    "Dilithium5": 0x3716E0E8A5173FF6,
     "SHA3-256": 0x8AF5A4275F99432B,
     "SHA3-512": 0xB38228C6265AE1FE,
     "SHAKE128": 0x188D92D87527B41D,
     "SHAKE256": 0x352A95577AC2B4F5,
+}
+
+# Chooses the message of the second signature, so that its attempts take every rejection path that
+# the parameter set can reach. tests/core/signing_paths.py searches for these.
+PATH_BYTES = {
+    "ML-DSA-44": 5,
+    "ML-DSA-65": 47,
+    "ML-DSA-87": 2,
+    "Dilithium2": 17,
+    "Dilithium3": 1,
+    "Dilithium5": 5,
 }

@@ -1,0 +1,181 @@
+// Moves coins and seeds before a command runs: from a side port to COINS, from there to a slot of
+// the vault, and back. It owns the vault's RAM, which nothing else can address.
+// A word takes 3 cycles, and longer while a port or the byte memory keeps it waiting. The command's
+// fields stay put while busy_o. No data affects an address or the time taken.
+module kumiko_coin_mover
+  import kumiko_config_pkg::*;
+  import kumiko_isa_pkg::*;
+  import kumiko_pkg::*;
+  import kumiko_map_pkg::*;
+  import kumiko_host_pkg::*;
+#(
+  parameter config_t Cfg = DefaultConfig
+) (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+  input  wipe_t       wipe_i,
+
+  input  logic        start_i,
+  input  plan_t       plan_i,
+  input  logic        expands_i,       // with start_i: the key that it borrows is not held
+  input  algorithm_e  algorithm_i,
+  input  logic [3:0]  slot_i,
+  input  logic        key_port_i,      // it fetches from there, and not from the random port
+  input  logic        abort_i,         // a slot that is half written is still erased
+  input  logic        wiping_i,
+  output logic        busy_o,
+  output logic        erasing_o,
+  output logic        saved_o,         // pulse: the slot has its whole seed
+
+  input  logic        random_valid_i,
+  output logic        random_ready_o,
+  input  logic [31:0] random_data_i,
+  input  logic        key_valid_i,
+  output logic        key_ready_o,
+  input  logic [31:0] key_data_i,
+
+  output access_t     access_o,
+  input  logic        memory_valid_i,
+  input  lane_t       memory_data_i
+);
+  localparam by_algorithm_t SeedSizes = seed_sizes(Cfg);
+  localparam by_algorithm_t CoinsSizes = item_sizes(takers(Cfg, WindowCoins), WindowCoins);
+  localparam by_window_t Bases = bases(Cfg);
+  localparam int unsigned SlotWords = seed_words(Cfg);
+  localparam int unsigned CountBits = $clog2(window_bytes(WindowCoins) / 4);
+
+  typedef logic [CountBits-1:0] index_t;
+  typedef struct packed {logic load, save, erase, fetch;} jobs_t;  // done from the lowest bit up
+  typedef enum logic [1:0] {Ask, Take, Put, Finish} step_e;
+
+  jobs_t       wanted, jobs_q, job;
+  step_e       step_q;
+  index_t      index_q, last_index;
+  logic [31:0] word_q, slot_word;
+  logic        busy_q, arrived, ends;
+
+  assign wanted.fetch = plan_i.fetches;
+  assign wanted.erase = plan_i.erases || plan_i.stores;  // the last seed may have been longer
+  assign wanted.save  = plan_i.stores;
+  assign wanted.load  = plan_i.loads || expands_i;
+
+  assign job.fetch = jobs_q.fetch;
+  assign job.erase = jobs_q.erase && !jobs_q.fetch;
+  assign job.save  = jobs_q.save && !jobs_q.fetch && !jobs_q.erase;
+  assign job.load  = jobs_q.load && !jobs_q.fetch;  // no command both saves and loads
+
+  size_t bytes;
+
+  always_comb begin
+    if (job.erase) bytes = size_t'(4 * SlotWords);
+    else if (job.fetch && !plan_i.makes_key) bytes = CoinsSizes[algorithm_i];
+    else bytes = SeedSizes[algorithm_i];
+  end
+
+  assign last_index = index_t'(bytes >> 2) - 1'b1;
+
+  assign random_ready_o = job.fetch && step_q == Take && !key_port_i;
+  assign key_ready_o    = job.fetch && step_q == Take && key_port_i;
+
+  always_comb begin
+    if (job.fetch) arrived = key_port_i ? key_valid_i : random_valid_i;
+    else arrived = !job.save || memory_valid_i;
+  end
+
+  assign ends = step_q == Finish;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      jobs_q <= '0;
+      busy_q <= 1'b0;
+    end else if (wiping_i) begin
+      jobs_q <= '0;
+      busy_q <= 1'b0;
+    end else if (abort_i) begin
+      jobs_q <= '{erase: job.erase || job.save, default: 1'b0};
+      busy_q <= job.erase || job.save;
+    end else if (start_i) begin
+      jobs_q <= wanted;
+      busy_q <= wanted != '0;
+    end else if (ends) begin
+      jobs_q <= jobs_q & ~job;
+      busy_q <= jobs_q != job;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!busy_q || abort_i || ends) begin
+      step_q  <= Ask;
+      index_q <= '0;
+    end else if (step_q == Ask) begin
+      step_q <= Take;
+    end else if (step_q == Take) begin
+      if (arrived) step_q <= Put;
+    end else if (index_q == last_index) begin
+      step_q <= Finish;
+    end else begin
+      step_q  <= Ask;
+      index_q <= index_q + 1'b1;
+    end
+
+    // The word is here only for the cycle in which it is put.
+    if (!busy_q || abort_i || step_q != Take || !arrived || job.erase) word_q <= '0;
+    else if (job.fetch) word_q <= key_port_i ? key_data_i : random_data_i;
+    else if (job.save) word_q <= index_q[0] ? memory_data_i[63:32] : memory_data_i[31:0];
+    else word_q <= slot_word;
+  end
+
+  // A signing key's seed goes behind the signature's own coins, where the ROM's `expand` reads it.
+  index_t place;
+  addr_t  lane;
+
+  assign place = index_q | (job.load && plan_i.borrows && plan_i.kind.sign ? index_t'(16) : '0);
+  assign lane  = addr_t'(Bases[WindowCoins]) + addr_t'(place) / 2;
+
+  assign access_o.write = (job.fetch || job.load) && step_q == Put;
+  assign access_o.read  = job.save && step_q == Ask;
+  assign access_o.addr  = access_o.write || access_o.read ? lane : '0;
+  assign access_o.high  = access_o.write && index_q[0];
+  assign access_o.word  = word_q;
+
+  assign busy_o    = busy_q;
+  assign erasing_o = job.erase;
+  assign saved_o   = job.save && ends && !abort_i;
+
+  generate
+    if (Cfg.key_slots > 0) begin : gen_seeds
+      localparam int unsigned Depth = Cfg.key_slots * SlotWords;
+
+      logic [$clog2(Depth)-1:0] addr;
+      assign addr = $bits(addr)'({slot_i, index_q[$clog2(SlotWords)-1:0]});
+
+      // Erasing ends with a read, which clears the RAM's output register too.
+      kumiko_ram #(.Width(32), .Depth(Depth), .Ports(1)) u_seeds (
+        .clk_i,
+        .wipe_i,
+        .we_i   ((job.erase || job.save) && step_q == Put),
+        .waddr_i(addr),
+        .wdata_i(word_q),
+        .re_i   ((job.load && step_q == Ask) || (job.erase && ends)),
+        .raddr_i(addr),
+        .rdata_o(slot_word)
+      );
+    end else begin : gen_no_seeds
+      assign slot_word = '0;
+    end
+  endgenerate
+
+  logic unused_by_some_builds;
+  assign unused_by_some_builds = ^{wipe_i, slot_i, plan_i};
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset && !wiping_i) begin
+    busy_while_a_job_is_left: assert (busy_q == (jobs_q != '0));
+    no_start_when_busy: assert (!(start_i && busy_q));
+    no_save_with_a_load: assert (!(jobs_q.load && (jobs_q.save || jobs_q.erase)));
+  end
+`endif
+endmodule

@@ -1,0 +1,221 @@
+// The core and its host side, with every port that a top can bring out.
+// The parameters are the options of docs/profiles.md.
+//
+// The side ports and the door count only with SidePorts; without it, tie their inputs to 0. All are
+// synchronous to clk_i. docs/vault.md describes the side ports, and kumiko_door_pkg the door.
+module kumiko_subsystem
+  import kumiko_config_pkg::*;
+  import kumiko_isa_pkg::*;
+  import kumiko_pkg::*;
+  import kumiko_map_pkg::*;
+  import kumiko_door_pkg::*;
+#(
+  parameter bit SidePorts = 1'b0,
+  // generated: parameters
+  parameter int unsigned Schemes = 15,
+  parameter int unsigned Multiplier = 3,
+  parameter int unsigned Macs = 256,
+  parameter int unsigned ToomMacs = 4,
+  parameter int unsigned Butterflies = 2,
+  parameter int unsigned SaberPrime = 23,
+  parameter int unsigned KeccakRounds = 1,
+  parameter int unsigned SqueezeBuffer = 1,
+  parameter int unsigned DataWidth = 64,
+  parameter int unsigned RamPorts = 2,
+  parameter int unsigned RamWidth = 64,
+  parameter int unsigned RamSplit = 1,
+  parameter int unsigned RamRegister = 0,
+  parameter int unsigned StoreMatrix = 0,
+  parameter int unsigned Programmable = 0,
+  parameter int unsigned BusWidth = 32,
+  parameter int unsigned DebugMemory = 0,
+  parameter int unsigned Operations = 31,
+  parameter int unsigned QueueDepth = 4,
+  parameter int unsigned KeccakFold = 1,
+  parameter int unsigned HashAhead = 0,
+  parameter int unsigned Paired = 0,
+  parameter int unsigned KeySlots = 0,
+  parameter int unsigned Scrub = 0
+  // end
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+
+  input  logic                  req_valid_i,
+  output logic                  req_ready_o,
+  input  logic                  req_write_i,
+  input  bus_addr_t             req_addr_i,
+  input  logic [BusWidth-1:0]   req_wdata_i,
+  input  logic [BusWidth/8-1:0] req_strb_i,
+  output logic                  rsp_valid_o,
+  output logic                  rsp_error_o,
+  output logic [BusWidth-1:0]   rsp_rdata_o,
+
+  input  logic                  again_i,         // see kumiko_host; 0 in a product
+  output logic                  irq_o,
+  output logic [9:0]            activity_o,      // {occupied, active}, each a units_t
+
+  input  logic                  random_valid_i,  // coins, with byte 0 in bits 7:0
+  output logic                  random_ready_o,
+  input  logic [31:0]           random_data_i,
+  input  logic                  key_valid_i,     // a seed for the vault
+  output logic                  key_ready_o,
+  input  logic [31:0]           key_data_i,
+  input  logic                  zeroize_i,       // acts as CONTROL.zeroize in every cycle
+  output logic                  alarm_o,
+
+  input  door_in_t              door_i,
+  output door_out_t             door_o
+);
+  // generated: options
+  localparam options_t Options = '{
+    schemes: Schemes,
+    multiplier: Multiplier,
+    macs: Macs,
+    toom_macs: ToomMacs,
+    butterflies: Butterflies,
+    saber_prime: SaberPrime,
+    keccak_rounds: KeccakRounds,
+    squeeze_buffer: SqueezeBuffer,
+    data_width: DataWidth,
+    ram_ports: RamPorts,
+    ram_width: RamWidth,
+    ram_split: RamSplit,
+    ram_register: RamRegister,
+    store_matrix: StoreMatrix,
+    programmable: Programmable,
+    bus_width: BusWidth,
+    debug_memory: DebugMemory,
+    operations: Operations,
+    queue_depth: QueueDepth,
+    keccak_fold: KeccakFold,
+    hash_ahead: HashAhead,
+    paired: Paired,
+    key_slots: KeySlots,
+    scrub: Scrub
+  };
+  // end
+  localparam config_t Cfg = configure(Options);
+
+  kumiko_option_rules #(.Kept(rules_kept(Options))) u_rules ();
+
+  algorithm_e algorithm;
+  entry_e     entry;
+  origin_e    origin;
+  arguments_t host_arguments, arguments;
+  status_e    status;
+  wipe_t      wipe, scrub;
+  addr_t      addr;
+  lane_t      wdata, rdata, issue_instr;
+  logic       start, waiting, resume, done, unblemished, abort_op, zeroize, clearing;
+  logic       we, re, rvalid, program_we, issue_valid, issue_ready;
+  logic       unused_busy;  // kumiko_host keeps track of it
+
+  // Through the door, the DMA engine gives the core pieces that kumiko_host never sees.
+  kumiko_host_pkg::status_reg_t reported;
+  door_in_t                     door;
+  logic                         unused_door;
+
+  assign door        = SidePorts ? door_i : '0;
+  assign unused_door = ^{door.access, reported};
+
+  always_comb begin
+    arguments = host_arguments;
+    arguments.flags[FlagMoreInput] |= door.piece.more_input;
+    arguments.input_length         |= door.piece.input_length;
+  end
+
+  assign door_o.answer       = '0;
+  assign door_o.core_waiting = waiting;
+  assign door_o.busy         = reported.busy;
+  assign door_o.waiting      = reported.waiting;
+  assign door_o.clearing     = reported.clearing;
+  assign door_o.error        = reported.error;
+
+  kumiko_host #(.Cfg(Cfg), .SidePorts(SidePorts)) u_host (
+    .clk_i,
+    .rst_ni,
+    .req_valid_i,
+    .req_ready_o,
+    .req_write_i,
+    .req_addr_i,
+    .req_wdata_i,
+    .req_strb_i,
+    .rsp_valid_o,
+    .rsp_error_o,
+    .rsp_rdata_o,
+    .irq_o,
+    .again_i,
+    .random_valid_i,
+    .random_ready_o,
+    .random_data_i,
+    .key_valid_i,
+    .key_ready_o,
+    .key_data_i,
+    .tamper_i     (zeroize_i),
+    .alarm_o,
+    .key_given_i  (door.key_given),
+    .status_o     (reported),
+    .cycles_o     (door_o.cycles),
+    .start_o      (start),
+    .algorithm_o  (algorithm),
+    .entry_o      (entry),
+    .origin_o     (origin),
+    .arguments_o  (host_arguments),
+    .waiting_i    (waiting && !door.piece.holding),
+    .resume_o     (resume),
+    .done_i       (done),
+    .status_i     (status),
+    .unblemished_i(unblemished),
+    .abort_o      (abort_op),
+    .zeroize_o    (zeroize),
+    .clearing_i   (clearing),
+    .wipe_i       (wipe),
+    .scrub_o      (scrub),
+    .host_we_o    (we),
+    .host_re_o    (re),
+    .program_we_o (program_we),
+    .host_addr_o  (addr),
+    .host_wdata_o (wdata),
+    .host_rvalid_i(rvalid),
+    .host_rdata_i (rdata),
+    .issue_valid_o(issue_valid),
+    .issue_ready_i(issue_ready),
+    .issue_instr_o(issue_instr)
+  );
+
+  kumiko_core #(.Cfg(Cfg)) u_core (
+    .clk_i,
+    .rst_ni,
+    .start_i        (start),
+    .algorithm_i    (algorithm),
+    .entry_i        (entry),
+    .origin_i       (origin),
+    .arguments_i    (arguments),
+    .busy_o         (unused_busy),
+    .waiting_o      (waiting),
+    .resume_i       (resume || door.piece.resume),
+    .done_o         (done),
+    .status_o       (status),
+    .unblemished_o  (unblemished),
+    .abort_i        (abort_op),
+    .zeroize_i      (zeroize),
+    .clearing_o     (clearing),
+    .wipe_o         (wipe),
+    .scrub_i        (scrub),
+    .host_we_i      (we),
+    .host_re_i      (re),
+    .host_addr_i    (addr),
+    .host_wdata_i   (wdata),
+    .host_rvalid_o  (rvalid),
+    .host_rdata_o   (rdata),
+    .program_we_i   (program_we),
+    .program_addr_i (addr[7:0]),
+    .program_wdata_i(wdata),
+    .issue_valid_i  (issue_valid),
+    .issue_ready_o  (issue_ready),
+    .issue_instr_i  (issue_instr),
+    .occupied_o     (activity_o[9:5]),
+    .active_o       (activity_o[4:0])
+  );
+endmodule

@@ -1,0 +1,29 @@
+; The key check of ML-DSA and Dilithium: s1 and s2 lie in their range, and t0 and tr are those that
+; follow from rho, s1 and s2. Nothing can tell a damaged K, which only seeds the masks.
+
+.macro load_short slot, place
+        unpack  eta{ETA}, slot, place
+        check   norm, slot, ETA + 1
+.endm
+
+; In: SIGN_SECRET, which it only reads. Out: the fail flag, after the same work for any s1, s2 and t0.
+; Clobbers: SIGN_PUBLIC, DIGEST_OF, SCRATCH, slots S1, W, LONG_RING and SPARE; t.
+check_key:
+        load_short SPARE, SK_S1[j]
+        ntt     S1[j], SPARE
+        loop    j, L, check_key
+check_key_row:
+        matrix_row SIGN_SECRET, S1, LONG_RING, LONG_RING_SIZE
+        intt    W[i], W[i]
+        load_short SPARE, SK_S2[i]
+        add     W[i], SPARE
+        pack    t1, PK_T1[i], W[i]
+        pack    t0, SCRATCH, W[i]
+        compare SCRATCH, SK_T0[i], 416
+        loop    i, K, check_key_row
+        hash    shake256, SIGN_SECRET, 32       ; pk = rho || t1
+        absorb  PK_T1, 320 * K
+        finish
+        squeeze DIGEST_OF, TR_BYTES
+        compare DIGEST_OF, SK_TR, TR_BYTES
+        ret
