@@ -55,13 +55,14 @@ module kumiko_absorber
   // ---- The next beat
 
   position_t width, covered, complete;
-  logic      last, fills_row, ends_seed, moved, padding;
+  logic      last, partial, fills_row, ends_seed, moved, padding;
 
   assign width     = last_row_q ? 5'd1 : position_t'(Lanes);
-  assign last      = span_q <= span_t'(width);
+  assign last      = last_row_q ? span_q <= span_t'(1) : span_q <= span_t'(Lanes);
+  assign partial   = tail_bytes_q != '0;  // the last lane is; it stays the current one
   assign covered   = Lanes > 1 && last ? position_t'(span_q[2:0]) : width;
-  assign complete  = covered - position_t'(last && tail_bytes_q != '0);
-  assign fills_row = !empty_q && complete == width;  // a partial lane stays, for the padding
+  assign complete  = covered - position_t'(partial);
+  assign fills_row = !last || (span_q[2:0] == width[2:0] && !partial);
   assign ends_seed = PadsSeeds && pad_q && last && fills_row && follows_seed(32'(row_q) + Lanes) &&
       !last_row_q;
 

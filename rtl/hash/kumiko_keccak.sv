@@ -5,7 +5,8 @@
 // Only clear_i may come while a permutation goes on, and abandons it.
 //
 // With Adds, a write adds its data to the lane. Without, it overwrites the lane, which saves two
-// gates for each bit: the caller then supplies the sum, and holds data_i at zero while it clears.
+// gates for each bit: the caller then supplies the sum, holds data_i at zero between writes, and
+// never restores.
 module kumiko_keccak
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
@@ -83,8 +84,12 @@ module kumiko_keccak
       logic  enable_q, seed_end_q, last_bit_q;
 
       assign written    = !InRate ? '0 : Adds ? lane_q ^ data_i[i%Lanes] : data_i[i%Lanes];
-      assign next       = run_q ? permuted[i] : restore_q ? saved_i[i] : written;
       assign state_o[i] = lane_q;
+
+      always_comb begin
+        if (Adds) next = run_q ? permuted[i] : restore_q ? saved_i[i] : written;
+        else next = (run_q ? permuted[i] : '0) | written;
+      end
 
       always_ff @(posedge clk_i) begin
         enable_q   <= run_d || clear_d || restore_i || (InRate && write_i.lanes[Bit]);
@@ -105,7 +110,7 @@ module kumiko_keccak
     orders_wait_for_the_permutation: assert (
         !((write_i.valid || start_i || restore_i) && (queued_q || (run_q && !last_o))));
     ending_has_its_own_lane: assert ((write_i.lanes & write_i.seed_end) == '0);
-    zeros_come_with_a_clear: assert (Adds || !clear_q || data_i == '0);
+    zeros_between_writes: assert (Adds || !(clear_q || run_q) || data_i == '0);
   end
 `endif
 endmodule

@@ -4,7 +4,8 @@ module kumiko_lane_picker
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
 #(
-  parameter int unsigned Lanes = 1
+  parameter int unsigned Lanes  = 1,
+  parameter bit          OneHot = 1'b0  // smaller in silicon, and larger in LUTs
 ) (
   input  lane_t             block_i[RateLanes],
   input  position_t         position_i,
@@ -23,17 +24,31 @@ module kumiko_lane_picker
   endfunction
 
   generate
-    for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
-      lane_t rows[2**RowBits];
-      logic [RowBits-1:0] row;
+    if (OneHot) begin : gen_one_hot
+      logic [RateLanes-1:0] picked;
 
-      for (genvar i = 0; i < 2 ** RowBits; i++) begin : gen_row
-        localparam int Lane = stand_in(i, bank) * Lanes + bank;
-        assign rows[i] = block_i[Lane];
+      always_comb begin
+        {picked, data_o} = '0;
+        for (int i = 0; i < RateLanes; i++) begin
+          for (int column = 0; column < Lanes && column <= i; column++) begin
+            picked[i] |= position_i == position_t'(i - column);
+          end
+          data_o[i%Lanes] |= picked[i] ? block_i[i] : '0;
+        end
       end
+    end else begin : gen_tree
+      for (genvar bank = 0; bank < Lanes; bank++) begin : gen_bank
+        lane_t     rows[2**RowBits];
+        position_t reach;  // a lane of the row that has this bank's lane
 
-      assign row = RowBits'((position_i + position_t'(Lanes - 1 - bank)) >> $clog2(Lanes));
-      assign data_o[bank] = rows[row];
+        for (genvar i = 0; i < 2 ** RowBits; i++) begin : gen_row
+          localparam int Lane = stand_in(i, bank) * Lanes + bank;
+          assign rows[i] = block_i[Lane];
+        end
+
+        assign reach        = position_i + position_t'(Lanes - 1 - bank);
+        assign data_o[bank] = rows[RowBits'(reach>>$clog2(Lanes))];
+      end
     end
   endgenerate
 endmodule

@@ -138,7 +138,8 @@ module kumiko_sponge
 
   assign sum = writing_i ? row_o ^ data_i : '0;
 
-  kumiko_lane_picker #(.Lanes(Lanes)) u_picker (
+  // The buffer is cheap on an FPGA, so a build without it is taken to be for silicon.
+  kumiko_lane_picker #(.Lanes(Lanes), .OneHot(!Buffer)) u_picker (
     .block_i   (block),
     .position_i(Adds ? position_i : position_i | write_row_i),
     .data_o    (row_o)

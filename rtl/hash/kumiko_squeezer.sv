@@ -46,17 +46,27 @@ module kumiko_squeezer
   localparam position_t Columns = position_t'(Lanes - 1);
 
   function_e function_q;
-  position_t room_q;    // lanes left in the block
-  position_t filled_q;  // lanes of the word that came from the block before
-  len_t      left_q;    // lanes left, with those
-  logic      busy_q, to_memory_q, to_stream_q;
+  position_t room_q;     // lanes left in the block
+  position_t filled_q;   // lanes of the word that came from the block before
+  position_t missing_q;  // and those that it still lacks
+  len_t      left_q;     // lanes left, with both of those
+  logic      busy_q, last_word_q, to_memory_q, to_stream_q;
 
-  position_t word, missing, turn;
-  logic      last_word, completes, free, move, offer;
+  position_t missing, word, turn;
+  logic      completes, free, move, offer;
 
-  assign last_word = !endless_o && left_q <= len_t'(Lanes);
-  assign word      = Lanes > 1 && last_word ? position_t'(left_q[2:0]) : position_t'(Lanes);
-  assign missing   = word - filled_q;
+  // The size of the last word, given the lanes that were left at any word before.
+  function automatic position_t last_size(position_t left);
+    return (left & Columns) == '0 ? position_t'(Lanes) : left & Columns;
+  endfunction
+
+  logic only_word, last_word_next;
+
+  assign only_word      = !endless_i && len_i <= len_t'(Lanes);
+  assign last_word_next = !endless_o && left_q <= len_t'(2 * Lanes);
+
+  assign missing   = Lanes > 1 ? missing_q & position_t'(2 * Lanes - 1) : 5'd1;
+  assign word      = filled_q + missing;
   assign turn      = position_o - filled_q;  // from the banks of row_i to the lanes of the word
   assign completes = Lanes == 1 || missing <= room_q;
 
@@ -70,7 +80,7 @@ module kumiko_squeezer
   assign written_o = !busy_q && wr_req_o && wr_gnt_i;
 
   always_ff @(posedge clk_i) begin
-    busy_q       <= idle_o ? start_i && (endless_i || len_i != '0) : !(offer && last_word);
+    busy_q       <= idle_o ? start_i && (endless_i || len_i != '0) : !(offer && last_word_q);
     last_block_o <= !idle_o && (last_block_o || left_q <= len_t'(room_q));
     wr_req_o     <= (offer && to_memory_q) || (wr_req_o && !wr_gnt_i);
     out_valid_o  <= !stop_i && ((offer && to_stream_q) || (out_valid_o && !out_ready_i));
@@ -78,9 +88,15 @@ module kumiko_squeezer
     // While idle these follow the command on offer, which keeps start_i off their enables.
     if (idle_o) begin
       {to_memory_q, to_stream_q, endless_o} <= {to_memory_i, to_stream_i, endless_i};
-      left_q <= len_i;
+      left_q      <= len_i;
+      last_word_q <= only_word;
+      missing_q   <= only_word ? last_size(position_t'(len_i)) : position_t'(Lanes);
     end else if (offer) begin
-      left_q <= left_q - len_t'(Lanes);
+      left_q      <= left_q - len_t'(Lanes);
+      last_word_q <= last_word_next;
+      missing_q   <= last_word_next ? last_size(position_t'(left_q)) : position_t'(Lanes);
+    end else if (move) begin
+      missing_q <= missing - room_q;
     end
     if (idle_o && !writing_o) wr_addr_o <= addr_i;
     else if (wr_req_o && wr_gnt_i) wr_addr_o <= wr_addr_o + addr_t'(Lanes);
