@@ -1,9 +1,10 @@
 // Every format of one ring that ENCODE writes equals its definition, for every x, y and bound:
 // Saber's roundings, Compress, Power2Round, Decompose, the hints and the norm checks.
-// The inputs are held while they pass the lane's two registers.
+// Each step sees the inputs and the format's recipe only in its own cycle, and others in the rest.
 module prove_encode_lane
   import kumiko_isa_pkg::*;
   import kumiko_codec_pkg::*;
+  import kumiko_encode_pkg::*;
 #(
   parameter int unsigned Ring       = 0,
   parameter int unsigned SaberPrime = 23  // 0: a build for Saber alone, without the NTT
@@ -17,17 +18,27 @@ module prove_encode_lane
   localparam bit Ntt = SaberPrime != 0;
   localparam int Q = Ring == RingKem ? 3329 : Ring == RingDsa ? 8380417 :
       SaberPrime == 23 ? 8380417 : SaberPrime == 24 ? 16760833 : Ntt ? 33538049 : 8192;
+  localparam formats_t Formats = pack_formats(Ntt ? 4'b0111 : 4'b0001);
+  localparam recipes_t Recipes = recipes(Formats, SaberPrime);
+  localparam int unsigned Field = field_bits(Formats);
 
-  logic [2:0] age_q = '0;
+  logic [4:0] age_q = 5'd1;  // one-hot: choose, look, split, add, place
+  code_t code_q;
   pack_format_t format;
+  recipe_t ours, other;
   int x, y, bound;
-  logic [19:0] field;
-  logic fail;
+  logic [2*Field-1:0] beat;
+  logic beyond, looks;
+
+  assign format = pack_format(code_q);
+  assign ours   = Recipes[code_q];
+  assign other  = Recipes[code_i];
+  assign looks  = age_q[1] || !Ntt;
 
   always_ff @(posedge clk_i) begin
-    age_q <= {age_q[1:0], 1'b1};
-    if (age_q == '0) begin
-      format <= pack_format(code_i);
+    age_q <= age_q << 1;
+    if (age_q[0]) begin
+      code_q <= code_i;
       x      <= int'(x_i[$clog2(Q)-1:0]);
       y      <= int'(y_i);
       bound  <= int'(bound_i);
@@ -35,20 +46,23 @@ module prove_encode_lane
   end
 
   kumiko_encode_lane #(
-    .Rings     (Ntt ? 4'b0111 : 4'b0001),
-    .Ntt       (Ntt),
+    .Formats   (Formats),
+    .SaberPrime(SaberPrime),
     .CoeffWidth(Ntt ? 25 : 13),
-    .SaberPrime(Ntt ? SaberPrime : 23)
+    .N         (2),
+    .Index     (1)
   ) u_dut (
     .clk_i,
-    .flush_i(!age_q[0]),
-    .enable_i('1),
-    .format_i(format),
+    .enable_i(1'b1),
+    .x_i     (looks ? x : x_i),
+    .y_i     (looks ? y[12:0] : y_i),
+    .look_i  (looks ? ours.look : other.look),
+    .split_i (age_q[2] || !Ntt ? ours.split : other.split),
+    .add_i   (age_q[3] || !Ntt ? ours.add : other.add),
+    .place_i (ours.place),
     .limit_i (bound[18:0] - 1'b1),
-    .x_i     (x),
-    .y_i     (y[12:0]),
-    .field_o (field),
-    .fail_o  (fail)
+    .beat_o  (beat),
+    .beyond_o(beyond)
   );
 
   int centred, t0, high, low, steps, expected, checked;
@@ -99,9 +113,9 @@ module prove_encode_lane
       endcase
     end
 
-    if (age_q == '1 && format.known && format.ring == Ring && x < Q) begin
-      assert (((field ^ expected) & (1 << format.bits) - 1) == 0);
-      assert (fail == (bound != 0 && (checked < 0 ? -checked : checked) >= bound));
+    if (age_q[4] && format.known && format.ring == Ring && x < Q) begin
+      assert (beat == (2 * Field)'(expected & (1 << format.bits) - 1) << format.bits);
+      if (bound != 0) assert (beyond == ((checked < 0 ? -checked : checked) >= bound));
     end
   end
 endmodule

@@ -1,58 +1,79 @@
-// Closes the gaps that rejection leaves: takes N candidates a cycle and gives a beat whenever N
-// have been kept, in their order.
-// Latency: none. It cannot stall: the caller takes out_data_o if out_full_o, whenever it steps.
+// Closes the gaps that rejection leaves: takes N candidates at a time, and sends each one that is
+// kept to its place in a beat. Kept candidates past the end of a beat wrap around, into the next;
+// past the end of a polynomial, which is Beats beats, they are dropped.
+//
+// It plans a cycle ahead: in_data_i comes, and the pushes go, 1 enabled cycle after in_keep_i.
+// Throughput: N candidates per cycle.
 module kumiko_compactor #(
-  parameter int unsigned N     = 2,  // a power of two
-  parameter int unsigned Width = 23
+  parameter int unsigned N     = 2,   // a power of two
+  parameter int unsigned Width = 23,
+  parameter int unsigned Beats = 128  // a power of two
 ) (
   input  logic                    clk_i,
   input  logic                    flush_i,
-  input  logic                    clear_i,  // forgets what is held
-  input  logic                    step_i,
-  input  logic [N-1:0]            in_keep_i,
-  input  logic [N-1:0][Width-1:0] in_data_i,
-  output logic                    out_full_o,
-  output logic [N-1:0][Width-1:0] out_data_o
-);
-  localparam int unsigned Index = $clog2(N);
+  input  logic                    enable_i,
 
-  logic [Index-1:0] fill_d, fill_q;
-  logic [N-1:0] next;  // one-hot, so that each candidate adds a multiplexer and not an adder
-  logic [N-1:0][Width-1:0] routed;  // by place; those for the next beat wrap around
+  input  logic [N-1:0]            in_keep_i,
+  output logic                    ends_o,      // these complete a polynomial
+
+  input  logic [N-1:0][Width-1:0] in_data_i,
+  output logic [N-1:0]            out_push_o,  // by place
+  output logic [N-1:0][Width-1:0] out_data_o,
+  output logic                    out_last_o   // the beat that this completes is the last
+);
+  typedef logic [(N > 1 ? $clog2(N) : 1)-1:0] index_t;
+
+  // Rank r is the kept candidate that has r others below it. `next` is one-hot, so that each
+  // candidate adds a multiplexer and not an adder.
+  logic [N:0] next;
+  logic [N-1:0] has_rank;
+  index_t [N-1:0] of_rank;
+  index_t kept;  // modulo N
 
   always_comb begin
-    next       = N'(1) << fill_q;
-    routed     = '0;
-    out_full_o = 1'b0;
-    for (int i = 0; i < N; i++) begin
-      for (int place = 0; place < N; place++) begin
-        routed[place] |= in_data_i[i] & {Width{in_keep_i[i] && next[place]}};
+    next = (N + 1)'(1);
+    {has_rank, of_rank, kept} = '0;
+    for (int lane = 0; lane < N; lane++) begin
+      for (int rank = 0; rank <= lane; rank++) begin
+        has_rank[rank] |= in_keep_i[lane] && next[rank];
+        of_rank[rank] |= in_keep_i[lane] && next[rank] ? index_t'(lane) : '0;
       end
-      out_full_o |= in_keep_i[i] && next[N-1];
-      if (in_keep_i[i]) next = {next[N-2:0], next[N-1]};
+      if (in_keep_i[lane]) next <<= 1;
     end
-    fill_d = '0;
-    for (int place = 0; place < N; place++) fill_d |= Index'(place) & {Index{next[place]}};
+    for (int count = 0; count < N; count++) kept |= next[count] ? index_t'(count) : '0;
   end
 
-  assign out_data_o[N-1] = routed[N-1];
+  logic [$clog2(Beats)-1:0] made_q;
+  index_t fill_q;  // places of this beat that are taken
+  index_t [N-1:0] source, source_q;
+  logic [N-1:0] push;
+  logic last_beat;
 
-  for (genvar place = 0; place < N - 1; place++) begin : gen_place
-    logic [Width-1:0] value_q;
-    logic held;
+  assign last_beat = made_q == '1;
+  assign ends_o    = last_beat && push[N-1];
 
-    assign held = Index'(place) < fill_q;
-    assign out_data_o[place] = held ? value_q : routed[place];
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) value_q <= '0;
-      else if (step_i && held == out_full_o) value_q <= routed[place];
+  always_comb begin
+    {push, source} = '0;
+    for (int fill = 0; fill < N; fill++) begin
+      for (int place = 0; place < N; place++) begin
+        if (N == 1 || fill_q == index_t'(fill)) begin
+          push[place]   = has_rank[(N+place-fill)%N] && !(last_beat && place < fill);
+          source[place] = of_rank[(N+place-fill)%N];
+        end
+      end
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) fill_q <= '0;
-    else if (clear_i) fill_q <= '0;
-    else if (step_i) fill_q <= fill_d;
+    if (enable_i) begin
+      {out_push_o, source_q, out_last_o} <= {push, source, last_beat};
+      fill_q <= ends_o ? '0 : fill_q + kept;
+      if (push[N-1]) made_q <= made_q + 1'b1;
+    end
+    if (flush_i) {out_push_o, fill_q, made_q} <= '0;
+  end
+
+  always_comb begin
+    for (int place = 0; place < N; place++) out_data_o[place] = in_data_i[source_q[place]];
   end
 endmodule

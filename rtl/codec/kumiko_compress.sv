@@ -1,34 +1,41 @@
-// Compress (FIPS 203, equation 4.7) of x < 3329 to 1, 4, 5, 10 or 11 bits.
-// Latency: 1 enabled cycle. Bits of field_o above that width do not count.
+// The division in Compress (FIPS 203, equation 4.7): x / 3329 in units of 2^-12, for x < 3329.
+// Rounding that to d <= 11 bits gives Compress to d bits.
+//
+// It adds up the quotients of x's two halves. Each comes from a table of 64 entries, which is one
+// LUT for each bit on most FPGAs, so it needs no multiplier.
+// Latency: 2 enabled cycles. The result is zero unless active_i, which comes a cycle after x_i.
 module kumiko_compress
   import kumiko_codec_pkg::*;
 (
   input  logic        clk_i,
-  input  logic        flush_i,
   input  logic        enable_i,
-  input  logic [4:0]  bits_i,
-  input  logic [11:0] x_i,
-  output logic [10:0] field_o
-);
-  localparam int unsigned Shift = 21;  // the least that is exact for every x
-  localparam logic [32:0] Reciprocal = 33'((64'd1 << (12 + Shift)) / 64'(KemQ) + 1);
 
-  logic [11:0] fraction_q, halves;  // x / q in units of 2^-12, and of 2^-(bits + 1)
+  input  logic [11:0] x_i,
+  input  logic        active_i,
+  output logic [11:0] quotient_o
+);
+  localparam int unsigned Guard = 11;  // the fewest extra bits that are exact for every x
+  localparam int unsigned Width = 12 + Guard;
+
+  typedef logic [63:0][Width-1:0] table_t;
+
+  function automatic table_t quotients(int unsigned shift);
+    table_t entries = '0;
+    for (int i = 0; i < 64; i++) begin
+      entries[i] = Width'(((64'(i) << (shift + Width)) + 64'(KemQ) / 2) / 64'(KemQ));
+    end
+    return entries;
+  endfunction
+
+  localparam table_t Upper = quotients(6), Lower = quotients(0);
+
+  logic [Width-1:0] upper_q, lower_q;
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) fraction_q <= '0;
-    else if (enable_i) fraction_q <= 12'((33'(x_i) * Reciprocal) >> Shift);
+    if (enable_i) begin
+      upper_q    <= Upper[x_i[11:6]];
+      lower_q    <= Lower[x_i[5:0]];
+      quotient_o <= active_i ? 12'((upper_q + lower_q) >> Guard) : '0;
+    end
   end
-
-  always_comb begin
-    unique case (bits_i)
-      1:       halves = fraction_q >> 10;
-      4:       halves = fraction_q >> 7;
-      5:       halves = fraction_q >> 6;
-      10:      halves = fraction_q >> 1;
-      default: halves = fraction_q;
-    endcase
-  end
-
-  assign field_o = halves[11:1] + 11'(halves[0]);
 endmodule

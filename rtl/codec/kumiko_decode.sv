@@ -1,275 +1,341 @@
-// DECODE: turns bytes from memory (OpUnpack) or the sponge (OpSample) into one polynomial,
-// 256/N beats of N coefficients. src/kumiko/spec/codecs.py lists the formats.
+// DECODE: turns bytes from the memory or the sponge into one polynomial, 256/N beats of N
+// coefficients. src/kumiko/spec/codecs.py lists the formats, and Formats says which are built.
 //
-//   reader or sponge -> unpacker -> [ball] -> register -+-> N lanes ------------------+-> register
-//                                                       +-> [N judges -> compactor] --+
+//   reader or sponge -> unpacker -+-----------+-> N lanes -> [compactor] -> beat queue
+//                                 +-> [ball] -+
 //
-// The parts in brackets exist only if a ring needs them. The first beat is offered two cycles
-// after the first word arrives. Throughput: 1 beat, or N candidates, per cycle.
-// Only rejection affects timing. The ready signals follow out_ready_i combinationally.
+// The parts in brackets exist only if a format needs them. A word from the sponge gives its first
+// beat 4 cycles later, or 3 without the NTT. Throughput: 1 beat, or N candidates, per cycle.
+// Commands overlap: the next one's reads start as soon as this one's are granted, and its first
+// beat follows this one's last after one idle cycle. Each beat carries its target and its slot.
+// Only rejection affects timing. All stages stall together, on a register of the beat queue.
 module kumiko_decode
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
   import kumiko_codec_pkg::*;
+  import kumiko_decode_pkg::*;
 #(
   parameter int unsigned Lanes      = 1,
-  parameter int unsigned Latency    = 1,
+  parameter int unsigned ReadAhead  = 3,   // words; see kumiko_reader
   parameter int unsigned N          = 2,
   parameter int unsigned CoeffWidth = 24,
-  parameter bit          Saber      = 1'b1,
-  parameter bit          Kem        = 1'b1,
-  parameter bit          Dsa        = 1'b1,
-  parameter bit          Ntt        = 1'b1,
-  parameter int unsigned SaberPrime = 23
+  parameter int unsigned SaberPrime = 23,  // 0 without the NTT
+  parameter formats_t    Formats    = unpack_formats(4'b0111)
 ) (
   input  logic                         clk_i,
   input  logic                         flush_i,
+  input  wipe_t                        wipe_i,
+
   input  logic                         cmd_valid_i,
-  input  command_t                     cmd_i,
+  output logic                         cmd_ready_o,
+  input  decode_cmd_t                  cmd_i,
   output logic                         done_o,
   output logic                         active_o,
   output logic                         fail_o,
+
   output logic                         rd_req_o,
   output addr_t                        rd_addr_o,
   input  logic                         rd_gnt_i,
   input  logic                         rd_valid_i,
   input  lane_t [Lanes-1:0]            rd_data_i,
+
   input  logic                         hash_valid_i,
   output logic                         hash_ready_o,
   input  lane_t [Lanes-1:0]            hash_data_i,
-  output logic                         hash_stop_o,
+  output logic                         hash_stop_o,  // a rejection sampler has had enough
+
   output logic                         out_valid_o,
   input  logic                         out_ready_i,
-  output logic [N-1:0][CoeffWidth-1:0] out_data_o
+  output logic [N-1:0][CoeffWidth-1:0] out_data_o,
+  output target_e                      out_target_o,
+  output slot_t                        out_slot_o
 );
-  localparam rings_t Rings = {1'b0, Dsa, Kem, Saber};
-  localparam widths_t Widths = unpack_widths(Rings);
-  localparam int unsigned Field = widest(Widths);
-  localparam int unsigned Width = Saber && Ntt ? SaberPrime : Dsa ? 23 : SaberBits;
+  localparam bit Ntt = SaberPrime != 0;
+  localparam recipes_t Recipes = recipes(Formats, SaberPrime);
+  localparam recipe_t Needs = needs(Formats);
+  localparam int unsigned Field = field_bits(Formats);
+  localparam int unsigned Width = value_bits(Formats, SaberPrime);
+  localparam int unsigned Beats = Degree / N;
+  localparam int unsigned CountWidth = $clog2(4 * Field / Lanes + 1);  // of a polynomial's words
 
-  if ((Kem || Dsa) && !Ntt) begin : gen_refuse
-    $error("kumiko_decode: ML-KEM and ML-DSA need the NTT");
-  end
+`ifndef SYNTHESIS
+  generate
+    if (!Ntt && (Formats & unpack_formats(4'b0110)) != '0) begin : gen_refuse_rings
+      $error("kumiko_decode: ML-KEM and ML-DSA need the NTT");
+    end
+    if (Needs.cut.ball && N > 8) begin : gen_refuse_ball
+      $error("kumiko_decode: SampleInBall needs N to be 8 at most");
+    end
+  endgenerate
+`endif
 
-  // ---- The command
+  // What a beat has to know of its command.
+  typedef struct packed {
+    code_t   format;
+    target_e target;
+    slot_t   slot;
+  } job_t;
 
-  unpack_format_t format_d, format_q;
-  logic [$clog2(Degree/N)-1:0] made_q;  // beats that have reached the output register
-  logic making_q, from_memory_q, from_hash_q, reduce_q;
-  logic start, advance, make, last, rejecting, balling, placed, sated;
+  logic advance;  // every stage moves on
 
-  assign format_d  = built_unpack_format(cmd_i.mode, Rings);
-  assign start     = cmd_valid_i && !making_q && !out_valid_o;
-  assign advance   = !out_valid_o || out_ready_i;
-  assign last      = made_q == '1;
-  assign rejecting = (Kem || Dsa) && format_q.kind inside {UnpackUniform, UnpackBounded};
-  assign balling   = Dsa && format_q.kind == UnpackBall;
-  assign sated     = (make && last) || placed;  // no more input is needed
-  assign done_o    = out_valid_o && out_ready_i && !making_q;
+  // ---- The command. Its reads may start while the one before is being cut.
+
+  recipe_t offered, cutting, signing;  // the recipes of three successive stages
+  job_t cut_job_q, sign_job_q;
+  cut_t cut_q;
+  logic [$clog2(Beats)-1:0] cuts_q;
+  logic busy_q, reads_begun_q, from_memory_q, from_hash_q, open_ended_q;
+  logic last_cut_q;  // the next beat is the last, in a format of fixed size
+  logic ended_q;  // an open-ended format has all its coefficients
+  logic reader_busy, begin_reads, start, finishes, cut_valid, cut_ready, cuts;
+  logic balling, open_ended, ends, placed;
+
+  assign offered     = Recipes[cmd_i.format];
+  assign cutting     = Recipes[cut_job_q.format];
+  assign signing     = Recipes[sign_job_q.format];
+  assign balling     = Needs.cut.ball && cut_q.ball;
+  assign open_ended  = Needs.sign.open_ended && open_ended_q;
+  assign cuts        = cut_valid && cut_ready;
+  assign finishes    = (cuts && last_cut_q) || ended_q;
+  assign start       = cmd_valid_i && (!busy_q || finishes);
+  assign begin_reads = cmd_valid_i && !cmd_i.sampled && !reads_begun_q && !reader_busy;
 
   always_ff @(posedge clk_i) begin
+    cmd_ready_o   <= start;
+    reads_begun_q <= begin_reads || (reads_begun_q && !cmd_ready_o);
+    ended_q       <= ends;
+    hash_stop_o   <= from_hash_q && (ends || placed);
+
+    if (cuts && !open_ended) begin
+      cuts_q     <= cuts_q + 1'b1;
+      last_cut_q <= 32'(cuts_q) == Beats - 2;
+    end
+    if (finishes) {busy_q, from_memory_q, from_hash_q} <= '0;
+    if (ends || placed) from_hash_q <= 1'b0;
+    if (start) begin
+      busy_q        <= 1'b1;
+      from_memory_q <= !cmd_i.sampled;
+      from_hash_q   <= cmd_i.sampled;
+      open_ended_q  <= offered.sign.open_ended;
+      cut_q         <= offered.cut;
+      cut_job_q     <= '{format: cmd_i.format, target: cmd_i.target, slot: cmd_i.slot};
+    end
+
     if (flush_i) begin
-      format_q      <= '0;
-      made_q        <= '0;
-      making_q      <= 1'b0;
-      from_memory_q <= 1'b0;
-      from_hash_q   <= 1'b0;
-      reduce_q      <= 1'b0;
-      hash_stop_o   <= 1'b0;
-    end else begin
-      hash_stop_o <= from_hash_q && sated && (rejecting || balling);
-      if (make) made_q <= made_q + 1'b1;
-      if (make && last) making_q <= 1'b0;
-      if (sated) {from_memory_q, from_hash_q} <= '0;
-      if (start) begin
-        format_q      <= format_d;
-        making_q      <= 1'b1;
-        from_memory_q <= cmd_i.opcode != OpSample;
-        from_hash_q   <= cmd_i.opcode == OpSample;
-        reduce_q      <= Ntt && cmd_i.target == TargetSlot;
-      end
+      {cmd_ready_o, reads_begun_q, ended_q, hash_stop_o, cuts_q, last_cut_q} <= '0;
+      {busy_q, from_memory_q, from_hash_q, open_ended_q, cut_q, cut_job_q} <= '0;
     end
   end
 
-  // ---- Words to fields
+  // ---- Words to beats
 
-  lane_t [Lanes-1:0] read_data, word;
-  logic [N-1:0][Field-1:0] cut;
-  logic [$clog2(Lanes+1)-1:0] unused_count;
-  logic read_valid, word_ready, cut_valid, cut_ready, unused_last, unused_command;
+  lane_t [Lanes-1:0] word;
+  logic [N*Field-1:0] beat;
+  logic read_valid, word_ready, ball_ready;
 
-  assign unused_command = ^{cmd_i.source, cmd_i.d, cmd_i.a, cmd_i.b, cmd_i.imm};
+  assign hash_ready_o = from_hash_q && word_ready;
+  assign cut_ready    = advance && ball_ready;
 
   kumiko_reader #(
-    .Lanes  (Lanes),
-    .Latency(Latency)
+    .Lanes     (Lanes),
+    .Depth     (ReadAhead),
+    .CountWidth(CountWidth)
   ) u_reader (
     .clk_i,
     .flush_i,
-    .start_i    (start && cmd_i.opcode != OpSample),
-    .addr_i     (cmd_i.addr),
-    .len_i      (cmd_i.len),
+    .start_i     (begin_reads),
+    .busy_o      (reader_busy),
+    .addr_i      (cmd_i.addr),
+    .words_i     (cmd_i.len[$clog2(Lanes)+:CountWidth]),
     .rd_req_o,
     .rd_addr_o,
     .rd_gnt_i,
     .rd_valid_i,
     .rd_data_i,
-    .out_valid_o(read_valid),
-    .out_ready_i(from_memory_q && word_ready),
-    .out_data_o (read_data),
-    .out_count_o(unused_count),
-    .out_last_o (unused_last)
+    .out_valid_o (read_valid),
+    .out_ready_i (from_memory_q && word_ready),
+    .out_data_o  (word),
+    .other_i     (from_hash_q),
+    .other_data_i(hash_data_i)
   );
 
-  assign word         = (from_memory_q ? read_data : '0) | (from_hash_q ? hash_data_i : '0);
-  assign hash_ready_o = from_hash_q && word_ready;
-
   kumiko_unpacker #(
-    .Width (64 * Lanes),
-    .N     (N),
-    .Widths(Widths)
+    .Width(64 * Lanes),
+    .N    (N),
+    .Field(Field)
   ) u_unpacker (
     .clk_i,
     .flush_i,
     .start_i    (start),
-    .bits_i     (format_d.bits),
+    .bits_i     (offered.cut.ball ? 5'(8 / N) : offered.bits),  // SampleInBall takes single bytes
+    .last_i     (last_cut_q),
+    .drop_i     (ended_q),
     .in_valid_i ((from_memory_q && read_valid) || (from_hash_q && hash_valid_i)),
     .in_ready_o (word_ready),
     .in_data_i  (word),
     .out_valid_o(cut_valid),
     .out_ready_i(cut_ready),
-    .out_data_o (cut)
+    .beat_o     (beat)
   );
 
-  logic [N-1:0][Field-1:0] offered, fields_q;
-  logic offered_valid, offered_ready, fields_valid_q;
+  logic [N-1:0][1:0] trits;
+  logic trits_valid;
 
-  if (Dsa) begin : gen_ball
-    logic [N-1:0][7:0] bytes;
-    logic [N-1:0][1:0] trits;
-    logic bytes_ready, trits_valid;
-
-    kumiko_ball #(.N(N)) u_ball (
-      .clk_i,
-      .flush_i,
-      .start_i    (start && format_d.kind == UnpackBall),
-      .tau_i      (format_q.level[5:0]),
-      .in_valid_i (cut_valid),
-      .in_ready_o (bytes_ready),
-      .in_data_i  (bytes),
-      .placed_o   (placed),
-      .out_valid_o(trits_valid),
-      .out_ready_i(offered_ready),
-      .out_data_o (trits)
-    );
-
-    for (genvar i = 0; i < N; i++) begin : gen_field
-      assign bytes[i]   = cut[i][7:0];
-      assign offered[i] = {cut[i][Field-1:2], balling ? trits[i] : cut[i][1:0]};
+  generate
+    if (Needs.cut.ball) begin : gen_ball
+      kumiko_ball #(.N(N)) u_ball (
+        .clk_i,
+        .flush_i,
+        .wipe_i,
+        .start_i    (start && offered.cut.ball),
+        .tau_i      (cutting.tau),
+        .placed_o   (placed),
+        .in_valid_i (cut_valid && advance),
+        .in_ready_o (ball_ready),
+        .in_data_i  (beat[N*Field-1-:8]),
+        .out_valid_o(trits_valid),
+        .out_ready_i(advance),
+        .out_data_o (trits)
+      );
+    end else begin : gen_no_ball
+      assign {placed, ball_ready, trits_valid, trits} = {3'b010, (2 * N)'(0)};
     end
-    assign offered_valid = balling ? trits_valid : cut_valid;
-    assign cut_ready     = balling ? bytes_ready : offered_ready;
-  end else begin : gen_no_ball
-    assign placed        = 1'b0;
-    assign offered       = cut;
-    assign offered_valid = cut_valid;
-    assign cut_ready     = offered_ready;
-  end
+  endgenerate
 
-  // Without rejection, a last beat in this register means that the next word is not ours.
-  assign offered_ready = !fields_valid_q || (advance && (rejecting || !last));
+  // ---- Beats to coefficients
 
+  sign_t sign_q;
+  addends_t addends_q;
+  logic [N-1:0][Width-1:0] values;
+  logic [N-1:0] over, keep;
+  logic fields_valid_q, last_fields_q, unused_bits;
+
+  assign active_o    = (fields_valid_q && advance) || (balling && cuts);
+  assign unused_bits = ^{wipe_i, cmd_i.len, offered, cutting, signing, keep, last_fields_q};
+
+  // What was cut behind an open-ended polynomial's last coefficient is dropped.
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      fields_valid_q <= 1'b0;
-      fields_q       <= '0;
-    end else begin
-      if (make && last) fields_valid_q <= 1'b0;
-      else if (offered_ready) fields_valid_q <= offered_valid;
-      if (offered_valid && offered_ready) fields_q <= offered;
+    if (advance) begin
+      fields_valid_q <= trits_valid || (cut_valid && !balling && !ends && !ended_q);
+      last_fields_q  <= last_cut_q;
+      sign_q         <= cutting.sign;
+      sign_job_q     <= cut_job_q;
+      if (!Ntt) addends_q <= cutting.unreduced;
+      else addends_q <= sign_job_q.target == TargetSlot ? signing.reduced : signing.unreduced;
     end
+    fail_o <= Needs.sign.checks && sign_q.checks && fields_valid_q && over != '0;
+    if (flush_i) {fields_valid_q, fail_o} <= '0;
   end
 
-  // ---- Fields to coefficients
-
-  logic [N-1:0][Width-1:0] values, kept;
-  logic [N-1:0] fails;
-  logic step, full;
-
-  assign step     = fields_valid_q && advance;
-  assign make     = step && (full || !rejecting);
-  assign active_o = step || (balling && cut_valid);
-
-  for (genvar i = 0; i < N; i++) begin : gen_lane
-    logic [Width-1:0] value_q;
-
-    kumiko_decode_lane #(
-      .Rings     (Rings),
-      .Width     (Width),
-      .SaberPrime(SaberPrime)
-    ) u_lane (
-      .format_i(format_q),
-      .reduce_i(Ntt && reduce_q),
-      .field_i (MaxField'(fields_q[i])),
-      .value_o (values[i]),
-      .fail_o  (fails[i])
-    );
-
-    assign out_data_o[i] = CoeffWidth'(value_q);
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) value_q <= '0;
-      else if (make) value_q <= rejecting ? kept[i] : values[i];
-    end
-  end
-
-  if (Kem || Dsa) begin : gen_rejection
-    logic [N-1:0][Width-1:0] candidates;
-    logic [N-1:0] keep_d, keep_q;
-
-    for (genvar i = 0; i < N; i++) begin : gen_candidate
-      kumiko_reject_lane #(
-        .Rings(Rings),
-        .Width(Width)
+  generate
+    for (genvar i = 0; i < N; i++) begin : gen_lane
+      kumiko_decode_lane #(
+        .Formats   (Formats),
+        .SaberPrime(SaberPrime),
+        .N         (N),
+        .Index     (i)
       ) u_lane (
-        .format_i(format_q),
-        .judged_i(23'(cut[i])),
-        .keep_o  (keep_d[i]),
-        .reduce_i(reduce_q),
-        .field_i (23'(fields_q[i])),
-        .value_o (candidates[i])
+        .clk_i,
+        .enable_i (advance),
+        .beat_i   (beat),
+        .ball_i   (trits[i]),
+        .cut_i    (cut_q),
+        .sign_i   (sign_q),
+        .over_o   (over[i]),
+        .keep_o   (keep[i]),
+        .addends_i(addends_q),
+        .value_o  (values[i])
       );
     end
+  endgenerate
 
-    always_ff @(posedge clk_i) begin
-      if (flush_i) keep_q <= '0;
-      else if (rejecting && offered_valid && offered_ready) keep_q <= keep_d;
+  // ---- Coefficients to their places
+
+  logic [N-1:0][Width-1:0] routed, queued;
+  logic [N-1:0] push;
+  logic [$bits(target_e)+$bits(slot_t)-1:0] destination;
+  logic [$bits(target_e)-1:0] out_target;
+  logic last, out_last;
+
+  generate
+    if (Needs.sign.open_ended) begin : gen_compactor
+      logic completes;
+
+      assign ends = completes && advance && sign_q.open_ended;
+
+      kumiko_compactor #(
+        .N    (N),
+        .Width(Width),
+        .Beats(Beats)
+      ) u_compactor (
+        .clk_i,
+        .flush_i,
+        .enable_i  (advance),
+        .in_keep_i (fields_valid_q ? keep : '0),
+        .ends_o    (completes),
+        .in_data_i (values),
+        .out_push_o(push),
+        .out_data_o(routed),
+        .out_last_o(last)
+      );
+    end else if (Ntt) begin : gen_in_place
+      assign {ends, routed} = {1'b0, values};
+
+      always_ff @(posedge clk_i) begin
+        if (advance) {push, last} <= {{N{fields_valid_q}}, last_fields_q};
+        if (flush_i) push <= '0;
+      end
+    end else begin : gen_in_place_at_once
+      assign {ends, routed} = {1'b0, values};
+      assign {push, last}   = {{N{fields_valid_q}}, last_fields_q};
     end
 
-    kumiko_compactor #(
-      .N    (N),
-      .Width(Width)
-    ) u_compactor (
-      .clk_i,
-      .flush_i,
-      .clear_i   (!making_q),
-      .step_i    (step && rejecting),
-      .in_keep_i (keep_q),
-      .in_data_i (candidates),
-      .out_full_o(full),
-      .out_data_o(kept)
-    );
-  end else begin : gen_no_rejection
-    assign {full, kept} = '0;
+    if (Ntt) begin : gen_late_destination
+      always_ff @(posedge clk_i) if (advance) destination <= {sign_job_q.target, sign_job_q.slot};
+    end else begin : gen_destination
+      assign destination = {sign_job_q.target, sign_job_q.slot};
+    end
+  endgenerate
+
+  kumiko_beat_queue #(
+    .N       (N),
+    .Width   (Width),
+    .TagWidth(1 + $bits(destination)),
+    .Wraps   (Needs.cut.rejects)
+  ) u_queue (
+    .clk_i,
+    .flush_i,
+    .in_ready_o(advance),
+    .in_push_i (push),
+    .in_data_i (routed),
+    .in_tag_i  ({last, destination}),
+    .out_valid_o,
+    .out_ready_i,
+    .out_data_o(queued),
+    .out_tag_o ({out_last, out_target, out_slot_o})
+  );
+
+  assign out_target_o = target_e'(out_target);
+  assign done_o       = out_valid_o && out_ready_i && out_last;
+
+  always_comb for (int i = 0; i < N; i++) out_data_o[i] = CoeffWidth'(queued[i]);
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    format_is_built: assert (!start || Formats[cmd_i.format]);
+    reads_cover_the_polynomial: assert (!begin_reads || cmd_i.len == len_t'({offered.bits, 2'b00}));
+    open_ended_input_is_sampled: assert (!start || cmd_i.sampled || !offered.sign.open_ended);
+    reads_begin_first: assert (!start || cmd_i.sampled || begin_reads || reads_begun_q);
+    no_word_taken_with_stop: assert (!(hash_stop_o && hash_ready_o));
   end
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      out_valid_o <= 1'b0;
-      fail_o      <= 1'b0;
-    end else begin
-      if (advance) out_valid_o <= make;
-      fail_o <= step && |fails;
-    end
-  end
+  kumiko_handshake_check #(.Width($bits(decode_cmd_t))) u_cmd_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(cmd_valid_i),
+    .ready_i(cmd_ready_o),
+    .data_i (cmd_i)
+  );
+`endif
 endmodule

@@ -1,46 +1,94 @@
-// The first half of Decompose (FIPS 204, algorithm 36), for x < q: HighBits, and the base that
-// leaves LowBits when taken from x. Latency: 1 enabled cycle.
+// The HighBits half of Decompose (FIPS 204, algorithm 36), and the hints, beside the two adders of
+// kumiko_encode_lane that make LowBits.
+//
+// HighBits steps up just past each odd multiple of gamma2. These thresholds are more than 2^17
+// apart, so the top six bits of x leave one of them to compare with, and a table gives it.
+//   not crossed: HighBits is the table's, and LowBits - 1 = (x - threshold - 1) + gamma2
+//   crossed:     it is one more, and          LowBits - 1 = (x - threshold - 1) + ~gamma2 + 1
+// Past the last threshold HighBits wraps to 0, and LowBits is 1 less: carry_o is that final 1.
+//
+// Each group of ports belongs to one step of kumiko_encode_pkg, an enabled cycle after the last.
 module kumiko_high_bits
   import kumiko_codec_pkg::*;
+  import kumiko_encode_pkg::*;
 (
-  input  logic        clk_i,
-  input  logic        flush_i,
-  input  logic        enable_i,
-  input  logic        fine_i,  // gamma2 = (q - 1) / 88, not (q - 1) / 32; stays put
-  input  logic [22:0] x_i,
-  output logic [5:0]  high_o,
-  output logic [22:0] base_o
+  input  logic       clk_i,
+  input  logic       enable_i,
+
+  input  logic       fine_i,
+  input  logic       coarse_i,
+  input  logic [5:0] x_top_i,
+  output signed_t    bias_o,        // -threshold - 1; zero if neither kind is asked for
+
+  input  logic       split_fine_i,
+
+  input  logic       crossed_i,
+  output logic       carry_o,
+
+  input  logic       place_fine_i,
+  input  logic       use_hint_i,
+  input  logic       positive_i,    // LowBits > 0
+  input  logic [5:0] y_i,
+  output logic [5:0] high_o,        // with use_hint_i, UseHint (algorithm 40) with the hint y_i[0]
+  output logic       differs_o      // HighBits is not y_i
 );
-  localparam int unsigned CoarseGamma = (DsaQ - 1) / 32;  // half of 1023 << 9
-  localparam int unsigned FineGamma = (DsaQ - 1) / 88;  // half of 93 << 11
+  localparam logic [5:0] FineTop = 6'(FineParts / 2 - 1), CoarseTop = 6'(CoarseParts / 2 - 1);
 
-  // floor((x + gamma2 - 1) / (2 gamma2)), by a shift and a reciprocal: 1/1023 is about
-  // 1025 / 2^20, and 1/93 about 2819 / 2^18.
-  logic [15:0] coarse;
-  logic [23:0] fine;
-  logic [5:0] quotient_d, quotient_q;
-  logic wraps;
+  typedef struct packed {
+    signed_t    bias;
+    logic [5:0] high;
+  } entry_t;
 
-  assign coarse = 16'((24'(x_i) + 24'(CoarseGamma - 1)) >> 9);
-  assign fine = (24'(x_i) + 24'(FineGamma - 1)) >> 11;
-  assign quotient_d =
-      fine_i ? 6'(((fine << 11) + (fine << 9) + (fine << 8) + (fine << 1) + fine) >> 18)
-             : 6'((coarse + (coarse >> 10) + 16'd1) >> 10);
+  typedef entry_t [63:0] table_t;
+
+  // For each range of x, the first threshold that is not below it, or else the last.
+  function automatic table_t thresholds(int unsigned parts);
+    table_t entries = '0;
+    int unsigned gamma2 = (DsaQ - 1) / parts;
+    for (int unsigned top = 0; top < 64; top++) begin
+      int unsigned high = ((top << 17) + gamma2 - 1) / (2 * gamma2);
+      if (high == parts / 2) high = high - 1;
+      entries[top] = {~signed_t'((2 * high + 1) * gamma2), 6'(high)};
+    end
+    return entries;
+  endfunction
+
+  localparam table_t Fine = thresholds(FineParts), Coarse = thresholds(CoarseParts);
+
+  // value + 1 or value - 1, if it steps. Written as gates: an adder cell would be larger.
+  function automatic logic [5:0] stepped(logic [5:0] value, logic steps, logic up);
+    logic [5:0] result;
+    logic flips = steps;
+    for (int i = 0; i < 6; i++) begin
+      result[i] = value[i] ^ flips;
+      flips &= value[i] == up;
+    end
+    return result;
+  endfunction
+
+  entry_t entry;
+  logic [5:0] looked_q, split_q, high_q;
+  logic last_threshold_q, hinted;
+
+  assign entry     = (fine_i ? Fine[x_top_i] : '0) | (coarse_i ? Coarse[x_top_i] : '0);
+  assign bias_o    = entry.bias;
+  assign carry_o   = crossed_i && !last_threshold_q;
+  assign differs_o = high_q != y_i;
+  assign hinted    = use_hint_i && y_i[0];
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) quotient_q <= '0;
-    else if (enable_i) quotient_q <= quotient_d;
+    if (enable_i) begin
+      looked_q         <= entry.high;
+      split_q          <= looked_q;
+      last_threshold_q <= looked_q == (split_fine_i ? FineTop : CoarseTop);
+      high_q           <= crossed_i && last_threshold_q ? '0 : stepped(split_q, crossed_i, 1'b1);
+    end
   end
 
-  // At the top of the range HighBits wraps to 0, and the base is q instead of q - 1.
-  assign wraps  = quotient_q == (fine_i ? 44 : 16);
-  assign high_o = wraps ? '0 : quotient_q;
-
+  // The coarse kind has 16 values, so its four bits wrap by themselves.
   always_comb begin
-    base_o = 23'(wraps);
-    for (int high = 1; high <= 44; high++) begin
-      if (quotient_q == 6'(high) && fine_i) base_o |= 23'(2 * FineGamma * high);
-      if (quotient_q == 6'(high) && !fine_i && high <= 16) base_o |= 23'(2 * CoarseGamma * high);
-    end
+    high_o = stepped(high_q, hinted, positive_i);
+    if (place_fine_i && hinted && positive_i && high_q == FineTop) high_o = '0;
+    if (place_fine_i && hinted && !positive_i && high_q == '0) high_o = FineTop;
   end
 endmodule

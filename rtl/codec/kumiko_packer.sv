@@ -1,81 +1,83 @@
-// The packing gearbox: joins beats of N fields into words, lowest bit first.
-// bits_i, the field width, is one of Widths or 0, and may change only between whole words.
-// Bits of a field above that width are ignored.
-// Latency: none; a word is offered with the beat that fills it. Throughput: 1 beat per cycle.
+// The packing gearbox: joins beats of bits_i grains into words, lowest bit first. A grain is N
+// bits, so such a beat holds N fields of bits_i bits. What lies above them in beat_i is ignored.
+// Latency: 1 enabled cycle after the beat that fills a word, and the word stays for that long.
+// Throughput: 1 beat per cycle.
 //
-// The beat is rotated to its place in grains of N bits, so what does not fit wraps around to
-// the bottom, where the next word needs it.
-module kumiko_packer
-  import kumiko_codec_pkg::*;
-#(
-  parameter  int unsigned Width  = 64,
-  parameter  int unsigned N      = 4,
-  parameter  widths_t     Widths = pack_widths(4'b0001),
-  localparam int unsigned Field  = widest(Widths)
+// The beat is rotated to its place, and every grain of the word that is not held yet takes it, so
+// that what does not belong is overwritten later. What does not fit wraps around to the bottom,
+// and waits a cycle for the word to leave.
+module kumiko_packer #(
+  parameter int unsigned Width = 64,
+  parameter int unsigned N     = 4,
+  parameter int unsigned Field = 13  // the most grains in a beat: at least 2, and less than a word
 ) (
-  input  logic                    clk_i,
-  input  logic                    flush_i,
-  input  logic [4:0]              bits_i,
-  input  logic                    in_valid_i,
-  output logic                    in_ready_o,
-  input  logic [N-1:0][Field-1:0] in_data_i,
-  output logic                    out_valid_o,
-  input  logic                    out_ready_i,
-  output logic [Width-1:0]        out_data_o
+  input  logic               clk_i,
+  input  logic               flush_i,
+  input  logic               enable_i,
+
+  input  logic               in_valid_i,
+  input  logic [4:0]         bits_i,
+  input  logic [N*Field-1:0] beat_i,
+
+  output logic               out_valid_o,
+  output logic [Width-1:0]   out_data_o
 );
   localparam int unsigned Grains = Width / N;
   localparam int unsigned Index = $clog2(Grains);
+  localparam int unsigned Period = 2 ** $clog2(Field);  // narrow beats repeat across the word
 
-  if (Field >= Grains) begin : gen_refuse
-    $error("kumiko_packer: a beat of the widest fields must be shorter than a word");
-  end
+`ifndef SYNTHESIS
+  generate
+    if (Field < 2 || Field >= Grains) begin : gen_refuse
+      $error("kumiko_packer: a beat of the widest fields must be shorter than a word");
+    end
+  endgenerate
+`endif
 
-  logic [Index-1:0] fill_d, fill_q;  // grains held
-  logic [N*Field-1:0] beat;
-  logic [Width-1:0] rotated;
-  logic fills_word_q, take;
+  logic [Index-1:0] fill_q;  // grains held
+  logic [Grains-1:0] held;
+  logic [N*Period-1:0] rotated;
+  logic [N*(Field-1)-1:0] wrapped_q;
+  logic unused_bits;
 
-  assign fill_d = fill_q + Index'(bits_i);
-  assign out_valid_o = in_valid_i && fills_word_q;
-  assign in_ready_o = out_ready_i || !fills_word_q;
-  assign take = in_valid_i && in_ready_o;
+  assign held        = ~({Grains{1'b1}} << fill_q);
+  assign unused_bits = ^bits_i;
 
-  // What lies above a beat is overwritten before it counts, so narrow beats leave it as it is.
   always_comb begin
-    beat = in_data_i;
-    for (int w = 1; w < Field; w++) begin
-      if (Widths[w] && bits_i == 5'(w)) begin
-        for (int b = 0; b < N * w; b++) beat[b] = in_data_i[b/w][b%w];
+    rotated = (N * Period)'(beat_i);
+    for (int step = 0; step < $clog2(Period); step++) begin  // short steps first: it is narrow
+      if (fill_q[step]) rotated = rotated << (N << step) | rotated >> (N * Period - (N << step));
+    end
+  end
+
+  generate
+    for (genvar g = 0; g < Grains; g++) begin : gen_grain
+      logic [N-1:0] grain_d, grain_q;
+
+      if (g < Field - 1) begin : gen_may_wrap
+        assign grain_d = held[g] ? wrapped_q[N*g+:N] : rotated[N*g+:N];
+      end else begin : gen_never_wraps
+        assign grain_d = rotated[N*(g%Period)+:N];
       end
+
+      assign out_data_o[N*g+:N] = grain_q;
+
+      always_ff @(posedge clk_i) if (enable_i && (!held[g] || out_valid_o)) grain_q <= grain_d;
     end
-    rotated = Width'(beat);
-    for (int step = 0; step < Index; step++) begin  // short steps first, while the beat is narrow
-      if (fill_q[step]) rotated = rotated << (N << step) | rotated >> (Width - (N << step));
-    end
-  end
+  endgenerate
 
-  for (genvar g = 0; g < Grains - 1; g++) begin : gen_grain
-    logic [N-1:0] grain_q;
-    logic held;
-
-    assign held = Index'(g) < fill_q;
-    assign out_data_o[N*g+:N] = held ? grain_q : rotated[N*g+:N];
-
-    always_ff @(posedge clk_i) begin
-      if (flush_i) grain_q <= '0;
-      else if (take && (fills_word_q || !held)) grain_q <= rotated[N*g+:N];
-    end
-  end
-  assign out_data_o[Width-1-:N] = rotated[Width-1-:N];
-
-  // Known a beat ahead, to start the write request from a register. No first beat fills a word.
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      fill_q       <= '0;
-      fills_word_q <= 1'b0;
-    end else if (take) begin
-      fill_q       <= fill_d;
-      fills_word_q <= 32'(fill_d) + 32'(bits_i) >= Grains;
+    if (enable_i) begin
+      wrapped_q   <= rotated[N*(Field-1)-1:0];
+      out_valid_o <= 1'b0;
+      if (in_valid_i) {out_valid_o, fill_q} <= {1'b0, fill_q} + (Index + 1)'(bits_i);
     end
+    if (flush_i) {out_valid_o, fill_q} <= '0;
   end
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    beat_fits: assert (!in_valid_i || 32'(bits_i) <= Field);
+  end
+`endif
 endmodule

@@ -1,81 +1,95 @@
-// The unpacking gearbox: cuts a stream of words into beats of N fields, lowest bit first.
-// start_i sets the field width, one of Widths, and begins at the bottom of the next word.
-// Latency: none. Throughput: 1 beat per cycle. A word is taken with the last beat that ends in it.
+// The unpacking gearbox: cuts a stream of words into beats of bits_i grains, lowest bit first.
+// A grain is N bits, so such a beat holds N fields of bits_i bits. It ends at the top of beat_o,
+// and what lies below it does not count.
 //
-// Every beat starts at a multiple of N bits, so the shifter moves in grains of that size. It
-// aligns the end of the beat, which always lies in the word on offer; the start may lie in the
-// top of the word before, and that is all that is stored.
-module kumiko_unpacker
-  import kumiko_codec_pkg::*;
-#(
-  parameter  int unsigned Width  = 64,
-  parameter  int unsigned N      = 4,
-  parameter  widths_t     Widths = unpack_widths(4'b0001),
-  localparam int unsigned Field  = widest(Widths)
+// start_i begins at the bottom of the next word. Latency: 1 cycle. Throughput: 1 beat per cycle.
+// The next word comes in with the last beat that ends in this one, unless last_i says that it is
+// not ours; drop_i forgets the word instead. The caller starts only when there is no word left.
+//
+// The shifter aligns the end of the beat, which always lies in the word that is held. Its start may
+// lie in the top of the word before, and that is all that is kept of it.
+module kumiko_unpacker #(
+  parameter int unsigned Width = 64,
+  parameter int unsigned N     = 4,
+  parameter int unsigned Field = 13  // the most grains in a beat: at least 2, and less than a word
 ) (
-  input  logic                    clk_i,
-  input  logic                    flush_i,
-  input  logic                    start_i,
-  input  logic [4:0]              bits_i,
-  input  logic                    in_valid_i,
-  output logic                    in_ready_o,
-  input  logic [Width-1:0]        in_data_i,
-  output logic                    out_valid_o,
-  input  logic                    out_ready_i,
-  output logic [N-1:0][Field-1:0] out_data_o
+  input  logic               clk_i,
+  input  logic               flush_i,
+
+  input  logic               start_i,
+  input  logic [4:0]         bits_i,
+  input  logic               last_i,
+  input  logic               drop_i,
+
+  input  logic               in_valid_i,
+  output logic               in_ready_o,
+  input  logic [Width-1:0]   in_data_i,
+
+  output logic               out_valid_o,
+  input  logic               out_ready_i,
+  output logic [N*Field-1:0] beat_o
 );
   localparam int unsigned Grains = Width / N;
   localparam int unsigned Index = $clog2(Grains);
-  localparam int unsigned Beat = N * Field;
-  localparam int unsigned Tail = Beat - N;
+  localparam int unsigned Tail = N * (Field - 1);
 
-  if (Field >= Grains) begin : gen_refuse
-    $error("kumiko_unpacker: a beat of the widest fields must be shorter than a word");
-  end
+`ifndef SYNTHESIS
+  generate
+    if (Field < 2 || Field >= Grains) begin : gen_refuse
+      $error("kumiko_unpacker: a beat of the widest fields must be shorter than a word");
+    end
+  endgenerate
+`endif
 
-  logic [4:0] bits_q;
-  logic [Index-1:0] end_d, end_q;  // the beat's last grain in the word on offer
+  logic [Width-1:0] word_q;
   logic [Tail-1:0] tail_q;
   logic [Width+Tail-1:0] window;
-  logic last_in_word;
 
-  assign {last_in_word, end_d} = {1'b0, end_q} + (Index + 1)'(bits_q);
-  assign out_valid_o = in_valid_i;
-  assign in_ready_o = out_ready_i && last_in_word;
+  // Counted in grains, and modulo a word. The next beat's place is known a cycle ahead, so that
+  // in_ready_o comes from registers.
+  logic [Index-1:0] stride, stride_q;  // minus the length of a beat
+  logic [Index-1:0] above_q, next_above_q;  // what the word has above this beat, and the next
+  logic stays_q;  // the next beat ends in this word too
+  logic steps, loads, unused_bits;
+
+  assign stride      = -Index'(bits_i);
+  assign steps       = out_valid_o && out_ready_i;
+  assign in_ready_o  = !out_valid_o || (out_ready_i && !stays_q && !last_i);
+  assign loads       = in_valid_i && in_ready_o;
+  assign unused_bits = ^bits_i;
 
   always_comb begin
-    window = {in_data_i, tail_q};
+    window = {word_q, tail_q};
     for (int step = Index - 1; step >= 0; step--) begin  // long steps first: the rest get narrow
-      if (end_q[step]) window >>= N << step;
+      if (above_q[step]) window <<= N << step;
     end
   end
 
-  for (genvar i = 0; i < N; i++) begin : gen_field
-    logic [Field:1][Field-1:0] choices;
-
-    for (genvar w = 1; w <= Field; w++) begin : gen_width
-      assign choices[w] = Widths[w] && bits_q == w ? Field'(window[Beat-(N-i)*w+:w]) : '0;
-    end
-
-    always_comb begin
-      out_data_o[i] = '0;
-      for (int w = 1; w <= Field; w++) out_data_o[i] |= choices[w];
-    end
-  end
+  assign beat_o = window[Width+Tail-1-:N*Field];
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) begin
-      bits_q <= '0;
-      end_q  <= '0;
-      tail_q <= '0;
-    end else begin
-      if (start_i) begin
-        bits_q <= bits_i;
-        end_q  <= Index'(bits_i) - 1'b1;
-      end else if (out_valid_o && out_ready_i) begin
-        end_q <= end_d;
-      end
-      if (in_valid_i && in_ready_o) tail_q <= in_data_i[Width-1-:Tail];
+    if (loads || flush_i) {word_q, tail_q} <= {in_data_i, word_q[Width-1-:Tail]};
+    out_valid_o <= !drop_i && (loads || (out_valid_o && !(steps && !stays_q)));
+
+    if (start_i) begin
+      stride_q                <= stride;
+      above_q                 <= stride;
+      {stays_q, next_above_q} <= {stride, 1'b0};
+    end else if (steps) begin
+      above_q                 <= next_above_q;
+      {stays_q, next_above_q} <= {1'b0, next_above_q} + {1'b0, stride_q};
     end
+
+    if (flush_i) {out_valid_o, stride_q, above_q, stays_q, next_above_q} <= '0;
   end
+
+`ifndef SYNTHESIS
+  kumiko_handshake_check #(.Width(N * Field)) u_out_check (
+    .clk_i,
+    .flush_i(flush_i || drop_i || start_i),
+    .valid_i(out_valid_o),
+    .ready_i(out_ready_i),
+    .data_i (beat_o)
+  );
+`endif
 endmodule

@@ -74,7 +74,7 @@ module kumiko_core #(
   status_e  status;
   wipe_t    wipe;
   units_t   cmd_valid, done;
-  command_t hash_cmd, decode_cmd, encode_cmd;
+  command_t hash_cmd;
 
   logic [3:0]              rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
   addr_t [3:0]             rd_addr, wr_addr;
@@ -84,7 +84,7 @@ module kumiko_core #(
 
   logic hash_valid, hash_ready, hash_stop;
   logic decoded_valid, decoded_ready, to_encode, arith_ready, y_ready;
-  logic x_start, x_valid, x_ready;
+  logic x_idle, x_start, x_valid, x_ready;
   logic [N-1:0][CoeffWidth-1:0] decoded, x_data;
   logic [N-1:0][12:0]           decoded_low;
 
@@ -98,19 +98,12 @@ module kumiko_core #(
   logic        unused_typed;
 
   assign {bytes_typed, encode_typed, arith_typed, decode_typed, hash_typed} = cmd;
-  assign unused_typed = ^{cmd, hash_cmd, decode_cmd, encode_cmd, hash_typed, decode_typed, arith_typed, encode_typed};
+  assign unused_typed = ^{cmd, hash_cmd, hash_typed, decode_typed, arith_typed, encode_typed};
   assign hash_cmd = '{
     opcode: cmd.hash.op == HashSample ? OpSample : opcode_e'(OpHash + 5'(cmd.hash.op)),
     mode: 6'(cmd.hash.op == HashFinish ? cmd.hash.nonce_bytes : cmd.hash.func),
     addr: cmd.hash.addr, len: cmd.hash.len, target: TargetSlot,
     imm: cmd.hash.op == HashFinish ? 19'(cmd.hash.nonce) : 19'(cmd.hash.tail_bytes), default: '0};
-  assign decode_cmd = '{
-    opcode: cmd.decode.sampled ? OpSample : OpUnpack, mode: cmd.decode.format,
-    target: cmd.decode.target, d: cmd.decode.slot, addr: cmd.decode.addr, len: cmd.decode.len,
-    default: '0};
-  assign encode_cmd = '{
-    opcode: OpPack, target: TargetSlot, mode: cmd.encode.format, d: cmd.encode.slot,
-    addr: cmd.encode.addr, imm: cmd.encode.bound, default: '0};
 
   // No RAM has more words than the byte memory has lanes.
   kumiko_lifecycle #(.Words(Limit - First)) u_lifecycle (
@@ -239,23 +232,23 @@ module kumiko_core #(
     .stop_i     (hash_stop)
   );
 
-  assign cmd_ready.decode = done.decode;
+  target_e decoded_target;
+  slot_t   decoded_slot;
 
   kumiko_decode #(
     .Lanes     (Lanes),
-    .Latency   (Latency),
+    .ReadAhead (N == 1 ? 0 : 3),
     .N         (N),
     .CoeffWidth(CoeffWidth),
-    .Saber     (Saber),
-    .Kem       (Kem),
-    .Dsa       (Dsa),
-    .Ntt       (Ntt),
-    .SaberPrime(Cfg.saber_prime)
+    .SaberPrime(Ntt ? Cfg.saber_prime : 0),
+    .Formats   (Usage.unpacks)
   ) u_decode (
     .clk_i,
     .flush_i     (flush),
+    .wipe_i      (wipe),
     .cmd_valid_i (cmd_valid.decode),
-    .cmd_i       (decode_cmd),
+    .cmd_ready_o (cmd_ready.decode),
+    .cmd_i       (cmd.decode),
     .done_o      (done.decode),
     .active_o    (active_o.decode),
     .fail_o      (decode_fail),
@@ -270,25 +263,12 @@ module kumiko_core #(
     .hash_stop_o (hash_stop),
     .out_valid_o (decoded_valid),
     .out_ready_i (decoded_ready),
-    .out_data_o  (decoded)
+    .out_data_o  (decoded),
+    .out_target_o(decoded_target),
+    .out_slot_o  (decoded_slot)
   );
 
-  // A command is at the head of its queue for at least a cycle before its first beat, so the
-  // routing can come from registers, off the path of the handshakes.
-  target_e target_q;
-  slot_t   load_slot_q;
-
-  always_ff @(posedge clk_i) begin
-    if (flush) begin
-      target_q    <= TargetSlot;
-      load_slot_q <= '0;
-    end else begin
-      target_q    <= decode_cmd.target;
-      load_slot_q <= decode_cmd.d;
-    end
-  end
-
-  assign to_encode     = target_q == TargetEncode;
+  assign to_encode     = decoded_target == TargetEncode;
   assign decoded_ready = to_encode ? y_ready : arith_ready;
 
   for (genvar n = 0; n < N; n++) begin : gen_low
@@ -298,8 +278,6 @@ module kumiko_core #(
   if (Ntt) begin : gen_ntt
     // Paired slots have a layout of their own, and a user's program may mix rings in one slot.
     localparam bit Paired = Cfg.paired && !(Cfg.programmable && (Saber || Dsa));
-    logic unused_store_idle;
-
     kumiko_ntt #(
       .Butterflies(N),
       .CoeffWidth (CoeffWidth),
@@ -322,11 +300,11 @@ module kumiko_core #(
       .active_o     (active_o.arith),
       .load_valid_i (decoded_valid && !to_encode),
       .load_ready_o (arith_ready),
-      .load_slot_i  (load_slot_q),
+      .load_slot_i  (decoded_slot),
       .load_data_i  (decoded),
       .store_start_i(x_start),
-      .store_slot_i (encode_cmd.d),
-      .store_idle_o (unused_store_idle),
+      .store_slot_i (cmd.encode.slot),
+      .store_idle_o (x_idle),
       .store_valid_o(x_valid),
       .store_ready_i(x_ready),
       .store_data_o (x_data)
@@ -339,8 +317,9 @@ module kumiko_core #(
       assign secret[n] = decoded[n][3:0];
     end
 
-    assign unused_commands = ^{cmd_valid.arith, cmd.arith, x_start, load_slot_q};
-    assign arith_ready     = target_q == TargetSecret ? secret_ready : factor_ready;
+    assign unused_commands = ^{cmd_valid.arith, cmd.arith, x_start, decoded_slot};
+    assign arith_ready     = decoded_target == TargetSecret ? secret_ready : factor_ready;
+    assign x_idle          = 1'b1;
     assign cmd_ready.arith = 1'b0;
     assign done.arith      = 1'b0;
 
@@ -355,35 +334,32 @@ module kumiko_core #(
       .flush_i        (flush),
       .wipe_i         (arith_wipe),
       .active_o       (active_o.arith),
-      .secret_valid_i (decoded_valid && target_q == TargetSecret),
+      .secret_valid_i (decoded_valid && decoded_target == TargetSecret),
       .secret_ready_o (secret_ready),
       .secret_data_i  (secret),
-      .factor_valid_i (decoded_valid && target_q inside {TargetFactor, TargetLast}),
+      .factor_valid_i (decoded_valid && !to_encode && decoded_target != TargetSecret),
       .factor_ready_o (factor_ready),
       .factor_data_i  (decoded_low),
-      .factor_last_i  (target_q == TargetLast),
+      .factor_last_i  (decoded_target == TargetLast),
       .product_valid_o(x_valid),
       .product_ready_i(x_ready),
       .product_data_o (x_data)
     );
   end
 
-  assign cmd_ready.encode = done.encode;
-
   kumiko_encode #(
     .Lanes     (Lanes),
     .N         (N),
     .CoeffWidth(CoeffWidth),
-    .Saber     (Saber),
-    .Kem       (Kem),
-    .Dsa       (Dsa),
-    .Ntt       (Ntt),
-    .SaberPrime(Cfg.saber_prime)
+    .SaberPrime(Ntt ? Cfg.saber_prime : 0),
+    .Formats   (Usage.packs),
+    .Stalls    (WriteEncode != 0)  // the most urgent writer never waits
   ) u_encode (
     .clk_i,
     .flush_i    (flush),
     .cmd_valid_i(cmd_valid.encode),
-    .cmd_i      (encode_cmd),
+    .cmd_ready_o(cmd_ready.encode),
+    .cmd_i      (cmd.encode),
     .done_o     (done.encode),
     .active_o   (active_o.encode),
     .fail_o     (encode_fail),
@@ -392,6 +368,7 @@ module kumiko_core #(
     .wr_mask_o  (wr_mask[WriteEncode]),
     .wr_data_o  (wr_data[WriteEncode]),
     .wr_gnt_i   (wr_gnt[WriteEncode]),
+    .x_idle_i   (x_idle),
     .x_start_o  (x_start),
     .x_valid_i  (x_valid),
     .x_ready_o  (x_ready),

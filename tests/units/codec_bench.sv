@@ -1,25 +1,24 @@
-// DECODE and ENCODE behind one command port, for codec_bench.py.
+// DECODE and ENCODE in one model, for codec_bench.py, which also fills in their formats.
 module codec_bench
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
+  import kumiko_codec_pkg::*;
 #(
   parameter int unsigned Lanes      = 1,
-  parameter int unsigned Latency    = 1,
+  parameter int unsigned ReadAhead  = 3,
   parameter int unsigned N          = 2,
   parameter int unsigned CoeffWidth = 24,
-  parameter int unsigned Rings      = 7,
-  parameter int unsigned SaberPrime = 23  // 0 without the NTT
+  parameter int unsigned SaberPrime = 23,
+  parameter int unsigned Stalls     = 1
 ) (
   input  logic                    clk_i,
   input  logic                    flush_i,
-  input  logic                    unpack_i,
-  input  logic                    sample_i,
-  input  logic                    pack_i,
-  input  logic                    to_slot_i,
-  input  logic [5:0]              mode_i,
-  input  addr_t                   addr_i,
-  input  len_t                    len_i,
-  input  logic [18:0]             imm_i,
+  input  logic                    decode_valid_i,
+  input  decode_cmd_t             decode_cmd_i,
+  input  logic                    encode_valid_i,
+  input  encode_cmd_t             encode_cmd_i,
+  output logic                    cmd_ready_o,
   output logic                    done_o,
   output logic                    active_o,
   output logic                    fail_o,
@@ -35,6 +34,9 @@ module codec_bench
   output logic                    out_valid_o,
   input  logic                    out_ready_i,
   output logic [N*CoeffWidth-1:0] out_data_o,
+  output target_e                 out_target_o,
+  output slot_t                   out_slot_o,
+  input  logic                    x_idle_i,
   output logic                    x_start_o,
   input  logic                    x_valid_i,
   output logic                    x_ready_o,
@@ -48,33 +50,22 @@ module codec_bench
   output logic [64*Lanes-1:0]     wr_data_o,
   input  logic                    wr_gnt_i
 );
-  command_t cmd_i;
-  logic [1:0] done, active, fail;
+  logic [1:0] ready, done, active, fail;
 
-  always_comb begin
-    cmd_i        = '0;
-    cmd_i.opcode = pack_i ? OpPack : sample_i ? OpSample : OpUnpack;
-    cmd_i.mode   = mode_i;
-    cmd_i.target = to_slot_i ? TargetSlot : TargetEncode;
-    cmd_i.addr   = addr_i;
-    cmd_i.len    = len_i;
-    cmd_i.imm    = imm_i;
-  end
-
-  assign {done_o, active_o, fail_o} = {|done, |active, |fail};
+  assign {cmd_ready_o, done_o, active_o, fail_o} = {|ready, |done, |active, |fail};
 
   kumiko_decode #(
     .Lanes     (Lanes),
-    .Latency   (Latency),
+    .ReadAhead (ReadAhead),
     .N         (N),
     .CoeffWidth(CoeffWidth),
-    .Saber     (Rings[RingSaber]),
-    .Kem       (Rings[RingKem]),
-    .Dsa       (Rings[RingDsa]),
-    .Ntt       (SaberPrime != 0),
-    .SaberPrime(SaberPrime != 0 ? SaberPrime : 23)
+    .SaberPrime(SaberPrime),
+    .Formats   (unpack_formats('1))
   ) u_decode (
-    .cmd_valid_i(unpack_i || sample_i),
+    .wipe_i     ('0),
+    .cmd_valid_i(decode_valid_i),
+    .cmd_ready_o(ready[0]),
+    .cmd_i      (decode_cmd_i),
     .done_o     (done[0]),
     .active_o   (active[0]),
     .fail_o     (fail[0]),
@@ -85,13 +76,13 @@ module codec_bench
     .Lanes     (Lanes),
     .N         (N),
     .CoeffWidth(CoeffWidth),
-    .Saber     (Rings[RingSaber]),
-    .Kem       (Rings[RingKem]),
-    .Dsa       (Rings[RingDsa]),
-    .Ntt       (SaberPrime != 0),
-    .SaberPrime(SaberPrime != 0 ? SaberPrime : 23)
+    .SaberPrime(SaberPrime),
+    .Formats   (pack_formats('1)),
+    .Stalls    (Stalls != 0)
   ) u_encode (
-    .cmd_valid_i(pack_i),
+    .cmd_valid_i(encode_valid_i),
+    .cmd_ready_o(ready[1]),
+    .cmd_i      (encode_cmd_i),
     .done_o     (done[1]),
     .active_o   (active[1]),
     .fail_o     (fail[1]),

@@ -1,11 +1,11 @@
-"""kumiko_byte_memory with each option, at every address, and the reader in front of it."""
+"""kumiko_byte_memory with each option, at every address."""
 
 import itertools
 import random
 from collections import deque
 
 import pytest
-from command_bench import LANES_IN_MEMORY, MemoryModel
+from command_bench import LANES_IN_MEMORY
 from pins import Pins, join, rtl, split
 
 from kumiko.spec.options import OPTIONS
@@ -112,30 +112,3 @@ def test_clients_that_compete(memory):
         readers, writers = ([c for c in range(CLIENTS) if rng.random() < 0.3] for _ in range(2))
         writes = {c: (addr(), rng.getrandbits(lanes), rng.getrandbits(64 * lanes)) for c in writers}
         memory.cycle({client: addr() for client in readers}, writes)
-
-
-@pytest.mark.parametrize("stall", [0, 0.2, 0.6])
-@pytest.mark.parametrize(("lanes", "latency"), [(1, 1), (4, 2)])
-def test_reader(lanes, latency, stall):
-    dut = Pins("kumiko_reader", rtl("prim", "memory"), Lanes=lanes, Latency=latency)
-    memory = MemoryModel(dut, lanes, latency, seed=3, stall=stall)
-    dut.reset()
-    ranges = deque((memory.random.randrange(3000), n) for n in (*range(1, 40), 1, 1, 2, 1023))
-    wanted = deque()  # each beat's lanes
-    beats, cycles, commands = sum(-(-n // lanes) for _, n in ranges), 0, len(ranges)
-    while ranges or wanted:
-        dut.set(start_i=0, out_ready_i=not memory.stalls())
-        memory.deliver()
-        if dut.out_valid_o and dut.out_ready_i:
-            assert split(64, dut.out_count_o, dut.out_data_o) == wanted.popleft()
-            assert dut.out_last_o == (not wanted)
-        if ranges and not wanted and not memory.stalls():
-            addr, size = ranges.popleft()
-            dut.set(start_i=1, addr_i=addr, len_i=size)
-            words = [memory.lane(addr + i) for i in range(size)]
-            wanted.extend(words[i : i + lanes] for i in range(0, size, lanes))
-        memory.grant(writes=False)
-        dut.tick()
-        cycles += 1
-        assert cycles < 50_000
-    assert stall or cycles == beats + (latency - 1) * commands + 1

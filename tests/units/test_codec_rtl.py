@@ -4,19 +4,24 @@ import io
 from functools import cache
 
 import pytest
-from codec_bench import Bench, Build
+from codec_bench import Bench, Build, Decoding, Encoding
 from pins import join
 
 from kumiko.model.codecs import DSA_Q, KEM_Q, pack, ring_modulus, unpack
 from kumiko.spec.codecs import PACK_FORMATS, REJECTING, UNPACK_FORMATS
 
 SABER = Build(("saber",), n=4, saber_prime=0)
-QUICK = (SABER, Build(), Build(n=8, lanes=4, latency=2, saber_prime=25))
+VERIFYING = "uniform23 ball39 ball49 ball60 z18 z20 t1 field1 norm usehint32 usehint88"
+SMALLEST = Build(("dsa",), n=1, read_ahead=0, stalls=False, only=tuple(VERIFYING.split()))
+QUICK = (SABER, SMALLEST, Build(), Build(n=8, lanes=4, latency=3, read_ahead=4, saber_prime=25))
 SLOW = (
-    Build(("saber",), n=8, lanes=2, latency=2, saber_prime=0),
-    Build(("saber",), n=16, lanes=4, saber_prime=0),
+    Build(("saber",), n=8, lanes=2, latency=3, read_ahead=1, saber_prime=0),
+    Build(("saber",), n=16, lanes=4, saber_prime=0, stalls=False),
     Build(("saber",), saber_prime=24),
-    Build(("kem",)),
+    Build(("kem",), n=4),
+    Build(n=1, read_ahead=2),
+    Build(("kem",), only=("cbd2", "modq12")),
+    Build(("dsa",), only=("ball49", "field1", "t1")),
     Build(("dsa",), n=4, lanes=2),
     Build(("kem", "dsa"), lanes=4),
     Build(("saber", "kem"), n=4, lanes=4),
@@ -42,7 +47,7 @@ def cases(forms, wanted=lambda form: True):
             pytest.param(build, form, id=f"{build}-{form.name}", marks=marks(build))
             for build in QUICK + SLOW
             for form in forms
-            if form.ring in build.rings and wanted(form)
+            if build.has(form) and wanted(form)
         ],
     )
 
@@ -56,26 +61,56 @@ def joined(fields, bits):
 
 
 def check_decode(bench, form, data, *, sample, to_slot=True):
-    source = io.BytesIO(data)
-    expected, failed = unpack(form, source.read)
-    run = bench.decode(form, data, sample=sample, to_slot=to_slot)
-    if to_slot:
+    return check_decodings(bench, [Decoding(form, data, sample, to_slot)])[0]
+
+
+def check_decodings(bench, jobs):
+    runs = bench.decode(jobs)
+    failures = [judge_decoding(bench, job, run) for job, run in zip(jobs, runs, strict=True)]
+    judge_failures(runs, failures)
+    return runs
+
+
+def judge_failures(runs, failures):
+    """A failure may show while the command before is still finishing, but never after its own."""
+    for at, run in enumerate(runs):
+        assert not run.failed or any(failures[at : at + 2])
+        assert not failures[at] or run.failed or (at and runs[at - 1].failed)
+
+
+def judge_decoding(bench, job, run):
+    form = job.form
+    expected, failed = unpack(form, io.BytesIO(job.data).read)
+    if job.to_slot:
         modulus = ring_modulus(form.ring, bench.build.saber_modulus)
         assert run.values == [value % modulus for value in expected]
     else:
         assert [value % 8192 for value in run.values] == [value % 8192 for value in expected]
-    assert run.failed == failed
     assert len(run.stops) == (form.kind in REJECTING)
-    if sample and form.size:
-        assert 8 * bench.build.lanes * run.words == form.size
-    return run
+    assert not form.size or 8 * bench.build.lanes * run.words == form.size
+    return failed
 
 
 def check_encode(bench, form, x, y=None, bound=0):
     y = y or [bench.random.getrandbits(13) for _ in range(256)]
-    run = bench.encode(form, x, y, bound)
-    assert (run.data, run.failed) == pack(form, x, y, bound, bench.build.saber_modulus)
-    return run
+    return check_encodings(bench, [Encoding(form, x, y, bound)])[0]
+
+
+def check_encodings(bench, jobs):
+    runs = bench.encode(jobs)
+    wanted = [pack(job.form, job.x, job.y, job.bound, bench.build.saber_modulus) for job in jobs]
+    assert [run.data for run in runs] == [data for data, _ in wanted]
+    judge_failures(runs, [failed for _, failed in wanted])
+    return runs
+
+
+def random_decoding(bench, form, sample):
+    return Decoding(form, bench.random.randbytes(2048), sample, bench.random.random() < 0.5)
+
+
+def random_encoding(bench, form):
+    y = [bench.random.getrandbits(13) for _ in range(256)]
+    return Encoding(form, random_x(bench, form), y, bench.random.choice((0, 1000, 2**19 - 1)))
 
 
 def random_x(bench, form):
@@ -182,15 +217,25 @@ def test_one_value_on_the_bound_fails_and_takes_the_same_time(build, form):
     assert not check_encode(bench, form, x, bound=0).failed
 
 
+def decode_latency(build):
+    """From taking a word to offering its first beat."""
+    return 4 if build.saber_prime else 3
+
+
+def reads_keep_up(build, form):
+    return build.n * form.bits * (build.latency + 2) <= 64 * build.lanes * build.read_ahead
+
+
 @cases(UNPACK_FORMATS, lambda form: form.size)
 def test_decode_timing_is_fixed(build, form):
     bench = bench_for(build)
     inputs = (bytes(form.size), b"\xff" * form.size, bench.random.randbytes(form.size))
     for sample in (False, True):
-        runs = [bench.decode(form, data, sample=sample) for data in inputs]
+        runs = [bench.decode([Decoding(form, data, sample)])[0] for data in inputs]
         assert runs[0].trace == runs[1].trace == runs[2].trace
-        assert runs[0].first_beat == 2 + (1 if sample else build.latency)
-        assert runs[0].cycles == runs[0].first_beat + 256 // build.n
+        assert runs[0].first_beat == decode_latency(build) + (1 if sample else build.latency + 2)
+        if sample or reads_keep_up(build, form):
+            assert runs[0].cycles == runs[0].first_beat + 256 // build.n
 
 
 @cases(UNPACK_FORMATS, lambda form: form.kind in ("uniform", "bounded"))
@@ -198,8 +243,8 @@ def test_samplers_judge_n_candidates_a_cycle_and_stop_at_once(build, form):
     bench = bench_for(build)
     fields = [(1 << form.bits) - 1, 0] * 256
     run = check_decode(bench, form, joined(fields, form.bits), sample=True)
-    assert run.cycles == 3 + 512 // build.n
-    assert run.stops == [run.cycles - 1]
+    assert run.cycles == 1 + decode_latency(build) + 512 // build.n
+    assert run.stops == [run.cycles - 2]
 
 
 @cases(PACK_FORMATS)
@@ -208,26 +253,43 @@ def test_encode_timing_is_fixed(build, form):
     zero = check_encode(bench, form, [0] * 256, [0] * 256, bound=1)
     assert check_encode(bench, form, random_x(bench, form), bound=1).trace == zero.trace
     assert zero.last_beat == 256 // build.n
-    assert zero.cycles - 1 - zero.last_beat == (3 if build.saber_prime else 1)
+    assert zero.cycles - 1 - zero.last_beat == (5 if build.saber_prime else 2)
 
 
-@pytest.mark.parametrize(
+builds = pytest.mark.parametrize(
     "build", [pytest.param(build, id=str(build), marks=marks(build)) for build in QUICK + SLOW]
 )
-def test_any_command_may_follow_any_other_or_a_reset(build):
-    bench = bench_for(build, stall=0.1)
-    reads = [form for form in UNPACK_FORMATS if form.ring in build.rings]
-    writes = [form for form in PACK_FORMATS if form.ring in build.rings]
+
+
+@builds
+def test_commands_overlap(build):
+    bench, beats = bench_for(build), 256 // build.n
+    forms = [form for form in UNPACK_FORMATS if build.has(form) and form.size]
+    sampled = [not reads_keep_up(build, form) or at % 3 == 0 for at, form in enumerate(forms)]
+    jobs = [random_decoding(bench, *job) for job in zip(forms, sampled, strict=True)]
+    assert {run.cycles for run in check_decodings(bench, jobs)[1:]} <= {beats + 1}
+    jobs = [random_encoding(bench, form) for form in PACK_FORMATS if build.has(form)]
+    assert {run.cycles for run in check_encodings(bench, jobs)[1:]} <= {beats}
+
+
+@builds
+def test_any_command_may_follow_any_other_or_a_flush(build):
+    bench = bench_for(build)
+    reads = [form for form in UNPACK_FORMATS if build.has(form)]
+    writes = [form for form in PACK_FORMATS if build.has(form)]
     pick = bench.random.choice
-    for turn in range(60):
-        if turn % 5 == 0:
-            bench.decode(pick(reads), b"", sample=True, limit=bench.random.randrange(1, 15))
-            bench.reset()
-            bench.encode(pick(writes), [], [], limit=bench.random.randrange(1, 15))
-            bench.reset()
-        form = pick(reads)
-        sample = not form.size or pick((True, False))
-        check_decode(bench, form, bench.random.randbytes(2048), sample=sample)
-        if turn % 2:
-            for form in (pick(writes), pick(writes)):
-                check_encode(bench, form, random_x(bench, form))
+
+    def decodings():
+        forms = [pick(reads) for _ in range(5)]
+        return [random_decoding(bench, f, not f.size or pick((True, False))) for f in forms]
+
+    def encodings():
+        return [random_encoding(bench, pick(writes)) for _ in range(5)]
+
+    for bench.stall in (0, 0.1, 0.5) * 4:
+        bench.decode(decodings(), limit=bench.random.randrange(1, pick((15, 300))))
+        bench.reset()
+        check_decodings(bench, decodings())
+        bench.encode(encodings(), limit=bench.random.randrange(1, pick((15, 300))))
+        bench.reset()
+        check_encodings(bench, encodings())
