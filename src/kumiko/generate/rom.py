@@ -101,14 +101,14 @@ def _selection(rom: Rom) -> list[str]:
 
 def _table(name: str, parts_of: dict[Column, set[str]]) -> list[str]:
     bits, key_bits, levels = _FIELDS[name], isa.code_bits(parts_of), len(next(iter(parts_of)))
-    lines = [f"  logic [{(1 << isa.code_bits(range(levels))) - 1}:0][{bits - 1}:0] {name};", ""]
+    lines = [f"  logic [{levels - 1}:0][{bits - 1}:0] {name};", ""]
     lines += ["  always_comb begin", f"    {name} = '0;", f"    case (keys_q.{name})"]
     for key, (column, parts) in enumerate(parts_of.items()):
         if key:
             values = ", ".join(f"{bits}'h{value:x}" for value in reversed(column))
             if len(set(column)) == 1:
                 values = f"{levels}{{{bits}'h{column[0]:x}}}"
-            head = f"      {key_bits}'d{key}: {_guard(parts)} {name}[{levels - 1}:0] ="
+            head = f"      {key_bits}'d{key}: {_guard(parts)} {name} ="
             gap = " " if len(head + values) < 97 else "\n          "
             lines.append(f"{head}{gap}{{{values}}};")
     return [*lines, "      default: ;", "    endcase", "  end", ""]
@@ -137,7 +137,7 @@ def _module(rom: Rom) -> str:
     lines += [*_selection(rom), "  typedef struct packed {"]
     lines += [f"    logic [{bits - 1}:0] {name};" for name, bits in key_bits.items()]
     lines += ["  } keys_t;", "", "  keys_t keys, keys_q;", ""]
-    lines += ["  always_comb begin", "    keys = '0;", "    case (32'(pc_i))"]
+    lines += ["  always_comb begin", "    keys = '0;", "    case (pc_i)"]
     first = rom.words(rom.algorithms[0])
     for pc, (columns, parts) in rows.items():
         keys = (f"{key_bits[n]}'d{list(tables[n]).index(column)}" for n, column in columns.items())
@@ -149,8 +149,11 @@ def _module(rom: Rom) -> str:
     lines += ["  end", ""]
     for name, table in tables.items():
         lines += _table(name, table)
-    lines += ["  assign word_o = {", ",\n".join(f"    {n}[level_q]" for n in _FIELDS), "  };"]
-    return "\n".join([*lines, "endmodule", ""])
+    lines += ["  always_comb begin", "    case (level_q)"]
+    for level in reversed(range(len(programs))):
+        label = f"{isa.code_bits(programs)}'d{level}" if level else "default"
+        lines.append(f"      {label}: word_o = {{{', '.join(f'{n}[{level}]' for n in _FIELDS)}}};")
+    return "\n".join([*lines, "    endcase", "  end", "endmodule", ""])
 
 
 def _top() -> str:
