@@ -87,6 +87,7 @@ rom/kumiko_rom_saber_stored.sv
 rom/kumiko_rom_saber_ntt.sv
 rom/kumiko_rom_ml_kem.sv
 rom/kumiko_rom_ml_dsa.sv
+rom/kumiko_rom_ml_dsa_verifier.sv
 rom/kumiko_rom_sha3.sv
 rom/kumiko_rom.sv
 core/kumiko_issue_pkg.sv

@@ -70,7 +70,7 @@ module kumiko_execute
   logic [RegisterBits-1:0] chosen;
   logic [IndexBits:0]      stepped;
 
-  assign chosen = instr.mode[RegisterBits-1:0];
+  assign chosen   = instr.mode[RegisterBits-1:0];
   assign tested   = registers[chosen];
   assign number   = instr.len[IndexBits-1:0];
   assign stepped  = {1'b0, tested} + 1'b1;
@@ -105,10 +105,10 @@ module kumiko_execute
 
   // ---- State
 
-  indexed_t indexed;
-  slot_field_t   a, b;
-  addr_field_t   source;
-  logic          unused_bases;
+  indexed_t    indexed;
+  slot_field_t a, b;
+  addr_field_t source;
+  logic        unused_bases;
 
   assign {a, b}       = instr.imm[2*$bits(slot_field_t)-1:0];
   assign source       = instr.imm[$bits(addr_field_t)-1:0];

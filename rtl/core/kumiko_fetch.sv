@@ -78,7 +78,8 @@ module kumiko_fetch
     end else begin : gen_no_ram
       logic unused_program;
 
-      assign unused_program = ^{wipe_i, program_we_i, program_addr_i, program_wdata_i, issue_instr_i};
+      assign unused_program = ^{wipe_i, program_we_i, program_addr_i, program_wdata_i,
+                                issue_instr_i};
       assign word           = rom_word;
     end
   endgenerate

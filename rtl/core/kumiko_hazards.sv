@@ -36,7 +36,7 @@ module kumiko_hazards
           age_t found;
           found = '0;
           for (int age = Depth; age > 0; age--) begin
-            if (clobbers(history_q[age], footprint_i) || clobbers(footprint_i, history_q[age])) begin
+            if (conflict(history_q[age], footprint_i)) begin
               found = age < 2 ** AgeBits ? age_t'(age) : '1;
             end
           end

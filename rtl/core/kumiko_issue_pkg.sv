@@ -53,4 +53,8 @@ package kumiko_issue_pkg;
         || (other.touches.b && one.d == other.b);
     return (one.touches.writes_addr && (on_addr || on_source)) || (one.touches.writes_d && on_slot);
   endfunction
+
+  function automatic logic conflict(footprint_t one, footprint_t other);
+    return clobbers(one, other) || clobbers(other, one);
+  endfunction
 endpackage

@@ -41,8 +41,9 @@ module kumiko_legality
   logic   input_fits, target_exists, slots_exist;
   units_t legal;
 
-  assign input_fits = unpack_rejects(unpacking.kind) ? decode.sampled && decode.len == '0
-                                                     : decode.len == len_t'({unpacking.bits, 2'b00});
+  assign input_fits = unpack_rejects(unpacking.kind)
+      ? decode.sampled && decode.len == '0
+      : decode.len == len_t'({unpacking.bits, 2'b00});
   assign target_exists = decode.target == TargetEncode
       || (Ntt ? decode.target == TargetSlot
               : decode.target >= TargetSecret && decode.target <= TargetLast);

@@ -40,7 +40,7 @@ module kumiko_queue
     return place_t'(position % Depth);
   endfunction
 
-  // ---- Places: head_q is the oldest live entry, offer_q the next to be taken, tail_q the next free.
+  // ---- Places: head_q is the oldest live entry, offer_q the next to go, tail_q the next free.
 
   place_t         head_q, offer_q, tail_q, after_offer;
   logic [Depth:1] fill_q;  // bit n: at least n entries are live

@@ -65,8 +65,9 @@ module kumiko_queues
       end else begin : gen_none
         logic unused_unit;
 
-        assign unused_unit = ^{done_i[unit], cmd_ready_i[unit], waits_i[unit], commands[Low+:Width]};
-        assign {full[unit], tickets[unit], called[unit]}                 = '0;
+        assign unused_unit = ^{done_i[unit], cmd_ready_i[unit], waits_i[unit],
+                               commands[Low+:Width]};
+        assign {full[unit], tickets[unit], called[unit]}                = '0;
         assign {occupied_o[unit], cmd_valid_o[unit], cmd_o[Low+:Width]} = '0;
       end
     end

@@ -1,4 +1,4 @@
-// A queue of Depth words in flip-flops; a reset clears the words too.
+// A queue of Depth words in flip-flops; a flush clears the words too.
 // Latency: 1 cycle. Throughput: 1 word per cycle, or 1 per 2 cycles with Depth = 1.
 // in_ready_o and out_valid_o come from registers.
 module kumiko_fifo #(
@@ -7,9 +7,11 @@ module kumiko_fifo #(
 ) (
   input  logic             clk_i,
   input  logic             flush_i,
+
   input  logic             in_valid_i,
   output logic             in_ready_o,
   input  logic [Width-1:0] in_data_i,
+
   output logic             out_valid_o,
   input  logic             out_ready_i,
   output logic [Width-1:0] out_data_o
@@ -36,13 +38,21 @@ module kumiko_fifo #(
     .empty_o(empty)
   );
 
-  for (genvar i = 0; i < Depth; i++) begin : gen_word
-    logic [Width-1:0] word_q;
-    assign words[i] = word_q;
+  generate
+    for (genvar i = 0; i < Depth; i++) begin : gen_word
+      logic [Width-1:0] word_q;
+      assign words[i] = word_q;
 
-    always_ff @(posedge clk_i) begin
-      if (flush_i) word_q <= '0;
-      else if (push && tail == AddrWidth'(i)) word_q <= in_data_i;
+      always_ff @(posedge clk_i) begin
+        if (flush_i) word_q <= '0;
+        else if (push && tail == AddrWidth'(i)) word_q <= in_data_i;
+      end
     end
-  end
+  endgenerate
+
+`ifndef SYNTHESIS
+  kumiko_handshake_check #(.Width(Width)) u_out_check (
+    .clk_i, .flush_i, .valid_i(out_valid_o), .ready_i(out_ready_i), .data_i(out_data_o)
+  );
+`endif
 endmodule

@@ -32,4 +32,11 @@ module kumiko_fifo_pointers #(
       end
     end
   end
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!flush_i) begin
+    no_push_when_full: assert (!(push_i && full_o));
+    no_pop_when_empty: assert (!(pop_i && empty_o));
+  end
+`endif
 endmodule

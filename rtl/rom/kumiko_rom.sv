@@ -18,8 +18,8 @@ module kumiko_rom
   input  logic [PcBits-1:0] pc_i,
   output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
 );
-  logic [5:0][PcBits-1:0] entry_pcs;
-  rom_word_t [5:0]        words;
+  logic [6:0][PcBits-1:0] entry_pcs;
+  rom_word_t [6:0]        words;
 
   generate
     if (Cfg.schemes[0] && (Cfg.multiplier != 3 && !(Cfg.store_matrix != 0))) begin : gen_saber_direct
@@ -54,7 +54,7 @@ module kumiko_rom
     end else begin : gen_no_ml_kem
       assign {entry_pcs[3], words[3]} = '0;
     end
-    if (Cfg.schemes[2] || Cfg.schemes[3]) begin : gen_ml_dsa
+    if ((Cfg.schemes[2] || Cfg.schemes[3]) && !(Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3])) begin : gen_ml_dsa
       kumiko_rom_ml_dsa #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
         .entry_pc_o(entry_pcs[4]), .word_o(words[4])
@@ -62,19 +62,27 @@ module kumiko_rom
     end else begin : gen_no_ml_dsa
       assign {entry_pcs[4], words[4]} = '0;
     end
-    if (1'b1) begin : gen_sha3
-      kumiko_rom_sha3 #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
+    if ((Cfg.schemes[2] || Cfg.schemes[3]) && (Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3])) begin : gen_ml_dsa_verifier
+      kumiko_rom_ml_dsa_verifier #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
         .entry_pc_o(entry_pcs[5]), .word_o(words[5])
       );
-    end else begin : gen_no_sha3
+    end else begin : gen_no_ml_dsa_verifier
       assign {entry_pcs[5], words[5]} = '0;
+    end
+    if (1'b1) begin : gen_sha3
+      kumiko_rom_sha3 #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
+        .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
+        .entry_pc_o(entry_pcs[6]), .word_o(words[6])
+      );
+    end else begin : gen_no_sha3
+      assign {entry_pcs[6], words[6]} = '0;
     end
   endgenerate
 
   always_comb begin
     {entry_pc_o, word_o} = '0;
-    for (int n = 0; n < 6; n++) begin
+    for (int n = 0; n < 7; n++) begin
       entry_pc_o |= entry_pcs[n];
       word_o |= words[n];
     end

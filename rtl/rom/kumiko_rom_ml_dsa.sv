@@ -65,7 +65,7 @@ module kumiko_rom_ml_dsa
 
   always_comb begin
     keys = '0;
-    case (32'(pc_i))
+    case (pc_i)
       0: if (|(Parts & 7'h09)) keys = {5'd0, 1'd0, 7'd1, 5'd0, 5'd0, 5'd0, 7'd1};  // jump
       1: if (|(Parts & 7'h02)) keys = {5'd0, 1'd0, 7'd1, 5'd0, 5'd0, 5'd0, 7'd2};  // jump
       2: if (|(Parts & 7'h04)) keys = {5'd0, 1'd0, 7'd1, 5'd0, 5'd0, 5'd0, 7'd3};  // jump
@@ -338,40 +338,37 @@ module kumiko_rom_ml_dsa
     else if (read_i) keys_q <= keys;
   end
 
-  logic [7:0][14:0] waits;
+  logic [5:0][14:0] waits;
 
   always_comb begin
     waits = '0;
     case (keys_q.waits)
-      5'd1: if (|(Parts & 7'h59)) waits[5:0] = {6{15'h3}};
-      5'd2: if (|(Parts & 7'h5d)) waits[5:0] = {15'h900, 15'h900, 15'h0, 15'h900, 15'h900, 15'h0};
-      5'd3: if (|(Parts & 7'h7f)) waits[5:0] = {6{15'h8}};
-      5'd4: if (|(Parts & 7'h59)) waits[5:0] = {6{15'h800}};
-      5'd5: if (|(Parts & 7'h7f)) waits[5:0] = {6{15'h40}};
-      5'd6: if (|(Parts & 7'h7f)) waits[5:0] = {6{15'h400}};
-      5'd7: if (|(Parts & 7'h1a)) waits[5:0] = {15'h0, 15'h0, 15'h0, 15'h1000, 15'h1000, 15'h1000};
-      5'd8: if (|(Parts & 7'h1a)) waits[5:0] = {15'h1000, 15'h1000, 15'h1000, 15'h0, 15'h0, 15'h0};
-      5'd9: if (|(Parts & 7'h1a)) waits[5:0] =
-          {15'h1c0, 15'h140, 15'h100, 15'h1c0, 15'h140, 15'h100};
-      5'd10: if (|(Parts & 7'h1a)) waits[5:0] =
-          {15'h100, 15'h100, 15'h140, 15'h100, 15'h100, 15'h140};
-      5'd11: if (|(Parts & 7'h1a)) waits[5:0] = {15'h800, 15'h800, 15'h0, 15'h800, 15'h800, 15'h0};
-      5'd12: if (|(Parts & 7'h3e)) waits[5:0] = {6{15'h200}};
-      5'd13: if (|(Parts & 7'h1a)) waits[5:0] = {6{15'h10}};
-      5'd14: if (|(Parts & 7'h1c)) waits[5:0] = {6{15'h740}};
-      5'd15: if (|(Parts & 7'h1c)) waits[5:0] = {6{15'h608}};
-      5'd16: if (|(Parts & 7'h1c)) waits[5:0] = {6{15'h1000}};
-      5'd17: if (|(Parts & 7'h1c)) waits[5:0] = {15'h0, 15'h0, 15'h1c0, 15'h0, 15'h0, 15'h1c0};
-      5'd18: if (|(Parts & 7'h3c)) waits[5:0] = {6{15'h1}};
-      5'd19: if (|(Parts & 7'h20)) waits[5:0] = {6{15'h240}};
-      5'd20: if (|(Parts & 7'h20)) waits[5:0] =
-          {15'h200, 15'h3c0, 15'h380, 15'h200, 15'h3c0, 15'h380};
-      5'd21: if (|(Parts & 7'h20)) waits[5:0] = {6{15'h1040}};
+      5'd1: if (|(Parts & 7'h59)) waits = {6{15'h3}};
+      5'd2: if (|(Parts & 7'h5d)) waits = {15'h900, 15'h900, 15'h0, 15'h900, 15'h900, 15'h0};
+      5'd3: if (|(Parts & 7'h7f)) waits = {6{15'h8}};
+      5'd4: if (|(Parts & 7'h59)) waits = {6{15'h800}};
+      5'd5: if (|(Parts & 7'h7f)) waits = {6{15'h40}};
+      5'd6: if (|(Parts & 7'h7f)) waits = {6{15'h400}};
+      5'd7: if (|(Parts & 7'h1a)) waits = {15'h0, 15'h0, 15'h0, 15'h1000, 15'h1000, 15'h1000};
+      5'd8: if (|(Parts & 7'h1a)) waits = {15'h1000, 15'h1000, 15'h1000, 15'h0, 15'h0, 15'h0};
+      5'd9: if (|(Parts & 7'h1a)) waits = {15'h1c0, 15'h140, 15'h100, 15'h1c0, 15'h140, 15'h100};
+      5'd10: if (|(Parts & 7'h1a)) waits = {15'h100, 15'h100, 15'h140, 15'h100, 15'h100, 15'h140};
+      5'd11: if (|(Parts & 7'h1a)) waits = {15'h800, 15'h800, 15'h0, 15'h800, 15'h800, 15'h0};
+      5'd12: if (|(Parts & 7'h3e)) waits = {6{15'h200}};
+      5'd13: if (|(Parts & 7'h1a)) waits = {6{15'h10}};
+      5'd14: if (|(Parts & 7'h1c)) waits = {6{15'h740}};
+      5'd15: if (|(Parts & 7'h1c)) waits = {6{15'h608}};
+      5'd16: if (|(Parts & 7'h1c)) waits = {6{15'h1000}};
+      5'd17: if (|(Parts & 7'h1c)) waits = {15'h0, 15'h0, 15'h1c0, 15'h0, 15'h0, 15'h1c0};
+      5'd18: if (|(Parts & 7'h3c)) waits = {6{15'h1}};
+      5'd19: if (|(Parts & 7'h20)) waits = {6{15'h240}};
+      5'd20: if (|(Parts & 7'h20)) waits = {15'h200, 15'h3c0, 15'h380, 15'h200, 15'h3c0, 15'h380};
+      5'd21: if (|(Parts & 7'h20)) waits = {6{15'h1040}};
       default: ;
     endcase
   end
 
-  logic [7:0][2:0] high;
+  logic [5:0][2:0] high;
 
   always_comb begin
     high = '0;
@@ -380,315 +377,309 @@ module kumiko_rom_ml_dsa
     endcase
   end
 
-  logic [7:0][10:0] op;
+  logic [5:0][10:0] op;
 
   always_comb begin
     op = '0;
     case (keys_q.op)
-      7'd1: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h80}};
-      7'd2: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h303}};
-      7'd3: if (|(Parts & 7'h09)) op[5:0] = {6{11'h204}};
-      7'd4: if (|(Parts & 7'h59)) op[5:0] = {11'h380, 11'h380, 11'h380, 11'h382, 11'h382, 11'h382};
-      7'd5: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h3c0}};
-      7'd6: if (|(Parts & 7'h59)) op[5:0] = {6{11'h540}};
-      7'd7: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h382}};
-      7'd8: if (|(Parts & 7'h59)) op[5:0] = {11'h494, 11'h495, 11'h494, 11'h494, 11'h495, 11'h494};
-      7'd9: if (|(Parts & 7'h59)) op[5:0] = {11'h4cf, 11'h4d0, 11'h4cf, 11'h4cf, 11'h4d0, 11'h4cf};
-      7'd10: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h510}};
-      7'd11: if (|(Parts & 7'h5f)) op[5:0] = {6{11'h145}};
-      7'd12: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h142}};
-      7'd13: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h302}};
-      7'd14: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h493}};
-      7'd15: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h182}};
-      7'd16: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h513}};
-      7'd17: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h512}};
-      7'd18: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h144}};
-      7'd19: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h511}};
-      7'd20: if (|(Parts & 7'h7b)) op[5:0] = {6{11'h515}};
-      7'd21: if (|(Parts & 7'h79)) op[5:0] = {6{11'h4d3}};
-      7'd22: if (|(Parts & 7'h79)) op[5:0] = {6{11'h4d4}};
-      7'd23: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h141}};
-      7'd24: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h340}};
-      7'd25: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h380}};
-      7'd26: if (|(Parts & 7'h7f)) op[5:0] = {6{11'h100}};
-      7'd27: if (|(Parts & 7'h1a)) op[5:0] = {6{11'hc0}};
-      7'd28: if (|(Parts & 7'h06)) op[5:0] = {6{11'h202}};
-      7'd29: if (|(Parts & 7'h06)) op[5:0] = {6{11'h280}};
-      7'd30: if (|(Parts & 7'h06)) op[5:0] = {6{11'h344}};
-      7'd31: if (|(Parts & 7'h06)) op[5:0] = {6{11'h200}};
-      7'd32: if (|(Parts & 7'h02)) op[5:0] = {6{11'h203}};
-      7'd33: if (|(Parts & 7'h02)) op[5:0] = {11'h540, 11'h540, 11'h540, 11'h80, 11'h80, 11'h80};
-      7'd34: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h541}};
-      7'd35: if (|(Parts & 7'h3a)) op[5:0] = {11'h459, 11'h45a, 11'h459, 11'h459, 11'h45a, 11'h459};
-      7'd36: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h383}};
-      7'd37: if (|(Parts & 7'h1a)) op[5:0] = {11'h49e, 11'h49e, 11'h49d, 11'h49e, 11'h49e, 11'h49d};
-      7'd38: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h205}};
-      7'd39: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h1c2}};
-      7'd40: if (|(Parts & 7'h1a)) op[5:0] = {11'h4d6, 11'h4d6, 11'h4d7, 11'h4d6, 11'h4d6, 11'h4d7};
-      7'd41: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h186}};
-      7'd42: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h45b}};
-      7'd43: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h1c6}};
-      7'd44: if (|(Parts & 7'h1e)) op[5:0] = {11'h498, 11'h497, 11'h496, 11'h498, 11'h497, 11'h496};
-      7'd45: if (|(Parts & 7'h1e)) op[5:0] = {6{11'h514}};
-      7'd46: if (|(Parts & 7'h1a)) op[5:0] = {11'h4d8, 11'h4d8, 11'h4d9, 11'h4d8, 11'h4d8, 11'h4d9};
-      7'd47: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h240}};
-      7'd48: if (|(Parts & 7'h1a)) op[5:0] = {11'h4d2, 11'h4d2, 11'h4d1, 11'h4d2, 11'h4d2, 11'h4d1};
-      7'd49: if (|(Parts & 7'h3e)) op[5:0] = {6{11'h4d5}};
-      7'd50: if (|(Parts & 7'h1a)) op[5:0] = {11'h460, 11'h460, 11'h461, 11'h460, 11'h460, 11'h461};
-      7'd51: if (|(Parts & 7'h1a)) op[5:0] = {11'h4da, 11'h4da, 11'h4db, 11'h4da, 11'h4da, 11'h4db};
-      7'd52: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h546}};
-      7'd53: if (|(Parts & 7'h1a)) op[5:0] = {6{11'h47}};
-      7'd54: if (|(Parts & 7'h1c)) op[5:0] = {11'h45e, 11'h45e, 11'h45d, 11'h45e, 11'h45e, 11'h45d};
-      7'd55: if (|(Parts & 7'h1c)) op[5:0] = {6{11'h547}};
-      7'd56: if (|(Parts & 7'h1c)) op[5:0] = {6{11'h45c}};
-      7'd57: if (|(Parts & 7'h1c)) op[5:0] = {6{11'h181}};
-      7'd58: if (|(Parts & 7'h1c)) op[5:0] = {6{11'h45f}};
-      7'd59: if (|(Parts & 7'h1c)) op[5:0] = {11'h4dc, 11'h4dc, 11'h4dd, 11'h4dc, 11'h4dc, 11'h4dd};
-      7'd60: if (|(Parts & 7'h3c)) op[5:0] = {6{11'h542}};
-      7'd61: if (|(Parts & 7'h18)) op[5:0] = {6{11'h40}};
-      7'd62: if (|(Parts & 7'h08)) op[5:0] = {6{11'h45}};
-      7'd63: if (|(Parts & 7'h18)) op[5:0] = {6{11'h1c4}};
-      7'd64: if (|(Parts & 7'h18)) op[5:0] = {6{11'h2c0}};
-      7'd65: if (|(Parts & 7'h10)) op[5:0] = {6{11'h300}};
-      7'd66: if (|(Parts & 7'h10)) op[5:0] = {6{11'h545}};
-      7'd67: if (|(Parts & 7'h10)) op[5:0] = {6{11'h44}};
+      7'd1: if (|(Parts & 7'h7f)) op = {6{11'h80}};
+      7'd2: if (|(Parts & 7'h7f)) op = {6{11'h303}};
+      7'd3: if (|(Parts & 7'h09)) op = {6{11'h204}};
+      7'd4: if (|(Parts & 7'h59)) op = {11'h380, 11'h380, 11'h380, 11'h382, 11'h382, 11'h382};
+      7'd5: if (|(Parts & 7'h7f)) op = {6{11'h3c0}};
+      7'd6: if (|(Parts & 7'h59)) op = {6{11'h540}};
+      7'd7: if (|(Parts & 7'h7f)) op = {6{11'h382}};
+      7'd8: if (|(Parts & 7'h59)) op = {11'h494, 11'h495, 11'h494, 11'h494, 11'h495, 11'h494};
+      7'd9: if (|(Parts & 7'h59)) op = {11'h4cf, 11'h4d0, 11'h4cf, 11'h4cf, 11'h4d0, 11'h4cf};
+      7'd10: if (|(Parts & 7'h7f)) op = {6{11'h510}};
+      7'd11: if (|(Parts & 7'h5f)) op = {6{11'h145}};
+      7'd12: if (|(Parts & 7'h7f)) op = {6{11'h142}};
+      7'd13: if (|(Parts & 7'h7f)) op = {6{11'h302}};
+      7'd14: if (|(Parts & 7'h7f)) op = {6{11'h493}};
+      7'd15: if (|(Parts & 7'h7f)) op = {6{11'h182}};
+      7'd16: if (|(Parts & 7'h7f)) op = {6{11'h513}};
+      7'd17: if (|(Parts & 7'h7f)) op = {6{11'h512}};
+      7'd18: if (|(Parts & 7'h7f)) op = {6{11'h144}};
+      7'd19: if (|(Parts & 7'h7f)) op = {6{11'h511}};
+      7'd20: if (|(Parts & 7'h7b)) op = {6{11'h515}};
+      7'd21: if (|(Parts & 7'h79)) op = {6{11'h4d3}};
+      7'd22: if (|(Parts & 7'h79)) op = {6{11'h4d4}};
+      7'd23: if (|(Parts & 7'h7f)) op = {6{11'h141}};
+      7'd24: if (|(Parts & 7'h7f)) op = {6{11'h340}};
+      7'd25: if (|(Parts & 7'h7f)) op = {6{11'h380}};
+      7'd26: if (|(Parts & 7'h7f)) op = {6{11'h100}};
+      7'd27: if (|(Parts & 7'h1a)) op = {6{11'hc0}};
+      7'd28: if (|(Parts & 7'h06)) op = {6{11'h202}};
+      7'd29: if (|(Parts & 7'h06)) op = {6{11'h280}};
+      7'd30: if (|(Parts & 7'h06)) op = {6{11'h344}};
+      7'd31: if (|(Parts & 7'h06)) op = {6{11'h200}};
+      7'd32: if (|(Parts & 7'h02)) op = {6{11'h203}};
+      7'd33: if (|(Parts & 7'h02)) op = {11'h540, 11'h540, 11'h540, 11'h80, 11'h80, 11'h80};
+      7'd34: if (|(Parts & 7'h1a)) op = {6{11'h541}};
+      7'd35: if (|(Parts & 7'h3a)) op = {11'h459, 11'h45a, 11'h459, 11'h459, 11'h45a, 11'h459};
+      7'd36: if (|(Parts & 7'h1a)) op = {6{11'h383}};
+      7'd37: if (|(Parts & 7'h1a)) op = {11'h49e, 11'h49e, 11'h49d, 11'h49e, 11'h49e, 11'h49d};
+      7'd38: if (|(Parts & 7'h1a)) op = {6{11'h205}};
+      7'd39: if (|(Parts & 7'h1a)) op = {6{11'h1c2}};
+      7'd40: if (|(Parts & 7'h1a)) op = {11'h4d6, 11'h4d6, 11'h4d7, 11'h4d6, 11'h4d6, 11'h4d7};
+      7'd41: if (|(Parts & 7'h1a)) op = {6{11'h186}};
+      7'd42: if (|(Parts & 7'h1a)) op = {6{11'h45b}};
+      7'd43: if (|(Parts & 7'h1a)) op = {6{11'h1c6}};
+      7'd44: if (|(Parts & 7'h1e)) op = {11'h498, 11'h497, 11'h496, 11'h498, 11'h497, 11'h496};
+      7'd45: if (|(Parts & 7'h1e)) op = {6{11'h514}};
+      7'd46: if (|(Parts & 7'h1a)) op = {11'h4d8, 11'h4d8, 11'h4d9, 11'h4d8, 11'h4d8, 11'h4d9};
+      7'd47: if (|(Parts & 7'h1a)) op = {6{11'h240}};
+      7'd48: if (|(Parts & 7'h1a)) op = {11'h4d2, 11'h4d2, 11'h4d1, 11'h4d2, 11'h4d2, 11'h4d1};
+      7'd49: if (|(Parts & 7'h3e)) op = {6{11'h4d5}};
+      7'd50: if (|(Parts & 7'h1a)) op = {11'h460, 11'h460, 11'h461, 11'h460, 11'h460, 11'h461};
+      7'd51: if (|(Parts & 7'h1a)) op = {11'h4da, 11'h4da, 11'h4db, 11'h4da, 11'h4da, 11'h4db};
+      7'd52: if (|(Parts & 7'h1a)) op = {6{11'h546}};
+      7'd53: if (|(Parts & 7'h1a)) op = {6{11'h47}};
+      7'd54: if (|(Parts & 7'h1c)) op = {11'h45e, 11'h45e, 11'h45d, 11'h45e, 11'h45e, 11'h45d};
+      7'd55: if (|(Parts & 7'h1c)) op = {6{11'h547}};
+      7'd56: if (|(Parts & 7'h1c)) op = {6{11'h45c}};
+      7'd57: if (|(Parts & 7'h1c)) op = {6{11'h181}};
+      7'd58: if (|(Parts & 7'h1c)) op = {6{11'h45f}};
+      7'd59: if (|(Parts & 7'h1c)) op = {11'h4dc, 11'h4dc, 11'h4dd, 11'h4dc, 11'h4dc, 11'h4dd};
+      7'd60: if (|(Parts & 7'h3c)) op = {6{11'h542}};
+      7'd61: if (|(Parts & 7'h18)) op = {6{11'h40}};
+      7'd62: if (|(Parts & 7'h08)) op = {6{11'h45}};
+      7'd63: if (|(Parts & 7'h18)) op = {6{11'h1c4}};
+      7'd64: if (|(Parts & 7'h18)) op = {6{11'h2c0}};
+      7'd65: if (|(Parts & 7'h10)) op = {6{11'h300}};
+      7'd66: if (|(Parts & 7'h10)) op = {6{11'h545}};
+      7'd67: if (|(Parts & 7'h10)) op = {6{11'h44}};
       default: ;
     endcase
   end
 
-  logic [7:0][9:0] len;
+  logic [5:0][9:0] len;
 
   always_comb begin
     len = '0;
     case (keys_q.len)
-      5'd1: if (|(Parts & 7'h7f)) len[5:0] = {6{10'h4}};
-      5'd2: if (|(Parts & 7'h5f)) len[5:0] = {6{10'h8}};
-      5'd3: if (|(Parts & 7'h7b)) len[5:0] = {10'hc, 10'h10, 10'hc, 10'hc, 10'h10, 10'hc};
-      5'd4: if (|(Parts & 7'h7f)) len[5:0] = {10'h7, 10'h5, 10'h4, 10'h7, 10'h5, 10'h4};
-      5'd5: if (|(Parts & 7'h7d)) len[5:0] = {6{10'h7}};
-      5'd6: if (|(Parts & 7'h7d)) len[5:0] = {6{10'h28}};
-      5'd7: if (|(Parts & 7'h7b)) len[5:0] = {6{10'h34}};
-      5'd8: if (|(Parts & 7'h7f)) len[5:0] = {10'h8, 10'h6, 10'h4, 10'h8, 10'h6, 10'h4};
-      5'd9: if (|(Parts & 7'h5f)) len[5:0] = {10'h7, 10'h5, 10'h3, 10'h7, 10'h5, 10'h3};
-      5'd10: if (|(Parts & 7'h7f)) len[5:0] = {10'h4, 10'h4, 10'h4, 10'h8, 10'h8, 10'h8};
-      5'd11: if (|(Parts & 7'h02)) len[5:0] = {10'h8, 10'h8, 10'h8, 10'h0, 10'h0, 10'h0};
-      5'd12: if (|(Parts & 7'h1a)) len[5:0] = {10'h0, 10'h0, 10'h0, 10'h4, 10'h4, 10'h4};
-      5'd13: if (|(Parts & 7'h1e)) len[5:0] = {10'h50, 10'h50, 10'h48, 10'h50, 10'h50, 10'h48};
-      5'd14: if (|(Parts & 7'h1e)) len[5:0] = {10'h10, 10'h10, 10'h18, 10'h10, 10'h10, 10'h18};
-      5'd15: if (|(Parts & 7'h1a)) len[5:0] = {6{10'h1}};
-      5'd16: if (|(Parts & 7'h1e)) len[5:0] = {10'h4, 10'h4, 10'h4, 10'h8, 10'h6, 10'h4};
-      5'd17: if (|(Parts & 7'h1e)) len[5:0] = {10'h20, 10'h18, 10'h10, 10'h20, 10'h18, 10'h10};
-      5'd18: if (|(Parts & 7'h04)) len[5:0] = {10'h144, 10'hf4, 10'ha4, 10'h144, 10'hf4, 10'ha4};
-      5'd19: if (|(Parts & 7'h10)) len[5:0] =
-          {10'h23f, 10'h19c, 10'h12f, 10'h243, 10'h19e, 10'h12f};
-      5'd20: if (|(Parts & 7'h20)) len[5:0] = {10'h140, 10'hf0, 10'ha0, 10'h140, 10'hf0, 10'ha0};
+      5'd1: if (|(Parts & 7'h7f)) len = {6{10'h4}};
+      5'd2: if (|(Parts & 7'h5f)) len = {6{10'h8}};
+      5'd3: if (|(Parts & 7'h7b)) len = {10'hc, 10'h10, 10'hc, 10'hc, 10'h10, 10'hc};
+      5'd4: if (|(Parts & 7'h7f)) len = {10'h7, 10'h5, 10'h4, 10'h7, 10'h5, 10'h4};
+      5'd5: if (|(Parts & 7'h7d)) len = {6{10'h7}};
+      5'd6: if (|(Parts & 7'h7d)) len = {6{10'h28}};
+      5'd7: if (|(Parts & 7'h7b)) len = {6{10'h34}};
+      5'd8: if (|(Parts & 7'h7f)) len = {10'h8, 10'h6, 10'h4, 10'h8, 10'h6, 10'h4};
+      5'd9: if (|(Parts & 7'h5f)) len = {10'h7, 10'h5, 10'h3, 10'h7, 10'h5, 10'h3};
+      5'd10: if (|(Parts & 7'h7f)) len = {10'h4, 10'h4, 10'h4, 10'h8, 10'h8, 10'h8};
+      5'd11: if (|(Parts & 7'h02)) len = {10'h8, 10'h8, 10'h8, 10'h0, 10'h0, 10'h0};
+      5'd12: if (|(Parts & 7'h1a)) len = {10'h0, 10'h0, 10'h0, 10'h4, 10'h4, 10'h4};
+      5'd13: if (|(Parts & 7'h1e)) len = {10'h50, 10'h50, 10'h48, 10'h50, 10'h50, 10'h48};
+      5'd14: if (|(Parts & 7'h1e)) len = {10'h10, 10'h10, 10'h18, 10'h10, 10'h10, 10'h18};
+      5'd15: if (|(Parts & 7'h1a)) len = {6{10'h1}};
+      5'd16: if (|(Parts & 7'h1e)) len = {10'h4, 10'h4, 10'h4, 10'h8, 10'h6, 10'h4};
+      5'd17: if (|(Parts & 7'h1e)) len = {10'h20, 10'h18, 10'h10, 10'h20, 10'h18, 10'h10};
+      5'd18: if (|(Parts & 7'h04)) len = {10'h144, 10'hf4, 10'ha4, 10'h144, 10'hf4, 10'ha4};
+      5'd19: if (|(Parts & 7'h10)) len = {10'h23f, 10'h19c, 10'h12f, 10'h243, 10'h19e, 10'h12f};
+      5'd20: if (|(Parts & 7'h20)) len = {10'h140, 10'hf0, 10'ha0, 10'h140, 10'hf0, 10'ha0};
       default: ;
     endcase
   end
 
-  logic [7:0][14:0] addr;
+  logic [5:0][14:0] addr;
 
   always_comb begin
     addr = '0;
     case (keys_q.addr)
-      5'd1: if (|(Parts & 7'h40)) addr[5:0] = {6{15'h31c}};
-      5'd2: if (|(Parts & 7'h1b)) addr[5:0] = {6{15'h314}};
-      5'd3: if (|(Parts & 7'h5d)) addr[5:0] = {6{15'h664}};
-      5'd4: if (|(Parts & 7'h5b)) addr[5:0] = {6{15'h32c}};
-      5'd5: if (|(Parts & 7'h5b)) addr[5:0] = {6{15'h404}};
-      5'd6: if (|(Parts & 7'h7b)) addr[5:0] = {6{15'h400}};
-      5'd7: if (|(Parts & 7'h79)) addr[5:0] =
+      5'd1: if (|(Parts & 7'h40)) addr = {6{15'h31c}};
+      5'd2: if (|(Parts & 7'h1b)) addr = {6{15'h314}};
+      5'd3: if (|(Parts & 7'h5d)) addr = {6{15'h664}};
+      5'd4: if (|(Parts & 7'h5b)) addr = {6{15'h32c}};
+      5'd5: if (|(Parts & 7'h5b)) addr = {6{15'h404}};
+      5'd6: if (|(Parts & 7'h7b)) addr = {6{15'h400}};
+      5'd7: if (|(Parts & 7'h79)) addr =
           {15'h240c, 15'h240c, 15'h240c, 15'h2410, 15'h2410, 15'h2410};
-      5'd8: if (|(Parts & 7'h7b)) addr[5:0] =
+      5'd8: if (|(Parts & 7'h7b)) addr =
           {15'h1460, 15'h145c, 15'h143c, 15'h1464, 15'h1460, 15'h1440};
-      5'd9: if (|(Parts & 7'h7d)) addr[5:0] = {6{15'h1668}};
-      5'd10: if (|(Parts & 7'h5b)) addr[5:0] =
+      5'd9: if (|(Parts & 7'h7d)) addr = {6{15'h1668}};
+      5'd10: if (|(Parts & 7'h5b)) addr =
           {15'h14c0, 15'h14bc, 15'h146c, 15'h14c4, 15'h14c0, 15'h1470};
-      5'd11: if (|(Parts & 7'h59)) addr[5:0] =
-          {15'h780, 15'h730, 15'h6e0, 15'h780, 15'h730, 15'h6e0};
-      5'd12: if (|(Parts & 7'h5b)) addr[5:0] = {6{15'h408}};
-      5'd13: if (|(Parts & 7'h36)) addr[5:0] = {6{15'h350}};
-      5'd14: if (|(Parts & 7'h1e)) addr[5:0] = {6{15'h324}};
-      5'd15: if (|(Parts & 7'h02)) addr[5:0] = {15'h32c, 15'h32c, 15'h32c, 15'h0, 15'h0, 15'h0};
-      5'd16: if (|(Parts & 7'h1e)) addr[5:0] = {6{15'h1350}};
-      5'd17: if (|(Parts & 7'h1e)) addr[5:0] =
-          {15'h3c0, 15'h3a0, 15'h398, 15'h3c0, 15'h3a0, 15'h398};
-      5'd18: if (|(Parts & 7'h1e)) addr[5:0] = {6{15'h7a8}};
-      5'd19: if (|(Parts & 7'h1e)) addr[5:0] =
+      5'd11: if (|(Parts & 7'h59)) addr = {15'h780, 15'h730, 15'h6e0, 15'h780, 15'h730, 15'h6e0};
+      5'd12: if (|(Parts & 7'h5b)) addr = {6{15'h408}};
+      5'd13: if (|(Parts & 7'h36)) addr = {6{15'h350}};
+      5'd14: if (|(Parts & 7'h1e)) addr = {6{15'h324}};
+      5'd15: if (|(Parts & 7'h02)) addr = {15'h32c, 15'h32c, 15'h32c, 15'h0, 15'h0, 15'h0};
+      5'd16: if (|(Parts & 7'h1e)) addr = {6{15'h1350}};
+      5'd17: if (|(Parts & 7'h1e)) addr = {15'h3c0, 15'h3a0, 15'h398, 15'h3c0, 15'h3a0, 15'h398};
+      5'd18: if (|(Parts & 7'h1e)) addr = {6{15'h7a8}};
+      5'd19: if (|(Parts & 7'h1e)) addr =
           {15'h27ac, 15'h27ac, 15'h27ac, 15'h27b0, 15'h27ae, 15'h27ac};
-      5'd20: if (|(Parts & 7'h1a)) addr[5:0] = {6{15'h13d0}};
-      5'd21: if (|(Parts & 7'h1a)) addr[5:0] =
-          {15'h9dc, 15'h93c, 15'h8cc, 15'h9e0, 15'h93e, 15'h8cc};
-      5'd22: if (|(Parts & 7'h1a)) addr[5:0] =
+      5'd20: if (|(Parts & 7'h1a)) addr = {6{15'h13d0}};
+      5'd21: if (|(Parts & 7'h1a)) addr = {15'h9dc, 15'h93c, 15'h8cc, 15'h9e0, 15'h93e, 15'h8cc};
+      5'd22: if (|(Parts & 7'h1a)) addr =
           {15'h140c, 15'h140c, 15'h140c, 15'h1410, 15'h1410, 15'h1410};
-      5'd23: if (|(Parts & 7'h3c)) addr[5:0] = {6{15'h334}};
-      5'd24: if (|(Parts & 7'h1c)) addr[5:0] = {6{15'h3d0}};
-      5'd25: if (|(Parts & 7'h1c)) addr[5:0] = {6{15'h13cc}};
-      5'd26: if (|(Parts & 7'h1c)) addr[5:0] =
+      5'd23: if (|(Parts & 7'h3c)) addr = {6{15'h334}};
+      5'd24: if (|(Parts & 7'h1c)) addr = {6{15'h3d0}};
+      5'd25: if (|(Parts & 7'h1c)) addr = {6{15'h13cc}};
+      5'd26: if (|(Parts & 7'h1c)) addr =
           {15'h1340, 15'h1340, 15'h1338, 15'h1340, 15'h1340, 15'h1338};
-      5'd27: if (|(Parts & 7'h1c)) addr[5:0] =
-          {15'h3ec, 15'h3e4, 15'h3dc, 15'h3ec, 15'h3e4, 15'h3dc};
-      5'd28: if (|(Parts & 7'h10)) addr[5:0] = {6{15'h351}};
-      5'd29: if (|(Parts & 7'h10)) addr[5:0] = {6{15'h352}};
-      5'd30: if (|(Parts & 7'h10)) addr[5:0] = {6{15'h353}};
-      5'd31: if (|(Parts & 7'h20)) addr[5:0] = {6{15'h668}};
+      5'd27: if (|(Parts & 7'h1c)) addr = {15'h3ec, 15'h3e4, 15'h3dc, 15'h3ec, 15'h3e4, 15'h3dc};
+      5'd28: if (|(Parts & 7'h10)) addr = {6{15'h351}};
+      5'd29: if (|(Parts & 7'h10)) addr = {6{15'h352}};
+      5'd30: if (|(Parts & 7'h10)) addr = {6{15'h353}};
+      5'd31: if (|(Parts & 7'h20)) addr = {6{15'h668}};
       default: ;
     endcase
   end
 
-  logic [7:0][8:0] d;
+  logic [5:0][8:0] d;
 
   always_comb begin
     d = '0;
     case (keys_q.d)
-      5'd1: if (|(Parts & 7'h5f)) d[5:0] = {6{9'h16c}};
-      5'd2: if (|(Parts & 7'h79)) d[5:0] = {6{9'h80}};
-      5'd3: if (|(Parts & 7'h7d)) d[5:0] = {6{9'h107}};
-      5'd4: if (|(Parts & 7'h7f)) d[5:0] = {6{9'h5e}};
-      5'd5: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h47}};
-      5'd6: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h27}};
-      5'd7: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h17}};
-      5'd8: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h1}};
-      5'd9: if (|(Parts & 7'h1e)) d[5:0] = {6{9'h97}};
-      5'd10: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h128}};
-      5'd11: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h4f}};
-      5'd12: if (|(Parts & 7'h1e)) d[5:0] = {6{9'h26}};
-      5'd13: if (|(Parts & 7'h1e)) d[5:0] = {9'h4b, 9'h37, 9'h50, 9'h4b, 9'h37, 9'h50};
-      5'd14: if (|(Parts & 7'h1a)) d[5:0] = {6{9'h40}};
-      5'd15: if (|(Parts & 7'h1c)) d[5:0] = {6{9'h5d}};
-      5'd16: if (|(Parts & 7'h1c)) d[5:0] = {9'h25, 9'h23, 9'h21, 9'h25, 9'h23, 9'h21};
-      5'd17: if (|(Parts & 7'h10)) d[5:0] = {6{9'hf}};
-      5'd18: if (|(Parts & 7'h20)) d[5:0] = {6{9'h2c}};
+      5'd1: if (|(Parts & 7'h5f)) d = {6{9'h16c}};
+      5'd2: if (|(Parts & 7'h79)) d = {6{9'h80}};
+      5'd3: if (|(Parts & 7'h7d)) d = {6{9'h107}};
+      5'd4: if (|(Parts & 7'h7f)) d = {6{9'h5e}};
+      5'd5: if (|(Parts & 7'h1a)) d = {6{9'h47}};
+      5'd6: if (|(Parts & 7'h1a)) d = {6{9'h27}};
+      5'd7: if (|(Parts & 7'h1a)) d = {6{9'h17}};
+      5'd8: if (|(Parts & 7'h1a)) d = {6{9'h1}};
+      5'd9: if (|(Parts & 7'h1e)) d = {6{9'h97}};
+      5'd10: if (|(Parts & 7'h1a)) d = {6{9'h128}};
+      5'd11: if (|(Parts & 7'h1a)) d = {6{9'h4f}};
+      5'd12: if (|(Parts & 7'h1e)) d = {6{9'h26}};
+      5'd13: if (|(Parts & 7'h1e)) d = {9'h4b, 9'h37, 9'h50, 9'h4b, 9'h37, 9'h50};
+      5'd14: if (|(Parts & 7'h1a)) d = {6{9'h40}};
+      5'd15: if (|(Parts & 7'h1c)) d = {6{9'h5d}};
+      5'd16: if (|(Parts & 7'h1c)) d = {9'h25, 9'h23, 9'h21, 9'h25, 9'h23, 9'h21};
+      5'd17: if (|(Parts & 7'h10)) d = {6{9'hf}};
+      5'd18: if (|(Parts & 7'h20)) d = {6{9'h2c}};
       default: ;
     endcase
   end
 
-  logic [7:0][18:0] imm;
+  logic [5:0][18:0] imm;
 
   always_comb begin
     imm = '0;
     case (keys_q.imm)
-      7'd1: if (|(Parts & 7'h09)) imm[5:0] = {6{19'h8}};
-      7'd2: if (|(Parts & 7'h02)) imm[5:0] = {6{19'h30}};
-      7'd3: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h88}};
-      7'd4: if (|(Parts & 7'h10)) imm[5:0] = {6{19'hcd}};
-      7'd5: if (|(Parts & 7'h20)) imm[5:0] = {6{19'hea}};
-      7'd6: if (|(Parts & 7'h40)) imm[5:0] = {6{19'h6}};
-      7'd7: if (|(Parts & 7'h40)) imm[5:0] = {6{19'ha}};
-      7'd8: if (|(Parts & 7'h09)) imm[5:0] = {6{19'hbf}};
-      7'd9: if (|(Parts & 7'h59)) imm[5:0] = {19'h0, 19'h0, 19'h0, 19'h1007, 19'hc05, 19'h804};
-      7'd10: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h664}};
-      7'd11: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h10000}};
-      7'd12: if (|(Parts & 7'h5f)) imm[5:0] = {6{19'h2d800}};
-      7'd13: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h15}};
-      7'd14: if (|(Parts & 7'h59)) imm[5:0] = {6{19'hf}};
-      7'd15: if (|(Parts & 7'h7f)) imm[5:0] = {6{19'h10040}};
-      7'd16: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h1c}};
-      7'd17: if (|(Parts & 7'h79)) imm[5:0] = {6{19'h20e80}};
-      7'd18: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h1d}};
-      7'd19: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h1e}};
-      7'd20: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h16}};
-      7'd21: if (|(Parts & 7'h7f)) imm[5:0] = {6{19'hbc00}};
-      7'd22: if (|(Parts & 7'h59)) imm[5:0] =
+      7'd1: if (|(Parts & 7'h09)) imm = {6{19'h8}};
+      7'd2: if (|(Parts & 7'h02)) imm = {6{19'h30}};
+      7'd3: if (|(Parts & 7'h04)) imm = {6{19'h88}};
+      7'd4: if (|(Parts & 7'h10)) imm = {6{19'hcd}};
+      7'd5: if (|(Parts & 7'h20)) imm = {6{19'hea}};
+      7'd6: if (|(Parts & 7'h40)) imm = {6{19'h6}};
+      7'd7: if (|(Parts & 7'h40)) imm = {6{19'ha}};
+      7'd8: if (|(Parts & 7'h09)) imm = {6{19'hbf}};
+      7'd9: if (|(Parts & 7'h59)) imm = {19'h0, 19'h0, 19'h0, 19'h1007, 19'hc05, 19'h804};
+      7'd10: if (|(Parts & 7'h59)) imm = {6{19'h664}};
+      7'd11: if (|(Parts & 7'h59)) imm = {6{19'h10000}};
+      7'd12: if (|(Parts & 7'h5f)) imm = {6{19'h2d800}};
+      7'd13: if (|(Parts & 7'h59)) imm = {6{19'h15}};
+      7'd14: if (|(Parts & 7'h59)) imm = {6{19'hf}};
+      7'd15: if (|(Parts & 7'h7f)) imm = {6{19'h10040}};
+      7'd16: if (|(Parts & 7'h59)) imm = {6{19'h1c}};
+      7'd17: if (|(Parts & 7'h79)) imm = {6{19'h20e80}};
+      7'd18: if (|(Parts & 7'h59)) imm = {6{19'h1d}};
+      7'd19: if (|(Parts & 7'h59)) imm = {6{19'h1e}};
+      7'd20: if (|(Parts & 7'h59)) imm = {6{19'h16}};
+      7'd21: if (|(Parts & 7'h7f)) imm = {6{19'hbc00}};
+      7'd22: if (|(Parts & 7'h59)) imm =
           {19'h8e00, 19'h8a00, 19'h8800, 19'h8e00, 19'h8a00, 19'h8800};
-      7'd23: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h28}};
-      7'd24: if (|(Parts & 7'h59)) imm[5:0] = {6{19'h2a}};
-      7'd25: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h84}};
-      7'd26: if (|(Parts & 7'h02)) imm[5:0] = {6{19'h39}};
-      7'd27: if (|(Parts & 7'h02)) imm[5:0] = {6{19'h35}};
-      7'd28: if (|(Parts & 7'h02)) imm[5:0] = {6{19'h34}};
-      7'd29: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h3c}};
-      7'd30: if (|(Parts & 7'h02)) imm[5:0] = {19'h314, 19'h314, 19'h314, 19'h3d, 19'h3d, 19'h3d};
-      7'd31: if (|(Parts & 7'h02)) imm[5:0] = {19'h42, 19'h42, 19'h42, 19'h3d, 19'h3d, 19'h3d};
-      7'd32: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h8e00}};
-      7'd33: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h42}};
-      7'd34: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h83}};
-      7'd35: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h4e00}};
-      7'd36: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h12e00}};
-      7'd37: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h4b}};
-      7'd38: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h56}};
-      7'd39: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h25097}};
-      7'd40: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h57}};
-      7'd41: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h58}};
-      7'd42: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h50}};
-      7'd43: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h5c}};
-      7'd44: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h5f}};
-      7'd45: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h9e00}};
-      7'd46: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h62}};
-      7'd47: if (|(Parts & 7'h1e)) imm[5:0] = {6{19'h4c00}};
-      7'd48: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h4c47}};
-      7'd49: if (|(Parts & 7'h1a)) imm[5:0] =
+      7'd23: if (|(Parts & 7'h59)) imm = {6{19'h28}};
+      7'd24: if (|(Parts & 7'h59)) imm = {6{19'h2a}};
+      7'd25: if (|(Parts & 7'h1a)) imm = {6{19'h84}};
+      7'd26: if (|(Parts & 7'h02)) imm = {6{19'h39}};
+      7'd27: if (|(Parts & 7'h02)) imm = {6{19'h35}};
+      7'd28: if (|(Parts & 7'h02)) imm = {6{19'h34}};
+      7'd29: if (|(Parts & 7'h1a)) imm = {6{19'h3c}};
+      7'd30: if (|(Parts & 7'h02)) imm = {19'h314, 19'h314, 19'h314, 19'h3d, 19'h3d, 19'h3d};
+      7'd31: if (|(Parts & 7'h02)) imm = {19'h42, 19'h42, 19'h42, 19'h3d, 19'h3d, 19'h3d};
+      7'd32: if (|(Parts & 7'h1a)) imm = {6{19'h8e00}};
+      7'd33: if (|(Parts & 7'h1a)) imm = {6{19'h42}};
+      7'd34: if (|(Parts & 7'h1a)) imm = {6{19'h83}};
+      7'd35: if (|(Parts & 7'h1a)) imm = {6{19'h4e00}};
+      7'd36: if (|(Parts & 7'h1a)) imm = {6{19'h12e00}};
+      7'd37: if (|(Parts & 7'h1a)) imm = {6{19'h4b}};
+      7'd38: if (|(Parts & 7'h1a)) imm = {6{19'h56}};
+      7'd39: if (|(Parts & 7'h1a)) imm = {6{19'h25097}};
+      7'd40: if (|(Parts & 7'h1a)) imm = {6{19'h57}};
+      7'd41: if (|(Parts & 7'h1a)) imm = {6{19'h58}};
+      7'd42: if (|(Parts & 7'h1a)) imm = {6{19'h50}};
+      7'd43: if (|(Parts & 7'h1a)) imm = {6{19'h5c}};
+      7'd44: if (|(Parts & 7'h1a)) imm = {6{19'h5f}};
+      7'd45: if (|(Parts & 7'h1a)) imm = {6{19'h9e00}};
+      7'd46: if (|(Parts & 7'h1a)) imm = {6{19'h62}};
+      7'd47: if (|(Parts & 7'h1e)) imm = {6{19'h4c00}};
+      7'd48: if (|(Parts & 7'h1a)) imm = {6{19'h4c47}};
+      7'd49: if (|(Parts & 7'h1a)) imm =
           {19'h3fe88, 19'h3fe3c, 19'h173b2, 19'h3fe88, 19'h3fe3c, 19'h173b2};
-      7'd50: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h6e}};
-      7'd51: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h48}};
-      7'd52: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h4c80}};
-      7'd53: if (|(Parts & 7'h1e)) imm[5:0] =
+      7'd50: if (|(Parts & 7'h1a)) imm = {6{19'h6e}};
+      7'd51: if (|(Parts & 7'h1a)) imm = {6{19'h48}};
+      7'd52: if (|(Parts & 7'h1a)) imm = {6{19'h4c80}};
+      7'd53: if (|(Parts & 7'h1e)) imm =
           {19'h7ff88, 19'h7ff3c, 19'h1ffb2, 19'h7ff88, 19'h7ff3c, 19'h1ffb2};
-      7'd54: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h73}};
-      7'd55: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h4c4f}};
-      7'd56: if (|(Parts & 7'h1a)) imm[5:0] =
+      7'd54: if (|(Parts & 7'h1a)) imm = {6{19'h73}};
+      7'd55: if (|(Parts & 7'h1a)) imm = {6{19'h4c4f}};
+      7'd56: if (|(Parts & 7'h1a)) imm =
           {19'h3ff00, 19'h3ff00, 19'h17400, 19'h3ff00, 19'h3ff00, 19'h17400};
-      7'd57: if (|(Parts & 7'h1e)) imm[5:0] = {6{19'h1}};
-      7'd58: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h7f}};
-      7'd59: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h78}};
-      7'd60: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h3d0}};
-      7'd61: if (|(Parts & 7'h1a)) imm[5:0] = {6{19'h8000}};
-      7'd62: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'h99}};
-      7'd63: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h90}};
-      7'd64: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h8c}};
-      7'd65: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h94}};
-      7'd66: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h93}};
-      7'd67: if (|(Parts & 7'h04)) imm[5:0] = {6{19'h9e}};
-      7'd68: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'h9d}};
-      7'd69: if (|(Parts & 7'h1c)) imm[5:0] =
-          {19'h9dc, 19'h93c, 19'h8cc, 19'h9e0, 19'h93e, 19'h8cc};
-      7'd70: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'hab}};
-      7'd71: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'h20e97}};
-      7'd72: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'hac}};
-      7'd73: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'had}};
-      7'd74: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'ha5}};
-      7'd75: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'h4d6c}};
-      7'd76: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'hb1}};
-      7'd77: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'hb4}};
-      7'd78: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'ha3}};
-      7'd79: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'hb8}};
-      7'd80: if (|(Parts & 7'h1c)) imm[5:0] = {6{19'h7a8}};
-      7'd81: if (|(Parts & 7'h18)) imm[5:0] = {6{19'h9}};
-      7'd82: if (|(Parts & 7'h18)) imm[5:0] = {6{19'hc4}};
-      7'd83: if (|(Parts & 7'h08)) imm[5:0] = {6{19'hc3}};
-      7'd84: if (|(Parts & 7'h10)) imm[5:0] = {6{19'he9}};
-      7'd85: if (|(Parts & 7'h10)) imm[5:0] = {6{19'hd9}};
-      7'd86: if (|(Parts & 7'h10)) imm[5:0] =
-          {19'ha00, 19'h200, 19'h2200, 19'h400, 19'h5e00, 19'ha00};
-      7'd87: if (|(Parts & 7'h10)) imm[5:0] = {6{19'h1e00}};
-      7'd88: if (|(Parts & 7'h10)) imm[5:0] =
+      7'd57: if (|(Parts & 7'h1e)) imm = {6{19'h1}};
+      7'd58: if (|(Parts & 7'h1a)) imm = {6{19'h7f}};
+      7'd59: if (|(Parts & 7'h1a)) imm = {6{19'h78}};
+      7'd60: if (|(Parts & 7'h1a)) imm = {6{19'h3d0}};
+      7'd61: if (|(Parts & 7'h1a)) imm = {6{19'h8000}};
+      7'd62: if (|(Parts & 7'h1c)) imm = {6{19'h99}};
+      7'd63: if (|(Parts & 7'h04)) imm = {6{19'h90}};
+      7'd64: if (|(Parts & 7'h04)) imm = {6{19'h8c}};
+      7'd65: if (|(Parts & 7'h04)) imm = {6{19'h94}};
+      7'd66: if (|(Parts & 7'h04)) imm = {6{19'h93}};
+      7'd67: if (|(Parts & 7'h04)) imm = {6{19'h9e}};
+      7'd68: if (|(Parts & 7'h1c)) imm = {6{19'h9d}};
+      7'd69: if (|(Parts & 7'h1c)) imm = {19'h9dc, 19'h93c, 19'h8cc, 19'h9e0, 19'h93e, 19'h8cc};
+      7'd70: if (|(Parts & 7'h1c)) imm = {6{19'hab}};
+      7'd71: if (|(Parts & 7'h1c)) imm = {6{19'h20e97}};
+      7'd72: if (|(Parts & 7'h1c)) imm = {6{19'hac}};
+      7'd73: if (|(Parts & 7'h1c)) imm = {6{19'had}};
+      7'd74: if (|(Parts & 7'h1c)) imm = {6{19'ha5}};
+      7'd75: if (|(Parts & 7'h1c)) imm = {6{19'h4d6c}};
+      7'd76: if (|(Parts & 7'h1c)) imm = {6{19'hb1}};
+      7'd77: if (|(Parts & 7'h1c)) imm = {6{19'hb4}};
+      7'd78: if (|(Parts & 7'h1c)) imm = {6{19'ha3}};
+      7'd79: if (|(Parts & 7'h1c)) imm = {6{19'hb8}};
+      7'd80: if (|(Parts & 7'h1c)) imm = {6{19'h7a8}};
+      7'd81: if (|(Parts & 7'h18)) imm = {6{19'h9}};
+      7'd82: if (|(Parts & 7'h18)) imm = {6{19'hc4}};
+      7'd83: if (|(Parts & 7'h08)) imm = {6{19'hc3}};
+      7'd84: if (|(Parts & 7'h10)) imm = {6{19'he9}};
+      7'd85: if (|(Parts & 7'h10)) imm = {6{19'hd9}};
+      7'd86: if (|(Parts & 7'h10)) imm = {19'ha00, 19'h200, 19'h2200, 19'h400, 19'h5e00, 19'ha00};
+      7'd87: if (|(Parts & 7'h10)) imm = {6{19'h1e00}};
+      7'd88: if (|(Parts & 7'h10)) imm =
           {19'h3ff6, 19'hf4bb, 19'he85, 19'h8383, 19'hb964, 19'hd4e8};
-      7'd89: if (|(Parts & 7'h10)) imm[5:0] =
+      7'd89: if (|(Parts & 7'h10)) imm =
           {19'ha517, 19'h298d, 19'h7273, 19'h2bd1, 19'hb64b, 19'hbf25};
-      7'd90: if (|(Parts & 7'h10)) imm[5:0] =
+      7'd90: if (|(Parts & 7'h10)) imm =
           {19'he0e8, 19'h403, 19'h4002, 19'hf132, 19'h5865, 19'hc25e};
-      7'd91: if (|(Parts & 7'h10)) imm[5:0] =
+      7'd91: if (|(Parts & 7'h10)) imm =
           {19'h3716, 19'h1fe6, 19'h894e, 19'hcce9, 19'h76a8, 19'hccaa};
-      7'd92: if (|(Parts & 7'h20)) imm[5:0] = {19'h3, 19'h5, 19'h3, 19'h3, 19'h5, 19'h3};
-      7'd93: if (|(Parts & 7'h20)) imm[5:0] = {6{19'h5800}};
-      7'd94: if (|(Parts & 7'h20)) imm[5:0] = {6{19'hf4}};
-      7'd95: if (|(Parts & 7'h20)) imm[5:0] = {6{19'hf5}};
-      7'd96: if (|(Parts & 7'h20)) imm[5:0] = {6{19'hf6}};
-      7'd97: if (|(Parts & 7'h20)) imm[5:0] = {6{19'hee}};
-      7'd98: if (|(Parts & 7'h20)) imm[5:0] =
+      7'd92: if (|(Parts & 7'h20)) imm = {19'h3, 19'h5, 19'h3, 19'h3, 19'h5, 19'h3};
+      7'd93: if (|(Parts & 7'h20)) imm = {6{19'h5800}};
+      7'd94: if (|(Parts & 7'h20)) imm = {6{19'hf4}};
+      7'd95: if (|(Parts & 7'h20)) imm = {6{19'hf5}};
+      7'd96: if (|(Parts & 7'h20)) imm = {6{19'hf6}};
+      7'd97: if (|(Parts & 7'h20)) imm = {6{19'hee}};
+      7'd98: if (|(Parts & 7'h20)) imm =
           {19'h14c0, 19'h14bc, 19'h146c, 19'h14c4, 19'h14c0, 19'h1470};
-      7'd99: if (|(Parts & 7'h20)) imm[5:0] = {6{19'h408}};
+      7'd99: if (|(Parts & 7'h20)) imm = {6{19'h408}};
       default: ;
     endcase
   end
 
-  assign word_o = {
-    waits[level_q],
-    high[level_q],
-    op[level_q],
-    len[level_q],
-    addr[level_q],
-    d[level_q],
-    imm[level_q]
-  };
+  always_comb begin
+    case (level_q)
+      3'd5: word_o = {waits[5], high[5], op[5], len[5], addr[5], d[5], imm[5]};
+      3'd4: word_o = {waits[4], high[4], op[4], len[4], addr[4], d[4], imm[4]};
+      3'd3: word_o = {waits[3], high[3], op[3], len[3], addr[3], d[3], imm[3]};
+      3'd2: word_o = {waits[2], high[2], op[2], len[2], addr[2], d[2], imm[2]};
+      3'd1: word_o = {waits[1], high[1], op[1], len[1], addr[1], d[1], imm[1]};
+      default: word_o = {waits[0], high[0], op[0], len[0], addr[0], d[0], imm[0]};
+    endcase
+  end
 endmodule

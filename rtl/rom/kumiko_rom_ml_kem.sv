@@ -62,7 +62,7 @@ module kumiko_rom_ml_kem
 
   always_comb begin
     keys = '0;
-    case (32'(pc_i))
+    case (pc_i)
       0: if (|(Parts & 7'h09)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd1};  // jump
       1: if (|(Parts & 7'h02)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd2};  // jump
       2: if (|(Parts & 7'h04)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd3};  // jump
@@ -276,37 +276,37 @@ module kumiko_rom_ml_kem
     else if (read_i) keys_q <= keys;
   end
 
-  logic [3:0][14:0] waits;
+  logic [2:0][14:0] waits;
 
   always_comb begin
     waits = '0;
     case (keys_q.waits)
-      5'd1: if (|(Parts & 7'h7f)) waits[2:0] = {3{15'h8}};
-      5'd2: if (|(Parts & 7'h7d)) waits[2:0] = {3{15'h48}};
-      5'd3: if (|(Parts & 7'h59)) waits[2:0] = {15'h140, 15'h140, 15'h0};
-      5'd4: if (|(Parts & 7'h59)) waits[2:0] = {15'h40, 15'h60, 15'h58};
-      5'd5: if (|(Parts & 7'h7d)) waits[2:0] = {3{15'h200}};
-      5'd6: if (|(Parts & 7'h7f)) waits[2:0] = {3{15'h400}};
-      5'd7: if (|(Parts & 7'h3e)) waits[2:0] = {15'h180, 15'h180, 15'h0};
-      5'd8: if (|(Parts & 7'h3e)) waits[2:0] = {15'h408, 15'h408, 15'h8};
-      5'd9: if (|(Parts & 7'h3e)) waits[2:0] = {15'h400, 15'h400, 15'h0};
-      5'd10: if (|(Parts & 7'h3a)) waits[2:0] = {3{15'h40}};
-      5'd11: if (|(Parts & 7'h3a)) waits[2:0] = {15'h1c0, 15'h180, 15'h140};
-      5'd12: if (|(Parts & 7'h3a)) waits[2:0] = {15'h180, 15'h1c0, 15'h1c0};
-      5'd13: if (|(Parts & 7'h3e)) waits[2:0] = {3{15'h410}};
-      5'd14: if (|(Parts & 7'h3e)) waits[2:0] = {3{15'h408}};
-      5'd15: if (|(Parts & 7'h3c)) waits[2:0] = {3{15'h1}};
-      5'd16: if (|(Parts & 7'h3c)) waits[2:0] = {15'h0, 15'h1c0, 15'h140};
-      5'd17: if (|(Parts & 7'h3c)) waits[2:0] = {15'h400, 15'h200, 15'h400};
-      5'd18: if (|(Parts & 7'h3c)) waits[2:0] = {3{15'h1040}};
-      5'd19: if (|(Parts & 7'h3c)) waits[2:0] = {15'h1c0, 15'h980, 15'h140};
-      5'd20: if (|(Parts & 7'h3c)) waits[2:0] = {15'h180, 15'h9c0, 15'h7c0};
-      5'd21: if (|(Parts & 7'h28)) waits[2:0] = {3{15'h1000}};
+      5'd1: if (|(Parts & 7'h7f)) waits = {3{15'h8}};
+      5'd2: if (|(Parts & 7'h7d)) waits = {3{15'h48}};
+      5'd3: if (|(Parts & 7'h59)) waits = {15'h140, 15'h140, 15'h0};
+      5'd4: if (|(Parts & 7'h59)) waits = {15'h40, 15'h60, 15'h58};
+      5'd5: if (|(Parts & 7'h7d)) waits = {3{15'h200}};
+      5'd6: if (|(Parts & 7'h7f)) waits = {3{15'h400}};
+      5'd7: if (|(Parts & 7'h3e)) waits = {15'h180, 15'h180, 15'h0};
+      5'd8: if (|(Parts & 7'h3e)) waits = {15'h408, 15'h408, 15'h8};
+      5'd9: if (|(Parts & 7'h3e)) waits = {15'h400, 15'h400, 15'h0};
+      5'd10: if (|(Parts & 7'h3a)) waits = {3{15'h40}};
+      5'd11: if (|(Parts & 7'h3a)) waits = {15'h1c0, 15'h180, 15'h140};
+      5'd12: if (|(Parts & 7'h3a)) waits = {15'h180, 15'h1c0, 15'h1c0};
+      5'd13: if (|(Parts & 7'h3e)) waits = {3{15'h410}};
+      5'd14: if (|(Parts & 7'h3e)) waits = {3{15'h408}};
+      5'd15: if (|(Parts & 7'h3c)) waits = {3{15'h1}};
+      5'd16: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h1c0, 15'h140};
+      5'd17: if (|(Parts & 7'h3c)) waits = {15'h400, 15'h200, 15'h400};
+      5'd18: if (|(Parts & 7'h3c)) waits = {3{15'h1040}};
+      5'd19: if (|(Parts & 7'h3c)) waits = {15'h1c0, 15'h980, 15'h140};
+      5'd20: if (|(Parts & 7'h3c)) waits = {15'h180, 15'h9c0, 15'h7c0};
+      5'd21: if (|(Parts & 7'h28)) waits = {3{15'h1000}};
       default: ;
     endcase
   end
 
-  logic [3:0][2:0] high;
+  logic [2:0][2:0] high;
 
   always_comb begin
     high = '0;
@@ -315,225 +315,223 @@ module kumiko_rom_ml_kem
     endcase
   end
 
-  logic [3:0][10:0] op;
+  logic [2:0][10:0] op;
 
   always_comb begin
     op = '0;
     case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h80}};
-      6'd2: if (|(Parts & 7'h09)) op[2:0] = {3{11'h204}};
-      6'd3: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h301}};
-      6'd4: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h381}};
-      6'd5: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h3c0}};
-      6'd6: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h303}};
-      6'd7: if (|(Parts & 7'h7f)) op[2:0] = {11'h490, 11'h490, 11'h491};
-      6'd8: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h508}};
-      6'd9: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h50f}};
-      6'd10: if (|(Parts & 7'h59)) op[2:0] = {3{11'h4c9}};
-      6'd11: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h141}};
-      6'd12: if (|(Parts & 7'h79)) op[2:0] = {3{11'h540}};
-      6'd13: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h302}};
-      6'd14: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h382}};
-      6'd15: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h492}};
-      6'd16: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h50b}};
-      6'd17: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h144}};
-      6'd18: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h142}};
-      6'd19: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h300}};
-      6'd20: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h340}};
-      6'd21: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h380}};
-      6'd22: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h100}};
-      6'd23: if (|(Parts & 7'h3a)) op[2:0] = {3{11'h44a}};
-      6'd24: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h182}};
-      6'd25: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h50a}};
-      6'd26: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h509}};
-      6'd27: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h490}};
-      6'd28: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h50d}};
-      6'd29: if (|(Parts & 7'h3e)) op[2:0] = {11'h4ce, 11'h4cd, 11'h4cd};
-      6'd30: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h145}};
-      6'd31: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h44b}};
-      6'd32: if (|(Parts & 7'h3e)) op[2:0] = {11'h4cc, 11'h4cb, 11'h4cb};
-      6'd33: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h240}};
-      6'd34: if (|(Parts & 7'h3a)) op[2:0] = {3{11'h42}};
-      6'd35: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h542}};
-      6'd36: if (|(Parts & 7'h3c)) op[2:0] = {11'h44f, 11'h44e, 11'h44e};
-      6'd37: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h449}};
-      6'd38: if (|(Parts & 7'h3c)) op[2:0] = {11'h44d, 11'h44c, 11'h44c};
-      6'd39: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h50e}};
-      6'd40: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h4ca}};
-      6'd41: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h543}};
-      6'd42: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h544}};
-      6'd43: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h43}};
-      6'd44: if (|(Parts & 7'h38)) op[2:0] = {3{11'hc0}};
-      6'd45: if (|(Parts & 7'h38)) op[2:0] = {3{11'h40}};
-      6'd46: if (|(Parts & 7'h28)) op[2:0] = {3{11'h45}};
-      6'd47: if (|(Parts & 7'h38)) op[2:0] = {3{11'h2c0}};
-      6'd48: if (|(Parts & 7'h10)) op[2:0] = {3{11'h541}};
-      6'd49: if (|(Parts & 7'h10)) op[2:0] = {3{11'h545}};
-      6'd50: if (|(Parts & 7'h10)) op[2:0] = {3{11'h44}};
+      6'd1: if (|(Parts & 7'h7f)) op = {3{11'h80}};
+      6'd2: if (|(Parts & 7'h09)) op = {3{11'h204}};
+      6'd3: if (|(Parts & 7'h7f)) op = {3{11'h301}};
+      6'd4: if (|(Parts & 7'h7f)) op = {3{11'h381}};
+      6'd5: if (|(Parts & 7'h7f)) op = {3{11'h3c0}};
+      6'd6: if (|(Parts & 7'h7f)) op = {3{11'h303}};
+      6'd7: if (|(Parts & 7'h7f)) op = {11'h490, 11'h490, 11'h491};
+      6'd8: if (|(Parts & 7'h7f)) op = {3{11'h508}};
+      6'd9: if (|(Parts & 7'h7f)) op = {3{11'h50f}};
+      6'd10: if (|(Parts & 7'h59)) op = {3{11'h4c9}};
+      6'd11: if (|(Parts & 7'h7f)) op = {3{11'h141}};
+      6'd12: if (|(Parts & 7'h79)) op = {3{11'h540}};
+      6'd13: if (|(Parts & 7'h7f)) op = {3{11'h302}};
+      6'd14: if (|(Parts & 7'h7f)) op = {3{11'h382}};
+      6'd15: if (|(Parts & 7'h7f)) op = {3{11'h492}};
+      6'd16: if (|(Parts & 7'h7f)) op = {3{11'h50b}};
+      6'd17: if (|(Parts & 7'h7f)) op = {3{11'h144}};
+      6'd18: if (|(Parts & 7'h7f)) op = {3{11'h142}};
+      6'd19: if (|(Parts & 7'h7f)) op = {3{11'h300}};
+      6'd20: if (|(Parts & 7'h7f)) op = {3{11'h340}};
+      6'd21: if (|(Parts & 7'h7f)) op = {3{11'h380}};
+      6'd22: if (|(Parts & 7'h7f)) op = {3{11'h100}};
+      6'd23: if (|(Parts & 7'h3a)) op = {3{11'h44a}};
+      6'd24: if (|(Parts & 7'h3e)) op = {3{11'h182}};
+      6'd25: if (|(Parts & 7'h3e)) op = {3{11'h50a}};
+      6'd26: if (|(Parts & 7'h3e)) op = {3{11'h509}};
+      6'd27: if (|(Parts & 7'h3e)) op = {3{11'h490}};
+      6'd28: if (|(Parts & 7'h3e)) op = {3{11'h50d}};
+      6'd29: if (|(Parts & 7'h3e)) op = {11'h4ce, 11'h4cd, 11'h4cd};
+      6'd30: if (|(Parts & 7'h3e)) op = {3{11'h145}};
+      6'd31: if (|(Parts & 7'h3e)) op = {3{11'h44b}};
+      6'd32: if (|(Parts & 7'h3e)) op = {11'h4cc, 11'h4cb, 11'h4cb};
+      6'd33: if (|(Parts & 7'h3e)) op = {3{11'h240}};
+      6'd34: if (|(Parts & 7'h3a)) op = {3{11'h42}};
+      6'd35: if (|(Parts & 7'h3c)) op = {3{11'h542}};
+      6'd36: if (|(Parts & 7'h3c)) op = {11'h44f, 11'h44e, 11'h44e};
+      6'd37: if (|(Parts & 7'h3c)) op = {3{11'h449}};
+      6'd38: if (|(Parts & 7'h3c)) op = {11'h44d, 11'h44c, 11'h44c};
+      6'd39: if (|(Parts & 7'h3c)) op = {3{11'h50e}};
+      6'd40: if (|(Parts & 7'h3c)) op = {3{11'h4ca}};
+      6'd41: if (|(Parts & 7'h3c)) op = {3{11'h543}};
+      6'd42: if (|(Parts & 7'h3c)) op = {3{11'h544}};
+      6'd43: if (|(Parts & 7'h3c)) op = {3{11'h43}};
+      6'd44: if (|(Parts & 7'h38)) op = {3{11'hc0}};
+      6'd45: if (|(Parts & 7'h38)) op = {3{11'h40}};
+      6'd46: if (|(Parts & 7'h28)) op = {3{11'h45}};
+      6'd47: if (|(Parts & 7'h38)) op = {3{11'h2c0}};
+      6'd48: if (|(Parts & 7'h10)) op = {3{11'h541}};
+      6'd49: if (|(Parts & 7'h10)) op = {3{11'h545}};
+      6'd50: if (|(Parts & 7'h10)) op = {3{11'h44}};
       default: ;
     endcase
   end
 
-  logic [3:0][9:0] len;
+  logic [2:0][9:0] len;
 
   always_comb begin
     len = '0;
     case (keys_q.len)
-      4'd1: if (|(Parts & 7'h7f)) len[2:0] = {3{10'h4}};
-      4'd2: if (|(Parts & 7'h7f)) len[2:0] = {10'h10, 10'h10, 10'h18};
-      4'd3: if (|(Parts & 7'h7f)) len[2:0] = {3{10'h30}};
-      4'd4: if (|(Parts & 7'h7f)) len[2:0] = {10'h4, 10'h3, 10'h2};
-      4'd5: if (|(Parts & 7'h59)) len[2:0] = {10'h3, 10'h2, 10'h1};
-      4'd6: if (|(Parts & 7'h3e)) len[2:0] = {10'hc4, 10'h94, 10'h64};
-      4'd7: if (|(Parts & 7'h3e)) len[2:0] = {3{10'h10}};
-      4'd8: if (|(Parts & 7'h3e)) len[2:0] = {10'h2c, 10'h28, 10'h28};
-      4'd9: if (|(Parts & 7'h3e)) len[2:0] = {3{10'h2}};
-      4'd10: if (|(Parts & 7'h3e)) len[2:0] = {10'h14, 10'h10, 10'h10};
-      4'd11: if (|(Parts & 7'h3c)) len[2:0] = {10'hc4, 10'h88, 10'h60};
-      4'd12: if (|(Parts & 7'h28)) len[2:0] = {3{10'h8}};
-      4'd13: if (|(Parts & 7'h10)) len[2:0] = {3{10'hc}};
-      4'd14: if (|(Parts & 7'h10)) len[2:0] = {3{10'h1}};
+      4'd1: if (|(Parts & 7'h7f)) len = {3{10'h4}};
+      4'd2: if (|(Parts & 7'h7f)) len = {10'h10, 10'h10, 10'h18};
+      4'd3: if (|(Parts & 7'h7f)) len = {3{10'h30}};
+      4'd4: if (|(Parts & 7'h7f)) len = {10'h4, 10'h3, 10'h2};
+      4'd5: if (|(Parts & 7'h59)) len = {10'h3, 10'h2, 10'h1};
+      4'd6: if (|(Parts & 7'h3e)) len = {10'hc4, 10'h94, 10'h64};
+      4'd7: if (|(Parts & 7'h3e)) len = {3{10'h10}};
+      4'd8: if (|(Parts & 7'h3e)) len = {10'h2c, 10'h28, 10'h28};
+      4'd9: if (|(Parts & 7'h3e)) len = {3{10'h2}};
+      4'd10: if (|(Parts & 7'h3e)) len = {10'h14, 10'h10, 10'h10};
+      4'd11: if (|(Parts & 7'h3c)) len = {10'hc4, 10'h88, 10'h60};
+      4'd12: if (|(Parts & 7'h28)) len = {3{10'h8}};
+      4'd13: if (|(Parts & 7'h10)) len = {3{10'hc}};
+      4'd14: if (|(Parts & 7'h10)) len = {3{10'h1}};
       default: ;
     endcase
   end
 
-  logic [3:0][14:0] addr;
+  logic [2:0][14:0] addr;
 
   always_comb begin
     addr = '0;
     case (keys_q.addr)
-      5'd1: if (|(Parts & 7'h7b)) addr[2:0] = {3{15'h314}};
-      5'd2: if (|(Parts & 7'h7b)) addr[2:0] = {15'h24c, 15'h21c, 15'h1ec};
-      5'd3: if (|(Parts & 7'h7f)) addr[2:0] = {3{15'h334}};
-      5'd4: if (|(Parts & 7'h59)) addr[2:0] = {3{15'h1000}};
-      5'd5: if (|(Parts & 7'h7d)) addr[2:0] = {15'h180, 15'h120, 15'hc0};
-      5'd6: if (|(Parts & 7'h7d)) addr[2:0] = {15'h188, 15'h128, 15'hc8};
-      5'd7: if (|(Parts & 7'h7b)) addr[2:0] = {3{15'h118c}};
-      5'd8: if (|(Parts & 7'h7d)) addr[2:0] = {15'h10c0, 15'h1090, 15'h1060};
-      5'd9: if (|(Parts & 7'h7b)) addr[2:0] = {3{15'h18c}};
-      5'd10: if (|(Parts & 7'h59)) addr[2:0] = {15'h21c, 15'h1ec, 15'h1bc};
-      5'd11: if (|(Parts & 7'h7d)) addr[2:0] = {15'h184, 15'h124, 15'hc4};
-      5'd12: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h330}};
-      5'd13: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h320}};
-      5'd14: if (|(Parts & 7'h3a)) addr[2:0] = {3{15'h1250}};
-      5'd15: if (|(Parts & 7'h3e)) addr[2:0] = {15'h300, 15'h2c8, 15'h2a0};
-      5'd16: if (|(Parts & 7'h3c)) addr[2:0] = {15'hc0, 15'h90, 15'h60};
-      5'd17: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h2250}};
-      5'd18: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h2000}};
-      5'd19: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h250}};
-      5'd20: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h338}};
-      5'd21: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h32c}};
-      5'd22: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h350}};
-      5'd23: if (|(Parts & 7'h38)) addr[2:0] = {3{15'h34c}};
-      5'd24: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h351}};
-      5'd25: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h352}};
-      5'd26: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h353}};
+      5'd1: if (|(Parts & 7'h7b)) addr = {3{15'h314}};
+      5'd2: if (|(Parts & 7'h7b)) addr = {15'h24c, 15'h21c, 15'h1ec};
+      5'd3: if (|(Parts & 7'h7f)) addr = {3{15'h334}};
+      5'd4: if (|(Parts & 7'h59)) addr = {3{15'h1000}};
+      5'd5: if (|(Parts & 7'h7d)) addr = {15'h180, 15'h120, 15'hc0};
+      5'd6: if (|(Parts & 7'h7d)) addr = {15'h188, 15'h128, 15'hc8};
+      5'd7: if (|(Parts & 7'h7b)) addr = {3{15'h118c}};
+      5'd8: if (|(Parts & 7'h7d)) addr = {15'h10c0, 15'h1090, 15'h1060};
+      5'd9: if (|(Parts & 7'h7b)) addr = {3{15'h18c}};
+      5'd10: if (|(Parts & 7'h59)) addr = {15'h21c, 15'h1ec, 15'h1bc};
+      5'd11: if (|(Parts & 7'h7d)) addr = {15'h184, 15'h124, 15'hc4};
+      5'd12: if (|(Parts & 7'h3e)) addr = {3{15'h330}};
+      5'd13: if (|(Parts & 7'h3e)) addr = {3{15'h320}};
+      5'd14: if (|(Parts & 7'h3a)) addr = {3{15'h1250}};
+      5'd15: if (|(Parts & 7'h3e)) addr = {15'h300, 15'h2c8, 15'h2a0};
+      5'd16: if (|(Parts & 7'h3c)) addr = {15'hc0, 15'h90, 15'h60};
+      5'd17: if (|(Parts & 7'h3c)) addr = {3{15'h2250}};
+      5'd18: if (|(Parts & 7'h3c)) addr = {3{15'h2000}};
+      5'd19: if (|(Parts & 7'h3c)) addr = {3{15'h250}};
+      5'd20: if (|(Parts & 7'h3c)) addr = {3{15'h338}};
+      5'd21: if (|(Parts & 7'h3c)) addr = {3{15'h32c}};
+      5'd22: if (|(Parts & 7'h3c)) addr = {3{15'h350}};
+      5'd23: if (|(Parts & 7'h38)) addr = {3{15'h34c}};
+      5'd24: if (|(Parts & 7'h10)) addr = {3{15'h351}};
+      5'd25: if (|(Parts & 7'h10)) addr = {3{15'h352}};
+      5'd26: if (|(Parts & 7'h10)) addr = {3{15'h353}};
       default: ;
     endcase
   end
 
-  logic [3:0][8:0] d;
+  logic [2:0][8:0] d;
 
   always_comb begin
     d = '0;
     case (keys_q.d)
-      4'd1: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h40}};
-      4'd2: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h44}};
-      4'd3: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h10c}};
-      4'd4: if (|(Parts & 7'h3e)) d[2:0] = {3{9'h148}};
-      4'd5: if (|(Parts & 7'h3e)) d[2:0] = {3{9'h14a}};
-      4'd6: if (|(Parts & 7'h3c)) d[2:0] = {3{9'h80}};
-      4'd7: if (|(Parts & 7'h3c)) d[2:0] = {3{9'h8}};
-      4'd8: if (|(Parts & 7'h3c)) d[2:0] = {3{9'hb}};
+      4'd1: if (|(Parts & 7'h7f)) d = {3{9'h40}};
+      4'd2: if (|(Parts & 7'h7f)) d = {3{9'h44}};
+      4'd3: if (|(Parts & 7'h7f)) d = {3{9'h10c}};
+      4'd4: if (|(Parts & 7'h3e)) d = {3{9'h148}};
+      4'd5: if (|(Parts & 7'h3e)) d = {3{9'h14a}};
+      4'd6: if (|(Parts & 7'h3c)) d = {3{9'h80}};
+      4'd7: if (|(Parts & 7'h3c)) d = {3{9'h8}};
+      4'd8: if (|(Parts & 7'h3c)) d = {3{9'hb}};
       default: ;
     endcase
   end
 
-  logic [3:0][18:0] imm;
+  logic [2:0][18:0] imm;
 
   always_comb begin
     imm = '0;
     case (keys_q.imm)
-      7'd1: if (|(Parts & 7'h09)) imm[2:0] = {3{19'h6}};
-      7'd2: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h29}};
-      7'd3: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h5a}};
-      7'd4: if (|(Parts & 7'h10)) imm[2:0] = {3{19'hb0}};
-      7'd5: if (|(Parts & 7'h20)) imm[2:0] = {3{19'hc5}};
-      7'd6: if (|(Parts & 7'h58)) imm[2:0] = {3{19'h7}};
-      7'd7: if (|(Parts & 7'h09)) imm[2:0] = {3{19'ha1}};
-      7'd8: if (|(Parts & 7'h59)) imm[2:0] = {19'h800, 19'h600, 19'h400};
-      7'd9: if (|(Parts & 7'h7f)) imm[2:0] = {3{19'h8000}};
-      7'd10: if (|(Parts & 7'h59)) imm[2:0] = {3{19'hb}};
-      7'd11: if (|(Parts & 7'h59)) imm[2:0] = {19'h24c, 19'h21c, 19'h1ec};
-      7'd12: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h318}};
-      7'd13: if (|(Parts & 7'h7f)) imm[2:0] = {19'h8800, 19'h8600, 19'h8400};
-      7'd14: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h8800}};
-      7'd15: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h10040}};
-      7'd16: if (|(Parts & 7'h7f)) imm[2:0] = {3{19'h21880}};
-      7'd17: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h1d}};
-      7'd18: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h18}};
-      7'd19: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h118c}};
-      7'd20: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h14}};
-      7'd21: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h22}};
-      7'd22: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h2c}};
-      7'd23: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h33}};
-      7'd24: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h8080}};
-      7'd25: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h3f}};
-      7'd26: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h40}};
-      7'd27: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h41}};
-      7'd28: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h39}};
-      7'd29: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h29000}};
-      7'd30: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h29400}};
-      7'd31: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h49}};
-      7'd32: if (|(Parts & 7'h3e)) imm[2:0] = {19'h1000, 19'hc00, 19'h800};
-      7'd33: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h51}};
-      7'd34: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h10880}};
-      7'd35: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h52}};
-      7'd36: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h4e}};
-      7'd37: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h21800}};
-      7'd38: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h59}};
-      7'd39: if (|(Parts & 7'h3c)) imm[2:0] = {19'h184, 19'h124, 19'hc4};
-      7'd40: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h10000}};
-      7'd41: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h65}};
-      7'd42: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h66}};
-      7'd43: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h67}};
-      7'd44: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h5e}};
-      7'd45: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h1000}};
-      7'd46: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h70}};
-      7'd47: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h77}};
-      7'd48: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h83}};
-      7'd49: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h84}};
-      7'd50: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h85}};
-      7'd51: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h7d}};
-      7'd52: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h1250}};
-      7'd53: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h8e}};
-      7'd54: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h96}};
-      7'd55: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h97}};
-      7'd56: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h93}};
-      7'd57: if (|(Parts & 7'h3c)) imm[2:0] = {19'h300, 19'h2c8, 19'h2a0};
-      7'd58: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h338}};
-      7'd59: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'ha0}};
-      7'd60: if (|(Parts & 7'h38)) imm[2:0] = {3{19'ha9}};
-      7'd61: if (|(Parts & 7'h28)) imm[2:0] = {3{19'ha8}};
-      7'd62: if (|(Parts & 7'h38)) imm[2:0] = {3{19'h320}};
-      7'd63: if (|(Parts & 7'h10)) imm[2:0] = {3{19'hc4}};
-      7'd64: if (|(Parts & 7'h10)) imm[2:0] = {19'he754, 19'h180d, 19'hbf32};
-      7'd65: if (|(Parts & 7'h10)) imm[2:0] = {19'h58f0, 19'h5baf, 19'h557};
-      7'd66: if (|(Parts & 7'h10)) imm[2:0] = {19'h5ddc, 19'h95b5, 19'h18e6};
-      7'd67: if (|(Parts & 7'h10)) imm[2:0] = {19'h9218, 19'h630a, 19'hfc62};
-      7'd68: if (|(Parts & 7'h20)) imm[2:0] = {19'hc0, 19'h90, 19'h60};
-      7'd69: if (|(Parts & 7'h20)) imm[2:0] = {3{19'ha2}};
+      7'd1: if (|(Parts & 7'h09)) imm = {3{19'h6}};
+      7'd2: if (|(Parts & 7'h3a)) imm = {3{19'h29}};
+      7'd3: if (|(Parts & 7'h3c)) imm = {3{19'h5a}};
+      7'd4: if (|(Parts & 7'h10)) imm = {3{19'hb0}};
+      7'd5: if (|(Parts & 7'h20)) imm = {3{19'hc5}};
+      7'd6: if (|(Parts & 7'h58)) imm = {3{19'h7}};
+      7'd7: if (|(Parts & 7'h09)) imm = {3{19'ha1}};
+      7'd8: if (|(Parts & 7'h59)) imm = {19'h800, 19'h600, 19'h400};
+      7'd9: if (|(Parts & 7'h7f)) imm = {3{19'h8000}};
+      7'd10: if (|(Parts & 7'h59)) imm = {3{19'hb}};
+      7'd11: if (|(Parts & 7'h59)) imm = {19'h24c, 19'h21c, 19'h1ec};
+      7'd12: if (|(Parts & 7'h59)) imm = {3{19'h318}};
+      7'd13: if (|(Parts & 7'h7f)) imm = {19'h8800, 19'h8600, 19'h8400};
+      7'd14: if (|(Parts & 7'h59)) imm = {3{19'h8800}};
+      7'd15: if (|(Parts & 7'h59)) imm = {3{19'h10040}};
+      7'd16: if (|(Parts & 7'h7f)) imm = {3{19'h21880}};
+      7'd17: if (|(Parts & 7'h59)) imm = {3{19'h1d}};
+      7'd18: if (|(Parts & 7'h59)) imm = {3{19'h18}};
+      7'd19: if (|(Parts & 7'h59)) imm = {3{19'h118c}};
+      7'd20: if (|(Parts & 7'h59)) imm = {3{19'h14}};
+      7'd21: if (|(Parts & 7'h59)) imm = {3{19'h22}};
+      7'd22: if (|(Parts & 7'h3a)) imm = {3{19'h2c}};
+      7'd23: if (|(Parts & 7'h3a)) imm = {3{19'h33}};
+      7'd24: if (|(Parts & 7'h3e)) imm = {3{19'h8080}};
+      7'd25: if (|(Parts & 7'h3a)) imm = {3{19'h3f}};
+      7'd26: if (|(Parts & 7'h3a)) imm = {3{19'h40}};
+      7'd27: if (|(Parts & 7'h3a)) imm = {3{19'h41}};
+      7'd28: if (|(Parts & 7'h3a)) imm = {3{19'h39}};
+      7'd29: if (|(Parts & 7'h3e)) imm = {3{19'h29000}};
+      7'd30: if (|(Parts & 7'h3e)) imm = {3{19'h29400}};
+      7'd31: if (|(Parts & 7'h3a)) imm = {3{19'h49}};
+      7'd32: if (|(Parts & 7'h3e)) imm = {19'h1000, 19'hc00, 19'h800};
+      7'd33: if (|(Parts & 7'h3a)) imm = {3{19'h51}};
+      7'd34: if (|(Parts & 7'h3e)) imm = {3{19'h10880}};
+      7'd35: if (|(Parts & 7'h3a)) imm = {3{19'h52}};
+      7'd36: if (|(Parts & 7'h3a)) imm = {3{19'h4e}};
+      7'd37: if (|(Parts & 7'h3e)) imm = {3{19'h21800}};
+      7'd38: if (|(Parts & 7'h3a)) imm = {3{19'h59}};
+      7'd39: if (|(Parts & 7'h3c)) imm = {19'h184, 19'h124, 19'hc4};
+      7'd40: if (|(Parts & 7'h3c)) imm = {3{19'h10000}};
+      7'd41: if (|(Parts & 7'h3c)) imm = {3{19'h65}};
+      7'd42: if (|(Parts & 7'h3c)) imm = {3{19'h66}};
+      7'd43: if (|(Parts & 7'h3c)) imm = {3{19'h67}};
+      7'd44: if (|(Parts & 7'h3c)) imm = {3{19'h5e}};
+      7'd45: if (|(Parts & 7'h3c)) imm = {3{19'h1000}};
+      7'd46: if (|(Parts & 7'h3c)) imm = {3{19'h70}};
+      7'd47: if (|(Parts & 7'h3c)) imm = {3{19'h77}};
+      7'd48: if (|(Parts & 7'h3c)) imm = {3{19'h83}};
+      7'd49: if (|(Parts & 7'h3c)) imm = {3{19'h84}};
+      7'd50: if (|(Parts & 7'h3c)) imm = {3{19'h85}};
+      7'd51: if (|(Parts & 7'h3c)) imm = {3{19'h7d}};
+      7'd52: if (|(Parts & 7'h3c)) imm = {3{19'h1250}};
+      7'd53: if (|(Parts & 7'h3c)) imm = {3{19'h8e}};
+      7'd54: if (|(Parts & 7'h3c)) imm = {3{19'h96}};
+      7'd55: if (|(Parts & 7'h3c)) imm = {3{19'h97}};
+      7'd56: if (|(Parts & 7'h3c)) imm = {3{19'h93}};
+      7'd57: if (|(Parts & 7'h3c)) imm = {19'h300, 19'h2c8, 19'h2a0};
+      7'd58: if (|(Parts & 7'h3c)) imm = {3{19'h338}};
+      7'd59: if (|(Parts & 7'h3c)) imm = {3{19'ha0}};
+      7'd60: if (|(Parts & 7'h38)) imm = {3{19'ha9}};
+      7'd61: if (|(Parts & 7'h28)) imm = {3{19'ha8}};
+      7'd62: if (|(Parts & 7'h38)) imm = {3{19'h320}};
+      7'd63: if (|(Parts & 7'h10)) imm = {3{19'hc4}};
+      7'd64: if (|(Parts & 7'h10)) imm = {19'he754, 19'h180d, 19'hbf32};
+      7'd65: if (|(Parts & 7'h10)) imm = {19'h58f0, 19'h5baf, 19'h557};
+      7'd66: if (|(Parts & 7'h10)) imm = {19'h5ddc, 19'h95b5, 19'h18e6};
+      7'd67: if (|(Parts & 7'h10)) imm = {19'h9218, 19'h630a, 19'hfc62};
+      7'd68: if (|(Parts & 7'h20)) imm = {19'hc0, 19'h90, 19'h60};
+      7'd69: if (|(Parts & 7'h20)) imm = {3{19'ha2}};
       default: ;
     endcase
   end
 
-  assign word_o = {
-    waits[level_q],
-    high[level_q],
-    op[level_q],
-    len[level_q],
-    addr[level_q],
-    d[level_q],
-    imm[level_q]
-  };
+  always_comb begin
+    case (level_q)
+      2'd2: word_o = {waits[2], high[2], op[2], len[2], addr[2], d[2], imm[2]};
+      2'd1: word_o = {waits[1], high[1], op[1], len[1], addr[1], d[1], imm[1]};
+      default: word_o = {waits[0], high[0], op[0], len[0], addr[0], d[0], imm[0]};
+    endcase
+  end
 endmodule

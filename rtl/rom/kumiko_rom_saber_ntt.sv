@@ -62,7 +62,7 @@ module kumiko_rom_saber_ntt
 
   always_comb begin
     keys = '0;
-    case (32'(pc_i))
+    case (pc_i)
       0: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd1};  // jump
       1: if (|(Parts & 7'h02)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd2};  // jump
       2: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd3};  // jump
@@ -261,30 +261,30 @@ module kumiko_rom_saber_ntt
     else if (read_i) keys_q <= keys;
   end
 
-  logic [3:0][14:0] waits;
+  logic [2:0][14:0] waits;
 
   always_comb begin
     waits = '0;
     case (keys_q.waits)
-      4'd1: if (|(Parts & 7'h7f)) waits[2:0] = {3{15'h8}};
-      4'd2: if (|(Parts & 7'h79)) waits[2:0] = {3{15'h1}};
-      4'd3: if (|(Parts & 7'h7f)) waits[2:0] = {15'h1c0, 15'h1c0, 15'h0};
-      4'd4: if (|(Parts & 7'h7d)) waits[2:0] = {3{15'h208}};
-      4'd5: if (|(Parts & 7'h7f)) waits[2:0] = {15'h800, 15'h600, 15'h400};
-      4'd6: if (|(Parts & 7'h7b)) waits[2:0] = {3{15'h40}};
-      4'd7: if (|(Parts & 7'h7f)) waits[2:0] = {3{15'h200}};
-      4'd8: if (|(Parts & 7'h7b)) waits[2:0] = {3{15'h400}};
-      4'd9: if (|(Parts & 7'h3a)) waits[2:0] = {3{15'h600}};
-      4'd10: if (|(Parts & 7'h3c)) waits[2:0] = {15'h140, 15'h100, 15'hc0};
-      4'd11: if (|(Parts & 7'h3c)) waits[2:0] = {15'h0, 15'h1c0, 15'h140};
-      4'd12: if (|(Parts & 7'h3c)) waits[2:0] = {3{15'h1040}};
-      4'd13: if (|(Parts & 7'h3c)) waits[2:0] = {15'h0, 15'h800, 15'h600};
-      4'd14: if (|(Parts & 7'h3c)) waits[2:0] = {3{15'h1000}};
+      4'd1: if (|(Parts & 7'h7f)) waits = {3{15'h8}};
+      4'd2: if (|(Parts & 7'h79)) waits = {3{15'h1}};
+      4'd3: if (|(Parts & 7'h7f)) waits = {15'h1c0, 15'h1c0, 15'h0};
+      4'd4: if (|(Parts & 7'h7d)) waits = {3{15'h208}};
+      4'd5: if (|(Parts & 7'h7f)) waits = {15'h800, 15'h600, 15'h400};
+      4'd6: if (|(Parts & 7'h7b)) waits = {3{15'h40}};
+      4'd7: if (|(Parts & 7'h7f)) waits = {3{15'h200}};
+      4'd8: if (|(Parts & 7'h7b)) waits = {3{15'h400}};
+      4'd9: if (|(Parts & 7'h3a)) waits = {3{15'h600}};
+      4'd10: if (|(Parts & 7'h3c)) waits = {15'h140, 15'h100, 15'hc0};
+      4'd11: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h1c0, 15'h140};
+      4'd12: if (|(Parts & 7'h3c)) waits = {3{15'h1040}};
+      4'd13: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h800, 15'h600};
+      4'd14: if (|(Parts & 7'h3c)) waits = {3{15'h1000}};
       default: ;
     endcase
   end
 
-  logic [3:0][2:0] high;
+  logic [2:0][2:0] high;
 
   always_comb begin
     high = '0;
@@ -293,212 +293,210 @@ module kumiko_rom_saber_ntt
     endcase
   end
 
-  logic [3:0][10:0] op;
+  logic [2:0][10:0] op;
 
   always_comb begin
     op = '0;
     case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h80}};
-      6'd2: if (|(Parts & 7'h09)) op[2:0] = {3{11'h204}};
-      6'd3: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h302}};
-      6'd4: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h380}};
-      6'd5: if (|(Parts & 7'h7f)) op[2:0] = {11'h486, 11'h487, 11'h488};
-      6'd6: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h500}};
-      6'd7: if (|(Parts & 7'h59)) op[2:0] = {3{11'h4c1}};
-      6'd8: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h141}};
-      6'd9: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h3c0}};
-      6'd10: if (|(Parts & 7'h79)) op[2:0] = {3{11'h540}};
-      6'd11: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h480}};
-      6'd12: if (|(Parts & 7'h59)) op[2:0] = {3{11'h181}};
-      6'd13: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h503}};
-      6'd14: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h502}};
-      6'd15: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h144}};
-      6'd16: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h142}};
-      6'd17: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h501}};
-      6'd18: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h4c2}};
-      6'd19: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h300}};
-      6'd20: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h340}};
-      6'd21: if (|(Parts & 7'h7f)) op[2:0] = {3{11'h100}};
-      6'd22: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h441}};
-      6'd23: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h301}};
-      6'd24: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h182}};
-      6'd25: if (|(Parts & 7'h3e)) op[2:0] = {3{11'h442}};
-      6'd26: if (|(Parts & 7'h3e)) op[2:0] = {11'h4c5, 11'h4c4, 11'h4c3};
-      6'd27: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h440}};
-      6'd28: if (|(Parts & 7'h3c)) op[2:0] = {11'h445, 11'h444, 11'h443};
-      6'd29: if (|(Parts & 7'h3c)) op[2:0] = {11'h4c8, 11'h4c7, 11'h4c6};
-      6'd30: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h543}};
-      6'd31: if (|(Parts & 7'h3c)) op[2:0] = {3{11'h544}};
-      6'd32: if (|(Parts & 7'h38)) op[2:0] = {3{11'hc0}};
-      6'd33: if (|(Parts & 7'h38)) op[2:0] = {3{11'h303}};
-      6'd34: if (|(Parts & 7'h38)) op[2:0] = {3{11'h240}};
-      6'd35: if (|(Parts & 7'h38)) op[2:0] = {3{11'h40}};
-      6'd36: if (|(Parts & 7'h28)) op[2:0] = {3{11'h45}};
-      6'd37: if (|(Parts & 7'h38)) op[2:0] = {3{11'h2c0}};
-      6'd38: if (|(Parts & 7'h38)) op[2:0] = {3{11'h542}};
-      6'd39: if (|(Parts & 7'h10)) op[2:0] = {3{11'h541}};
-      6'd40: if (|(Parts & 7'h10)) op[2:0] = {3{11'h545}};
-      6'd41: if (|(Parts & 7'h10)) op[2:0] = {3{11'h44}};
+      6'd1: if (|(Parts & 7'h7f)) op = {3{11'h80}};
+      6'd2: if (|(Parts & 7'h09)) op = {3{11'h204}};
+      6'd3: if (|(Parts & 7'h7f)) op = {3{11'h302}};
+      6'd4: if (|(Parts & 7'h7f)) op = {3{11'h380}};
+      6'd5: if (|(Parts & 7'h7f)) op = {11'h486, 11'h487, 11'h488};
+      6'd6: if (|(Parts & 7'h7f)) op = {3{11'h500}};
+      6'd7: if (|(Parts & 7'h59)) op = {3{11'h4c1}};
+      6'd8: if (|(Parts & 7'h7f)) op = {3{11'h141}};
+      6'd9: if (|(Parts & 7'h7f)) op = {3{11'h3c0}};
+      6'd10: if (|(Parts & 7'h79)) op = {3{11'h540}};
+      6'd11: if (|(Parts & 7'h7f)) op = {3{11'h480}};
+      6'd12: if (|(Parts & 7'h59)) op = {3{11'h181}};
+      6'd13: if (|(Parts & 7'h7f)) op = {3{11'h503}};
+      6'd14: if (|(Parts & 7'h7f)) op = {3{11'h502}};
+      6'd15: if (|(Parts & 7'h7f)) op = {3{11'h144}};
+      6'd16: if (|(Parts & 7'h7f)) op = {3{11'h142}};
+      6'd17: if (|(Parts & 7'h7f)) op = {3{11'h501}};
+      6'd18: if (|(Parts & 7'h7f)) op = {3{11'h4c2}};
+      6'd19: if (|(Parts & 7'h7f)) op = {3{11'h300}};
+      6'd20: if (|(Parts & 7'h7f)) op = {3{11'h340}};
+      6'd21: if (|(Parts & 7'h7f)) op = {3{11'h100}};
+      6'd22: if (|(Parts & 7'h3e)) op = {3{11'h441}};
+      6'd23: if (|(Parts & 7'h3e)) op = {3{11'h301}};
+      6'd24: if (|(Parts & 7'h3e)) op = {3{11'h182}};
+      6'd25: if (|(Parts & 7'h3e)) op = {3{11'h442}};
+      6'd26: if (|(Parts & 7'h3e)) op = {11'h4c5, 11'h4c4, 11'h4c3};
+      6'd27: if (|(Parts & 7'h3c)) op = {3{11'h440}};
+      6'd28: if (|(Parts & 7'h3c)) op = {11'h445, 11'h444, 11'h443};
+      6'd29: if (|(Parts & 7'h3c)) op = {11'h4c8, 11'h4c7, 11'h4c6};
+      6'd30: if (|(Parts & 7'h3c)) op = {3{11'h543}};
+      6'd31: if (|(Parts & 7'h3c)) op = {3{11'h544}};
+      6'd32: if (|(Parts & 7'h38)) op = {3{11'hc0}};
+      6'd33: if (|(Parts & 7'h38)) op = {3{11'h303}};
+      6'd34: if (|(Parts & 7'h38)) op = {3{11'h240}};
+      6'd35: if (|(Parts & 7'h38)) op = {3{11'h40}};
+      6'd36: if (|(Parts & 7'h28)) op = {3{11'h45}};
+      6'd37: if (|(Parts & 7'h38)) op = {3{11'h2c0}};
+      6'd38: if (|(Parts & 7'h38)) op = {3{11'h542}};
+      6'd39: if (|(Parts & 7'h10)) op = {3{11'h541}};
+      6'd40: if (|(Parts & 7'h10)) op = {3{11'h545}};
+      6'd41: if (|(Parts & 7'h10)) op = {3{11'h44}};
       default: ;
     endcase
   end
 
-  logic [3:0][9:0] len;
+  logic [2:0][9:0] len;
 
   always_comb begin
     len = '0;
     case (keys_q.len)
-      4'd1: if (|(Parts & 7'h7f)) len[2:0] = {3{10'h4}};
-      4'd2: if (|(Parts & 7'h7f)) len[2:0] = {10'h18, 10'h20, 10'h28};
-      4'd3: if (|(Parts & 7'h7f)) len[2:0] = {3{10'h34}};
-      4'd4: if (|(Parts & 7'h7f)) len[2:0] = {10'h4, 10'h3, 10'h2};
-      4'd5: if (|(Parts & 7'h7f)) len[2:0] = {3{10'h28}};
-      4'd6: if (|(Parts & 7'h7b)) len[2:0] = {10'h3, 10'h2, 10'h1};
-      4'd7: if (|(Parts & 7'h3a)) len[2:0] = {10'ha4, 10'h7c, 10'h54};
-      4'd8: if (|(Parts & 7'h3e)) len[2:0] = {3{10'h8}};
-      4'd9: if (|(Parts & 7'h3e)) len[2:0] = {10'h18, 10'h10, 10'hc};
-      4'd10: if (|(Parts & 7'h3c)) len[2:0] = {10'hb8, 10'h88, 10'h5c};
-      4'd11: if (|(Parts & 7'h10)) len[2:0] = {3{10'hc}};
-      4'd12: if (|(Parts & 7'h10)) len[2:0] = {3{10'h1}};
+      4'd1: if (|(Parts & 7'h7f)) len = {3{10'h4}};
+      4'd2: if (|(Parts & 7'h7f)) len = {10'h18, 10'h20, 10'h28};
+      4'd3: if (|(Parts & 7'h7f)) len = {3{10'h34}};
+      4'd4: if (|(Parts & 7'h7f)) len = {10'h4, 10'h3, 10'h2};
+      4'd5: if (|(Parts & 7'h7f)) len = {3{10'h28}};
+      4'd6: if (|(Parts & 7'h7b)) len = {10'h3, 10'h2, 10'h1};
+      4'd7: if (|(Parts & 7'h3a)) len = {10'ha4, 10'h7c, 10'h54};
+      4'd8: if (|(Parts & 7'h3e)) len = {3{10'h8}};
+      4'd9: if (|(Parts & 7'h3e)) len = {10'h18, 10'h10, 10'hc};
+      4'd10: if (|(Parts & 7'h3c)) len = {10'hb8, 10'h88, 10'h5c};
+      4'd11: if (|(Parts & 7'h10)) len = {3{10'hc}};
+      4'd12: if (|(Parts & 7'h10)) len = {3{10'h1}};
       default: ;
     endcase
   end
 
-  logic [3:0][14:0] addr;
+  logic [2:0][14:0] addr;
 
   always_comb begin
     addr = '0;
     case (keys_q.addr)
-      5'd1: if (|(Parts & 7'h59)) addr[2:0] = {3{15'h318}};
-      5'd2: if (|(Parts & 7'h59)) addr[2:0] = {3{15'h1000}};
-      5'd3: if (|(Parts & 7'h7b)) addr[2:0] = {3{15'h314}};
-      5'd4: if (|(Parts & 7'h7b)) addr[2:0] = {15'h22c, 15'h204, 15'h1dc};
-      5'd5: if (|(Parts & 7'h7d)) addr[2:0] = {15'h170, 15'h114, 15'hb8};
-      5'd6: if (|(Parts & 7'h59)) addr[2:0] = {3{15'h118c}};
-      5'd7: if (|(Parts & 7'h59)) addr[2:0] = {15'h10d0, 15'h109c, 15'h1068};
-      5'd8: if (|(Parts & 7'h7b)) addr[2:0] = {3{15'h18c}};
-      5'd9: if (|(Parts & 7'h59)) addr[2:0] = {15'h204, 15'h1dc, 15'h1b4};
-      5'd10: if (|(Parts & 7'h7d)) addr[2:0] = {15'h174, 15'h118, 15'hbc};
-      5'd11: if (|(Parts & 7'h59)) addr[2:0] = {15'h178, 15'h11c, 15'hc0};
-      5'd12: if (|(Parts & 7'h3a)) addr[2:0] = {3{15'h218c}};
-      5'd13: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h32c}};
-      5'd14: if (|(Parts & 7'h3a)) addr[2:0] = {3{15'h330}};
-      5'd15: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h334}};
-      5'd16: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h338}};
-      5'd17: if (|(Parts & 7'h3a)) addr[2:0] = {3{15'h1250}};
-      5'd18: if (|(Parts & 7'h3e)) addr[2:0] = {15'h2f0, 15'h2c8, 15'h2a0};
-      5'd19: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h250}};
-      5'd20: if (|(Parts & 7'h3a)) addr[2:0] = {15'h2c8, 15'h2a0, 15'h278};
-      5'd21: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h33c}};
-      5'd22: if (|(Parts & 7'h3e)) addr[2:0] = {3{15'h320}};
-      5'd23: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h2000}};
-      5'd24: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h2250}};
-      5'd25: if (|(Parts & 7'h3c)) addr[2:0] = {15'h20d0, 15'h209c, 15'h2068};
-      5'd26: if (|(Parts & 7'h3c)) addr[2:0] = {3{15'h3b0}};
-      5'd27: if (|(Parts & 7'h38)) addr[2:0] = {3{15'h34c}};
-      5'd28: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h350}};
-      5'd29: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h351}};
-      5'd30: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h352}};
-      5'd31: if (|(Parts & 7'h10)) addr[2:0] = {3{15'h353}};
+      5'd1: if (|(Parts & 7'h59)) addr = {3{15'h318}};
+      5'd2: if (|(Parts & 7'h59)) addr = {3{15'h1000}};
+      5'd3: if (|(Parts & 7'h7b)) addr = {3{15'h314}};
+      5'd4: if (|(Parts & 7'h7b)) addr = {15'h22c, 15'h204, 15'h1dc};
+      5'd5: if (|(Parts & 7'h7d)) addr = {15'h170, 15'h114, 15'hb8};
+      5'd6: if (|(Parts & 7'h59)) addr = {3{15'h118c}};
+      5'd7: if (|(Parts & 7'h59)) addr = {15'h10d0, 15'h109c, 15'h1068};
+      5'd8: if (|(Parts & 7'h7b)) addr = {3{15'h18c}};
+      5'd9: if (|(Parts & 7'h59)) addr = {15'h204, 15'h1dc, 15'h1b4};
+      5'd10: if (|(Parts & 7'h7d)) addr = {15'h174, 15'h118, 15'hbc};
+      5'd11: if (|(Parts & 7'h59)) addr = {15'h178, 15'h11c, 15'hc0};
+      5'd12: if (|(Parts & 7'h3a)) addr = {3{15'h218c}};
+      5'd13: if (|(Parts & 7'h3e)) addr = {3{15'h32c}};
+      5'd14: if (|(Parts & 7'h3a)) addr = {3{15'h330}};
+      5'd15: if (|(Parts & 7'h3e)) addr = {3{15'h334}};
+      5'd16: if (|(Parts & 7'h3e)) addr = {3{15'h338}};
+      5'd17: if (|(Parts & 7'h3a)) addr = {3{15'h1250}};
+      5'd18: if (|(Parts & 7'h3e)) addr = {15'h2f0, 15'h2c8, 15'h2a0};
+      5'd19: if (|(Parts & 7'h3e)) addr = {3{15'h250}};
+      5'd20: if (|(Parts & 7'h3a)) addr = {15'h2c8, 15'h2a0, 15'h278};
+      5'd21: if (|(Parts & 7'h3e)) addr = {3{15'h33c}};
+      5'd22: if (|(Parts & 7'h3e)) addr = {3{15'h320}};
+      5'd23: if (|(Parts & 7'h3c)) addr = {3{15'h2000}};
+      5'd24: if (|(Parts & 7'h3c)) addr = {3{15'h2250}};
+      5'd25: if (|(Parts & 7'h3c)) addr = {15'h20d0, 15'h209c, 15'h2068};
+      5'd26: if (|(Parts & 7'h3c)) addr = {3{15'h3b0}};
+      5'd27: if (|(Parts & 7'h38)) addr = {3{15'h34c}};
+      5'd28: if (|(Parts & 7'h10)) addr = {3{15'h350}};
+      5'd29: if (|(Parts & 7'h10)) addr = {3{15'h351}};
+      5'd30: if (|(Parts & 7'h10)) addr = {3{15'h352}};
+      5'd31: if (|(Parts & 7'h10)) addr = {3{15'h353}};
       default: ;
     endcase
   end
 
-  logic [3:0][8:0] d;
+  logic [2:0][8:0] d;
 
   always_comb begin
     d = '0;
     case (keys_q.d)
-      3'd1: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h44}};
-      3'd2: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h40}};
-      3'd3: if (|(Parts & 7'h7f)) d[2:0] = {3{9'h108}};
-      3'd4: if (|(Parts & 7'h59)) d[2:0] = {3{9'h84}};
-      3'd5: if (|(Parts & 7'h3e)) d[2:0] = {3{9'h8c}};
-      3'd6: if (|(Parts & 7'h3e)) d[2:0] = {3{9'h4}};
-      3'd7: if (|(Parts & 7'h3c)) d[2:0] = {3{9'h80}};
+      3'd1: if (|(Parts & 7'h7f)) d = {3{9'h44}};
+      3'd2: if (|(Parts & 7'h7f)) d = {3{9'h40}};
+      3'd3: if (|(Parts & 7'h7f)) d = {3{9'h108}};
+      3'd4: if (|(Parts & 7'h59)) d = {3{9'h84}};
+      3'd5: if (|(Parts & 7'h3e)) d = {3{9'h8c}};
+      3'd6: if (|(Parts & 7'h3e)) d = {3{9'h4}};
+      3'd7: if (|(Parts & 7'h3c)) d = {3{9'h80}};
       default: ;
     endcase
   end
 
-  logic [3:0][18:0] imm;
+  logic [2:0][18:0] imm;
 
   always_comb begin
     imm = '0;
     case (keys_q.imm)
-      6'd1: if (|(Parts & 7'h09)) imm[2:0] = {3{19'h6}};
-      6'd2: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h29}};
-      6'd3: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h5b}};
-      6'd4: if (|(Parts & 7'h10)) imm[2:0] = {3{19'ha3}};
-      6'd5: if (|(Parts & 7'h20)) imm[2:0] = {3{19'hb8}};
-      6'd6: if (|(Parts & 7'h58)) imm[2:0] = {3{19'h7}};
-      6'd7: if (|(Parts & 7'h09)) imm[2:0] = {3{19'h94}};
-      6'd8: if (|(Parts & 7'h7f)) imm[2:0] = {3{19'h8800}};
-      6'd9: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h9}};
-      6'd10: if (|(Parts & 7'h59)) imm[2:0] = {19'h22c, 19'h204, 19'h1dc};
-      6'd11: if (|(Parts & 7'h7f)) imm[2:0] = {3{19'h21000}};
-      6'd12: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h18}};
-      6'd13: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h21040}};
-      6'd14: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h19}};
-      6'd15: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h1a}};
-      6'd16: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h13}};
-      6'd17: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h118c}};
-      6'd18: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h1c}};
-      6'd19: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h21}};
-      6'd20: if (|(Parts & 7'h59)) imm[2:0] = {3{19'h31c}};
-      6'd21: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h11800}};
-      6'd22: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h8000}};
-      6'd23: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h37}};
-      6'd24: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h41}};
-      6'd25: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h21080}};
-      6'd26: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h42}};
-      6'd27: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h43}};
-      6'd28: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h3c}};
-      6'd29: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h4a}};
-      6'd30: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h11880}};
-      6'd31: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h4b}};
-      6'd32: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h47}};
-      6'd33: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h800}};
-      6'd34: if (|(Parts & 7'h3e)) imm[2:0] = {3{19'h1}};
-      6'd35: if (|(Parts & 7'h3a)) imm[2:0] = {3{19'h50}};
-      6'd36: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h10000}};
-      6'd37: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h65}};
-      6'd38: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h66}};
-      6'd39: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h67}};
-      6'd40: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h5e}};
-      6'd41: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h69}};
-      6'd42: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h74}};
-      6'd43: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h7e}};
-      6'd44: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h7f}};
-      6'd45: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h80}};
-      6'd46: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h79}};
-      6'd47: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h1250}};
-      6'd48: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h88}};
-      6'd49: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h89}};
-      6'd50: if (|(Parts & 7'h3c)) imm[2:0] = {3{19'h85}};
-      6'd51: if (|(Parts & 7'h3c)) imm[2:0] = {19'h2f0, 19'h2c8, 19'h2a0};
-      6'd52: if (|(Parts & 7'h3c)) imm[2:0] = {19'h178, 19'h11c, 19'hc0};
-      6'd53: if (|(Parts & 7'h38)) imm[2:0] = {3{19'h9c}};
-      6'd54: if (|(Parts & 7'h28)) imm[2:0] = {3{19'h9b}};
-      6'd55: if (|(Parts & 7'h38)) imm[2:0] = {3{19'h320}};
-      6'd56: if (|(Parts & 7'h10)) imm[2:0] = {3{19'hb7}};
-      6'd57: if (|(Parts & 7'h10)) imm[2:0] = {19'h6081, 19'h1062, 19'ha42f};
-      6'd58: if (|(Parts & 7'h10)) imm[2:0] = {19'h27fc, 19'h2b02, 19'h945d};
-      6'd59: if (|(Parts & 7'h10)) imm[2:0] = {19'h904f, 19'h3eb9, 19'h9f0b};
-      6'd60: if (|(Parts & 7'h10)) imm[2:0] = {19'hb3a5, 19'h8077, 19'h5bd3};
-      6'd61: if (|(Parts & 7'h20)) imm[2:0] = {19'hd0, 19'h9c, 19'h68};
-      6'd62: if (|(Parts & 7'h20)) imm[2:0] = {19'h174, 19'h118, 19'hbc};
-      6'd63: if (|(Parts & 7'h20)) imm[2:0] = {3{19'h95}};
+      6'd1: if (|(Parts & 7'h09)) imm = {3{19'h6}};
+      6'd2: if (|(Parts & 7'h3a)) imm = {3{19'h29}};
+      6'd3: if (|(Parts & 7'h3c)) imm = {3{19'h5b}};
+      6'd4: if (|(Parts & 7'h10)) imm = {3{19'ha3}};
+      6'd5: if (|(Parts & 7'h20)) imm = {3{19'hb8}};
+      6'd6: if (|(Parts & 7'h58)) imm = {3{19'h7}};
+      6'd7: if (|(Parts & 7'h09)) imm = {3{19'h94}};
+      6'd8: if (|(Parts & 7'h7f)) imm = {3{19'h8800}};
+      6'd9: if (|(Parts & 7'h59)) imm = {3{19'h9}};
+      6'd10: if (|(Parts & 7'h59)) imm = {19'h22c, 19'h204, 19'h1dc};
+      6'd11: if (|(Parts & 7'h7f)) imm = {3{19'h21000}};
+      6'd12: if (|(Parts & 7'h59)) imm = {3{19'h18}};
+      6'd13: if (|(Parts & 7'h59)) imm = {3{19'h21040}};
+      6'd14: if (|(Parts & 7'h59)) imm = {3{19'h19}};
+      6'd15: if (|(Parts & 7'h59)) imm = {3{19'h1a}};
+      6'd16: if (|(Parts & 7'h59)) imm = {3{19'h13}};
+      6'd17: if (|(Parts & 7'h59)) imm = {3{19'h118c}};
+      6'd18: if (|(Parts & 7'h59)) imm = {3{19'h1c}};
+      6'd19: if (|(Parts & 7'h59)) imm = {3{19'h21}};
+      6'd20: if (|(Parts & 7'h59)) imm = {3{19'h31c}};
+      6'd21: if (|(Parts & 7'h3e)) imm = {3{19'h11800}};
+      6'd22: if (|(Parts & 7'h3e)) imm = {3{19'h8000}};
+      6'd23: if (|(Parts & 7'h3a)) imm = {3{19'h37}};
+      6'd24: if (|(Parts & 7'h3a)) imm = {3{19'h41}};
+      6'd25: if (|(Parts & 7'h3e)) imm = {3{19'h21080}};
+      6'd26: if (|(Parts & 7'h3a)) imm = {3{19'h42}};
+      6'd27: if (|(Parts & 7'h3a)) imm = {3{19'h43}};
+      6'd28: if (|(Parts & 7'h3a)) imm = {3{19'h3c}};
+      6'd29: if (|(Parts & 7'h3a)) imm = {3{19'h4a}};
+      6'd30: if (|(Parts & 7'h3e)) imm = {3{19'h11880}};
+      6'd31: if (|(Parts & 7'h3a)) imm = {3{19'h4b}};
+      6'd32: if (|(Parts & 7'h3a)) imm = {3{19'h47}};
+      6'd33: if (|(Parts & 7'h3e)) imm = {3{19'h800}};
+      6'd34: if (|(Parts & 7'h3e)) imm = {3{19'h1}};
+      6'd35: if (|(Parts & 7'h3a)) imm = {3{19'h50}};
+      6'd36: if (|(Parts & 7'h3c)) imm = {3{19'h10000}};
+      6'd37: if (|(Parts & 7'h3c)) imm = {3{19'h65}};
+      6'd38: if (|(Parts & 7'h3c)) imm = {3{19'h66}};
+      6'd39: if (|(Parts & 7'h3c)) imm = {3{19'h67}};
+      6'd40: if (|(Parts & 7'h3c)) imm = {3{19'h5e}};
+      6'd41: if (|(Parts & 7'h3c)) imm = {3{19'h69}};
+      6'd42: if (|(Parts & 7'h3c)) imm = {3{19'h74}};
+      6'd43: if (|(Parts & 7'h3c)) imm = {3{19'h7e}};
+      6'd44: if (|(Parts & 7'h3c)) imm = {3{19'h7f}};
+      6'd45: if (|(Parts & 7'h3c)) imm = {3{19'h80}};
+      6'd46: if (|(Parts & 7'h3c)) imm = {3{19'h79}};
+      6'd47: if (|(Parts & 7'h3c)) imm = {3{19'h1250}};
+      6'd48: if (|(Parts & 7'h3c)) imm = {3{19'h88}};
+      6'd49: if (|(Parts & 7'h3c)) imm = {3{19'h89}};
+      6'd50: if (|(Parts & 7'h3c)) imm = {3{19'h85}};
+      6'd51: if (|(Parts & 7'h3c)) imm = {19'h2f0, 19'h2c8, 19'h2a0};
+      6'd52: if (|(Parts & 7'h3c)) imm = {19'h178, 19'h11c, 19'hc0};
+      6'd53: if (|(Parts & 7'h38)) imm = {3{19'h9c}};
+      6'd54: if (|(Parts & 7'h28)) imm = {3{19'h9b}};
+      6'd55: if (|(Parts & 7'h38)) imm = {3{19'h320}};
+      6'd56: if (|(Parts & 7'h10)) imm = {3{19'hb7}};
+      6'd57: if (|(Parts & 7'h10)) imm = {19'h6081, 19'h1062, 19'ha42f};
+      6'd58: if (|(Parts & 7'h10)) imm = {19'h27fc, 19'h2b02, 19'h945d};
+      6'd59: if (|(Parts & 7'h10)) imm = {19'h904f, 19'h3eb9, 19'h9f0b};
+      6'd60: if (|(Parts & 7'h10)) imm = {19'hb3a5, 19'h8077, 19'h5bd3};
+      6'd61: if (|(Parts & 7'h20)) imm = {19'hd0, 19'h9c, 19'h68};
+      6'd62: if (|(Parts & 7'h20)) imm = {19'h174, 19'h118, 19'hbc};
+      6'd63: if (|(Parts & 7'h20)) imm = {3{19'h95}};
       default: ;
     endcase
   end
 
-  assign word_o = {
-    waits[level_q],
-    high[level_q],
-    op[level_q],
-    len[level_q],
-    addr[level_q],
-    d[level_q],
-    imm[level_q]
-  };
+  always_comb begin
+    case (level_q)
+      2'd2: word_o = {waits[2], high[2], op[2], len[2], addr[2], d[2], imm[2]};
+      2'd1: word_o = {waits[1], high[1], op[1], len[1], addr[1], d[1], imm[1]};
+      default: word_o = {waits[0], high[0], op[0], len[0], addr[0], d[0], imm[0]};
+    endcase
+  end
 endmodule

@@ -63,7 +63,7 @@ module kumiko_rom_sha3
 
   always_comb begin
     keys = '0;
-    case (32'(pc_i))
+    case (pc_i)
       0: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd1};  // jump
       1: if (|(Parts & 7'h02)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
       2: if (|(Parts & 7'h04)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
@@ -108,8 +108,8 @@ module kumiko_rom_sha3
   always_comb begin
     waits = '0;
     case (keys_q.waits)
-      2'd1: if (|(Parts & 7'h10)) waits[3:0] = {4{15'h1000}};
-      2'd2: if (|(Parts & 7'h10)) waits[3:0] = {4{15'h1}};
+      2'd1: if (|(Parts & 7'h10)) waits = {4{15'h1000}};
+      2'd2: if (|(Parts & 7'h10)) waits = {4{15'h1}};
       default: ;
     endcase
   end
@@ -128,21 +128,21 @@ module kumiko_rom_sha3
   always_comb begin
     op = '0;
     case (keys_q.op)
-      4'd1: if (|(Parts & 7'h19)) op[3:0] = {4{11'h80}};
-      4'd2: if (|(Parts & 7'h66)) op[3:0] = {4{11'h46}};
-      4'd3: if (|(Parts & 7'h19)) op[3:0] = {11'h303, 11'h302, 11'h301, 11'h300};
-      4'd4: if (|(Parts & 7'h09)) op[3:0] = {4{11'h344}};
-      4'd5: if (|(Parts & 7'h09)) op[3:0] = {4{11'h200}};
-      4'd6: if (|(Parts & 7'h19)) op[3:0] = {4{11'h380}};
-      4'd7: if (|(Parts & 7'h09)) op[3:0] = {4{11'h3c4}};
-      4'd8: if (|(Parts & 7'h09)) op[3:0] = {4{11'h201}};
-      4'd9: if (|(Parts & 7'h19)) op[3:0] = {4{11'h40}};
-      4'd10: if (|(Parts & 7'h09)) op[3:0] = {4{11'h280}};
-      4'd11: if (|(Parts & 7'h10)) op[3:0] = {4{11'h541}};
-      4'd12: if (|(Parts & 7'h10)) op[3:0] = {4{11'h3c0}};
-      4'd13: if (|(Parts & 7'h10)) op[3:0] = {4{11'h545}};
-      4'd14: if (|(Parts & 7'h10)) op[3:0] = {4{11'h240}};
-      4'd15: if (|(Parts & 7'h10)) op[3:0] = {4{11'h44}};
+      4'd1: if (|(Parts & 7'h19)) op = {4{11'h80}};
+      4'd2: if (|(Parts & 7'h66)) op = {4{11'h46}};
+      4'd3: if (|(Parts & 7'h19)) op = {11'h303, 11'h302, 11'h301, 11'h300};
+      4'd4: if (|(Parts & 7'h09)) op = {4{11'h344}};
+      4'd5: if (|(Parts & 7'h09)) op = {4{11'h200}};
+      4'd6: if (|(Parts & 7'h19)) op = {4{11'h380}};
+      4'd7: if (|(Parts & 7'h09)) op = {4{11'h3c4}};
+      4'd8: if (|(Parts & 7'h09)) op = {4{11'h201}};
+      4'd9: if (|(Parts & 7'h19)) op = {4{11'h40}};
+      4'd10: if (|(Parts & 7'h09)) op = {4{11'h280}};
+      4'd11: if (|(Parts & 7'h10)) op = {4{11'h541}};
+      4'd12: if (|(Parts & 7'h10)) op = {4{11'h3c0}};
+      4'd13: if (|(Parts & 7'h10)) op = {4{11'h545}};
+      4'd14: if (|(Parts & 7'h10)) op = {4{11'h240}};
+      4'd15: if (|(Parts & 7'h10)) op = {4{11'h44}};
       default: ;
     endcase
   end
@@ -152,9 +152,9 @@ module kumiko_rom_sha3
   always_comb begin
     len = '0;
     case (keys_q.len)
-      2'd1: if (|(Parts & 7'h10)) len[3:0] = {4{10'h19}};
-      2'd2: if (|(Parts & 7'h10)) len[3:0] = {4{10'h4}};
-      2'd3: if (|(Parts & 7'h10)) len[3:0] = {4{10'h1}};
+      2'd1: if (|(Parts & 7'h10)) len = {4{10'h19}};
+      2'd2: if (|(Parts & 7'h10)) len = {4{10'h4}};
+      2'd3: if (|(Parts & 7'h10)) len = {4{10'h1}};
       default: ;
     endcase
   end
@@ -164,10 +164,10 @@ module kumiko_rom_sha3
   always_comb begin
     addr = '0;
     case (keys_q.addr)
-      3'd1: if (|(Parts & 7'h19)) addr[3:0] = {4{15'h350}};
-      3'd2: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h351}};
-      3'd3: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h352}};
-      3'd4: if (|(Parts & 7'h10)) addr[3:0] = {4{15'h353}};
+      3'd1: if (|(Parts & 7'h19)) addr = {4{15'h350}};
+      3'd2: if (|(Parts & 7'h10)) addr = {4{15'h351}};
+      3'd3: if (|(Parts & 7'h10)) addr = {4{15'h352}};
+      3'd4: if (|(Parts & 7'h10)) addr = {4{15'h353}};
       default: ;
     endcase
   end
@@ -186,28 +186,27 @@ module kumiko_rom_sha3
   always_comb begin
     imm = '0;
     case (keys_q.imm)
-      4'd1: if (|(Parts & 7'h09)) imm[3:0] = {4{19'h6}};
-      4'd2: if (|(Parts & 7'h10)) imm[3:0] = {4{19'h11}};
-      4'd3: if (|(Parts & 7'h09)) imm[3:0] = {4{19'hd}};
-      4'd4: if (|(Parts & 7'h09)) imm[3:0] = {4{19'hf}};
-      4'd5: if (|(Parts & 7'h09)) imm[3:0] = {4{19'h7}};
-      4'd6: if (|(Parts & 7'h09)) imm[3:0] = {4{19'ha}};
-      4'd7: if (|(Parts & 7'h10)) imm[3:0] = {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b};
-      4'd8: if (|(Parts & 7'h10)) imm[3:0] = {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99};
-      4'd9: if (|(Parts & 7'h10)) imm[3:0] = {19'h9557, 19'h92d8, 19'h28c6, 19'ha427};
-      4'd10: if (|(Parts & 7'h10)) imm[3:0] = {19'h352a, 19'h188d, 19'hb382, 19'h8af5};
-      4'd11: if (|(Parts & 7'h10)) imm[3:0] = {4{19'h1b}};
+      4'd1: if (|(Parts & 7'h09)) imm = {4{19'h6}};
+      4'd2: if (|(Parts & 7'h10)) imm = {4{19'h11}};
+      4'd3: if (|(Parts & 7'h09)) imm = {4{19'hd}};
+      4'd4: if (|(Parts & 7'h09)) imm = {4{19'hf}};
+      4'd5: if (|(Parts & 7'h09)) imm = {4{19'h7}};
+      4'd6: if (|(Parts & 7'h09)) imm = {4{19'ha}};
+      4'd7: if (|(Parts & 7'h10)) imm = {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b};
+      4'd8: if (|(Parts & 7'h10)) imm = {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99};
+      4'd9: if (|(Parts & 7'h10)) imm = {19'h9557, 19'h92d8, 19'h28c6, 19'ha427};
+      4'd10: if (|(Parts & 7'h10)) imm = {19'h352a, 19'h188d, 19'hb382, 19'h8af5};
+      4'd11: if (|(Parts & 7'h10)) imm = {4{19'h1b}};
       default: ;
     endcase
   end
 
-  assign word_o = {
-    waits[level_q],
-    high[level_q],
-    op[level_q],
-    len[level_q],
-    addr[level_q],
-    d[level_q],
-    imm[level_q]
-  };
+  always_comb begin
+    case (level_q)
+      2'd3: word_o = {waits[3], high[3], op[3], len[3], addr[3], d[3], imm[3]};
+      2'd2: word_o = {waits[2], high[2], op[2], len[2], addr[2], d[2], imm[2]};
+      2'd1: word_o = {waits[1], high[1], op[1], len[1], addr[1], d[1], imm[1]};
+      default: word_o = {waits[0], high[0], op[0], len[0], addr[0], d[0], imm[0]};
+    endcase
+  end
 endmodule

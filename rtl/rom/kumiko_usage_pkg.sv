@@ -342,7 +342,7 @@ package kumiko_usage_pkg;
       if (u.words < 41) u.words = 41;
     end
 
-    held = cfg.schemes[2] || cfg.schemes[3];
+    held = (cfg.schemes[2] || cfg.schemes[3]) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3]);
     if (held && cfg.operations.keygen) begin  // ml_dsa, keygen
       u.unpacks |= 64'h380000;
       u.packs |= 64'h198000;
@@ -415,6 +415,36 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h130988;
       if (u.slots < 48) u.slots = 48;
       if (u.words < 48) u.words = 48;
+    end
+
+    held = (cfg.schemes[2] || cfg.schemes[3]) && (cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3]);
+    if (held && cfg.operations.keygen) begin  // ml_dsa_verifier, keygen
+      if (u.words < 1) u.words = 1;
+    end
+    if (held && cfg.operations.sign) begin  // ml_dsa_verifier, forward
+      if (u.words < 2) u.words = 2;
+    end
+    if (held && cfg.operations.verify) begin  // ml_dsa_verifier, reverse
+      u.unpacks |= 64'hf1c80000;
+      u.packs |= 64'h30200000;
+      u.arith_ops |= 8'h1f;
+      u.bytes_ops |= 8'h84;
+      u.indexes |= 35'h101ce0;
+      u.rivals |= 25'h132b88;
+      if (u.slots < 12) u.slots = 12;
+      if (u.words < 58) u.words = 58;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa_verifier, pairwise
+      if (u.words < 1) u.words = 1;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa_verifier, self_test
+      if (u.words < 4) u.words = 4;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa_verifier, check_key
+      if (u.words < 5) u.words = 5;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // ml_dsa_verifier, expand
+      if (u.words < 6) u.words = 6;
     end
 
     held = 1'b1;

@@ -11,7 +11,7 @@ from kumiko.spec.options import OPERATIONS, Config
 from kumiko.spec.self_test import DIGESTS, PATH_BYTES
 
 # Every program sees these, as 0 unless its row below sets them to 1.
-_SWITCHES = ("NTT", "STORE_MATRIX")
+_SWITCHES = ("NTT", "STORE_MATRIX", "FEW_SLOTS")
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,14 @@ class Rom:
 
 
 _SABER, _SIGNATURES = ("saber",), ("ml-dsa", "dilithium")
+_SMALL_VERIFIER = "butterflies == 1 and 'keygen' not in operations and 'sign' not in operations"
 ROMS = (
     Rom("saber_direct", "saber.s", _SABER, "multiplier != 'ntt' and not store_matrix"),
     Rom("saber_stored", "saber.s", _SABER, "store_matrix", ("STORE_MATRIX",)),
     Rom("saber_ntt", "saber.s", _SABER, "multiplier == 'ntt'", ("NTT",)),
     Rom("ml_kem", "ml_kem.s", ("ml-kem",)),
-    Rom("ml_dsa", "ml_dsa.s", _SIGNATURES),
+    Rom("ml_dsa", "ml_dsa.s", _SIGNATURES, f"not ({_SMALL_VERIFIER})"),
+    Rom("ml_dsa_verifier", "ml_dsa_verifier.s", _SIGNATURES, _SMALL_VERIFIER, ("FEW_SLOTS",)),
     Rom("sha3", "sha3.s", ("sha3",)),
 )
 

@@ -1,24 +1,7 @@
 ; ML-DSA (FIPS 204) and, where FIPS is 0, Dilithium (round 3.1). Both branches of each condition
 ; have the same length, so that the six parameter sets share most of the ROM's logic.
 
-.include "common.s"
-
-.equ PK_T1,    SIGN_PUBLIC + 32                 ; pk = rho || t1
-.equ SK_KEY,   SIGN_SECRET + 32                 ; sk = rho || K || tr || s1 || s2 || t0
-.equ SK_TR,    SIGN_SECRET + 64
-.equ SK_S1,    SK_TR + TR_BYTES
-.equ SK_S2,    SK_S1 + 32 * ETA_BITS * L
-.equ SK_T0,    SK_S2 + 32 * ETA_BITS * K
-.equ SIG_Z,    SIGNATURE + CTILDE_BYTES         ; signature = c~ || z || h
-.equ SIG_H,    SIG_Z + 32 * Z_BITS * L
-.equ SIG_LANES, (SIG_H + OMEGA + K + 7) // 8 * 8 - SIGNATURE    ; its bytes, and zeros up to a lane
-
-.equ SEED,     SEEDS                            ; rho' of key generation, rho'' of signing
-.equ DIGEST_OF, SEEDS + 64                      ; verification's tr, then its c~
-.equ HINTS,    SCRATCH + 1024                   ; a bit for each coefficient
-.equ W1,       SCRATCH
-.equ W1_BYTES, 32 * W1_BITS
-.equ PARTS,    (Q - 1) // GAMMA2
+.include "ml_dsa_common.s"
 
 .equ S1,       0                                ; slots; the key's are transformed
 .equ S2,       7
@@ -33,16 +16,6 @@
 .equ LONG_RING, S2                              ; for the operations that keep no s2
 .equ LONG_RING_SIZE, 7
 
-; W[i] = row i of the matrix times the vector.
-.macro matrix_row rho, vector, ring, ring_size
-entry@: hash    shake128, rho, 32
-        finish  j, i
-        sample  uniform23, ring[t]
-        accumulate W[i], ring[t], vector[j], j
-        next    t, ring_size
-        loop    j, L, entry@
-.endm
-
 .macro draw_secret nonce, place
         hash    shake256, SEED, 64
         finish  nonce, 0
@@ -56,32 +29,10 @@ entry@: hash    shake128, rho, 32
         sample  z{Z_BITS}, slot
 .endm
 
-.macro draw_challenge
-        hash    shake256, SIGNATURE, CTILDE_BYTES
-        finish
-        sample  ball{TAU}, C
-        ntt     C, C
-.endm
-
 .macro load_key format, slots, place, count
 load@:  unpack  format, slots[i], place[i]
         ntt     slots[i], slots[i]
         loop    i, count, load@
-.endm
-
-; Hash a polynomial at a time, so that each goes in when it is ready.
-.macro hash_pieces digest, size, head, head_size, pieces, piece_size
-        hash    shake256, head, head_size
-        absorb_pieces pieces, piece_size, K
-        finish
-        squeeze digest, size
-.endm
-
-.macro hash_message tr
-        hash    shake256, tr, TR_BYTES
-        absorb_message
-        finish
-        squeeze MU, 64
 .endm
 
         jump    start_keygen
@@ -117,7 +68,7 @@ draw_s1:
         next    u, RING_SIZE
         loop    j, L, draw_s1
 key_row:
-        matrix_row SIGN_PUBLIC, S1, LONG_RING, LONG_RING_SIZE
+        matrix_row W[i], SIGN_PUBLIC, S1, LONG_RING, LONG_RING_SIZE
         intt    W[i], W[i]
         draw_secret L[i], SK_S2[i]
         add     W[i], SPARE[u]
@@ -162,7 +113,7 @@ attempt:
 mask:   draw_mask Y[j]
         ntt     Y[j], Y[j]
         loop    j, L, mask
-commit: matrix_row SIGN_SECRET, Y, RING, RING_SIZE
+commit: matrix_row W[i], SIGN_SECRET, Y, RING, RING_SIZE
         intt    SPARE[u], W[i]                  ; W keeps the transform of w
         pack    high{PARTS}, W1[i], SPARE[u]
         next    u, RING_SIZE
@@ -208,51 +159,7 @@ load_s1:
         load_key eta{ETA}, S1, SK_S1, L
         ret
 
-; The hint waits for its row's inverse transform, and DECODE with it. So it comes one row late.
-.macro use_hint hint, high, slot
-        unpack  field1, encode, hint
-        pack    usehint{PARTS}, high, slot
-.endm
-
-.macro load_response
-z@:     unpack  z{Z_BITS}, SPARE[u], SIG_Z[j]
-        ntt     Y[j], SPARE[u]
-        check   norm, SPARE[u], GAMMA1 - BETA
-        next    u, RING_SIZE
-        loop    j, L, z@
-.endm
-
-; Verify (algorithm 8). verify_mu enters with MU ready.
-; In: SIGN_PUBLIC, SIGNATURE, the message or MU. Out: the fail flag, set by any failed check.
-; Clobbers: MU, DIGEST_OF, SCRATCH, slots Y, W, C, LONG_RING and SPARE; t, u.
-verify:
-        bflag   external_mu, verify_mu
-        hash    shake256, SIGN_PUBLIC, PK_BYTES
-        finish
-        squeeze DIGEST_OF, TR_BYTES
-        load_response
-        hash_message DIGEST_OF
-        jump    challenge
-verify_mu:
-        load_response
-challenge:
-        unpackhints HINTS, SIG_H, 32 * K, OMEGA
-        draw_challenge
-check_row:
-        unpack  t1, SPARE[u], PK_T1[i]
-        ntt     SPARE[u], SPARE[u]
-        matrix_row SIGN_PUBLIC, Y, LONG_RING, LONG_RING_SIZE
-        msub    W[i], C, SPARE[u]
-        intt    W[i], W[i]
-        next    u, RING_SIZE
-        beq     i, 0, next_row
-        use_hint (HINTS - 32)[i], (W1 - W1_BYTES)[i], (W - 1)[i]
-next_row:
-        loop    i, K, check_row
-        use_hint HINTS + 32 * (K - 1), W1 + W1_BYTES * (K - 1), W + K - 1
-        hash_pieces DIGEST_OF, CTILDE_BYTES, MU, 64, W1, W1_BYTES
-        compare DIGEST_OF, SIGNATURE, CTILDE_BYTES
-        ret
+.include "ml_dsa_verify.s"
 
 ; As keygen, and then as round_trip. It ends the operation.
 checked_keygen:

@@ -13,7 +13,7 @@ check_key:
         ntt     S1[j], SPARE
         loop    j, L, check_key
 check_key_row:
-        matrix_row SIGN_SECRET, S1, LONG_RING, LONG_RING_SIZE
+        matrix_row W[i], SIGN_SECRET, S1, LONG_RING, LONG_RING_SIZE
         intt    W[i], W[i]
         load_short SPARE, SK_S2[i]
         add     W[i], SPARE

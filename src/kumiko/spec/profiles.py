@@ -16,7 +16,7 @@ _WIDE = replace(_SABER, data_width=256, bus_width=64, keccak_rounds=2, macs=1024
 PROFILES = {
     "unified": Config(),
     "unified-fast": Config(
-        butterflies=8, keccak_rounds=2, data_width=256, bus_width=64, hash_ahead=True
+        butterflies=8, keccak_rounds=2, data_width=256, bus_width=64, hash_ahead=True, paired=True
     ),
     "saber": _SABER,
     "saber-fast": replace(_WIDE, store_matrix=True),
