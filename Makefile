@@ -26,7 +26,7 @@ else
   DEV     := $(VENV)/.dev
 endif
 
-.PHONY: demo soc test test-full coverage lint lint-python lint-rtl generate check-generated setup clean
+.PHONY: demo soc test test-full coverage lint lint-python lint-rtl generate check-generated figures setup clean
 
 demo: $(PRODUCT)
 	@$(PY) -m kumiko demo
@@ -71,6 +71,11 @@ generate: $(DEV)
 
 check-generated: $(DEV)
 	$(PY) -m kumiko.generate --check
+
+# The manual's cycles, from the RTL, and its area and clock, from src/kumiko/spec/measured.json.
+# MEASURE="saber unified:fpga,asic,ecp5" synthesizes those profiles first, and renews that file.
+figures: $(DEV)
+	$(PY) -m kumiko.generate.results --measure $(MEASURE) $(if $(LIBERTY),--liberty "$(LIBERTY)")
 
 setup: $(DEV)
 

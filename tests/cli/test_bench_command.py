@@ -8,12 +8,12 @@ import oracles
 import pytest
 
 from kumiko import ToolError
-from kumiko.bench import host
+from kumiko.bench import host, merit
 from kumiko.bench.cycles import first_attempt
 from kumiko.bench.floors import floors
 from kumiko.sim.timeline import UNITS, WAITING, Timeline
-from kumiko.spec import schemes
-from kumiko.spec.profiles import resolve
+from kumiko.spec import measured, schemes
+from kumiko.spec.profiles import PROFILES, resolve
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,33 @@ def test_report(kumiko, core):
     assert 2304 / keygen["cycles"] - 0.001 <= keygen["busy"]["arith"] <= 1
     ratios = {row["design"]: row["ratio"] for row in keygen["published"]}
     assert ratios["Sinha Roy and Basso"] == round(keygen["cycles"] / 5453, 3)
+    (merit,) = report["merit"]
+    total = sum(row["cycles"] for row in report["results"])
+    assert merit["ours"]["lut_cycles"] == total * measured.of("saber", "fpga")["lut"]
+    period = measured.of("saber", "asic")["period_ns"]
+    assert merit["ours"]["time_us"] == pytest.approx(total * period / 1000, abs=0.01)
     exchange = report["saber_exchange"]["saber"]
     assert 0 < exchange["cpu_seconds"] < 1  # wall time would depend on what else runs
     assert 5 < exchange["megabytes"] < 300
+
+
+def test_the_strongest_peers_in_time_and_area_x_time():
+    peers = {
+        each.design: each for each in merit.theirs("ML-KEM-768", ["keygen", "encaps", "decaps"])
+    }
+    assert peers["Truong et al."].time_us == pytest.approx(6030 / 300)
+    assert peers["Nguyen et al."].lut_cycles == 7600 * 12_300
+    assert merit.ours("changed", resolve("saber", macs=512), {"keygen": 1}).lut_cycles is None
+
+
+def test_a_build_that_only_verifies(kumiko):
+    build = "--profile boot" if "boot" in PROFILES else "--set operations=verify"
+    report = json.loads(kumiko(f"bench {build} --alg ML-DSA-44 --keys 1 --json").out)
+    (row,) = report["results"]
+    assert (row["operation"], row["published"][0]["cycles"]) == ("verify", 3290)
+    assert report["merit"][0]["published"][0]["cycles"] == 3290
+    steps = json.loads(kumiko(f"demo {build} --json").out)["steps"]
+    assert [(step["operation"], step["ok"]) for step in steps] == [("verify", True)] * 2
 
 
 def test_every_profile_is_measured_by_default(kumiko):

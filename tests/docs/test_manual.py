@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from kumiko.bench.cycles import measure
+from kumiko.generate import regions, result_tables
+from kumiko.spec.profiles import PROFILES
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
@@ -41,12 +43,23 @@ def test_a_broken_link_is_found(tmp_path):
     assert broken_links(page) == ["page.md#the-end", "other.md"]
 
 
-@pytest.mark.parametrize(("page", "count"), [("README.md", 3), ("docs/results.md", 27)])
-def test_cycle_tables(core, page, count):
-    three = r"(\d[\d,]* / [\d,]+ / [\d,]+)"
-    row = rf"^\| `([\w-]+)` \| ([\w-]+) \| {three} \|(?: {three} \|)?"
+@pytest.mark.parametrize(
+    ("page", "bodies"),
+    [("docs/results.md", result_tables.area), ("docs/choosing.md", result_tables.glance)],
+)
+def test_area_tables(page, bodies):
+    assert regions.page(page, bodies())[page] == (ROOT / page).read_text("utf-8"), "make figures"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
+def test_cycle_tables(core, page):
+    counts = r"([\d,]+(?: / [\d,]+)*)"
+    row = rf"^\| `([\w-]+)` \| ([A-Z][\w-]+)[^|]* \| {counts} \|(?: {counts} \|)?"
     rows = re.findall(row, prose(ROOT / page), re.MULTILINE)
-    assert len(rows) == count
+    assert len(rows) >= 3
+    if page != "README.md":
+        built = {(name, alg) for name in PROFILES for alg in core(name).algorithms}
+        assert {row[:2] for row in rows} == {each for each in built if each[1][:3] != "SHA"}
     for profile, alg, cycles, with_transfers in rows:
         runs = measure(core(profile), alg, messages=0)
         assert cycles == " / ".join(f"{run.cycles:,}" for run in runs), (profile, alg)

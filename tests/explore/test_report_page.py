@@ -72,6 +72,13 @@ def test_the_page_says_whether_rams_are_counted(folder, tmp_path):
     assert "left out" not in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_our_points_stand_beside_the_published_ones_for_the_same_operations(folder):
+    text = (folder / "results.md").read_text("utf-8").partition("## Published figures")[2]
+    assert "| small | Saber | 10,000 | 10,000 |  | 20,000 |" in text
+    assert "| 500 | standard cells | 40 |" in text
+    assert "| Sinha Roy and Basso | Saber | 5,453 | 6,618 |  | 12,071 | 23,686 LUT |" in text
+
+
 def test_in_a_browser(folder):
     playwright = pytest.importorskip("playwright.sync_api")
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))

@@ -3,6 +3,8 @@
 import pytest
 
 from kumiko import tools
+from kumiko.spec import measured
+from kumiko.spec.profiles import PROFILES
 from kumiko.synth import Target, synthesize
 from kumiko.synth.subject import Subject
 
@@ -43,6 +45,22 @@ def test_sg13g2(profile, sg13g2, tool):
     tool("yosys"), tool("sta")
     result = synthesize(Subject("core", profile).design(), Target("asic", sg13g2))
     assert not excess(result, ASIC_LIMITS[profile]), result["critical_path"]
+
+
+@pytest.mark.parametrize("target", ["fpga", "asic"])
+@pytest.mark.parametrize("profile", PROFILES)
+def test_within_five_percent_of_the_published_figures(profile, target, request, tool):
+    """In either direction, so that a gain cannot hide a later loss. `make figures` renews them."""
+    tool("yosys"), tool("sta")
+    cells = request.getfixturevalue("sg13g2") if target == "asic" else None
+    result = synthesize(
+        Subject("core", profile).design(), Target("asic" if cells else "xcup", cells)
+    )
+    recorded = measured.of(profile, target)
+    names = [name for name in measured.FIGURES[target] if name in result]
+    assert {name: result[name] for name in names} == pytest.approx(
+        {name: recorded.get(name) for name in names}, rel=0.05
+    )
 
 
 def test_the_crop_module_alone(tool):

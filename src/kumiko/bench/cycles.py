@@ -7,10 +7,12 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from kumiko.bench.floors import floors
+from kumiko.bench.helper import Completed
 from kumiko.core import Core
 from kumiko.errors import CoreError, InputError
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import schemes
+from kumiko.spec.options import OPERATIONS_OF
 
 KEYS = 5
 MESSAGES = 20
@@ -30,19 +32,31 @@ class Measurement:
 
 
 def measure(core: Core, alg: str, keys: int = KEYS, messages: int = MESSAGES) -> list[Measurement]:
-    """The three operations in order. The mean of signing is over `messages` of 32 bytes."""
+    """The three operations in order, as far as the build has them.
+
+    The mean of signing is over `messages` of 32 bytes.
+    """
     if keys < 1 or messages < 0:
         raise InputError("a benchmark needs at least one key, and zero or more messages")
-    scheme = schemes.scheme(alg)
+    core.require(alg)
+    with Completed(core) as completed:
+        return _measure(completed, schemes.scheme(alg), keys, messages * completed.owns("sign"))
+
+
+def _measure(
+    completed: Completed, scheme: schemes.Scheme, keys: int, messages: int
+) -> list[Measurement]:
+    core, alg = completed.core, scheme.name
     runs: dict[str, list[Measurement]] = defaultdict(list)
     signatures: list[int] = []
 
     def note(operation: str) -> None:
         run = Measurement(operation, core.cycles, core.total_cycles, core.timeline, core.toggles)
-        runs[operation].append(run)
+        if completed.owns(operation):
+            runs[operation].append(run)
 
     for number in range(keys):
-        pk, sk = core.keygen(alg, _fixed("key", number, scheme.keygen_coins))
+        pk, sk = completed.keygen(alg, _fixed("key", number, scheme.keygen_coins))
         assert sk is not None
         note("keygen")
         if isinstance(scheme, schemes.Signature):
@@ -51,7 +65,7 @@ def measure(core: Core, alg: str, keys: int = KEYS, messages: int = MESSAGES) ->
                 if accepted and index >= messages:
                     break
                 message = _fixed("message", index, 32)
-                sig = core.sign(alg, sk, message, deterministic=True)
+                sig = completed.sign(alg, sk, message, deterministic=True)
                 if index < messages:
                     signatures.append(core.cycles)
                 if not accepted and first_attempt(scheme, sk, message, sig):
@@ -59,21 +73,26 @@ def measure(core: Core, alg: str, keys: int = KEYS, messages: int = MESSAGES) ->
                     note("sign")
                 if not accepted and index > 200 * keys:
                     raise CoreError(f"no {scheme.name} signature uses the first mask")
-            good = accepted is not None and core.verify(alg, pk, *accepted)
+            good = accepted is not None and completed.verify(alg, pk, *accepted)
             note("verify")
         else:
-            ct, ss = core.encaps(alg, pk, _fixed("coins", number, scheme.encaps_coins))
+            ct, ss = completed.encaps(alg, pk, _fixed("coins", number, scheme.encaps_coins))
             note("encaps")
-            good = core.decaps(alg, sk, ct) == ss
+            good = completed.decaps(alg, sk, ct) == ss
             note("decaps")
         if not good:
             raise CoreError(f"{scheme.name} gave a wrong result in the benchmark")
 
-    medians = [sorted(each, key=lambda run: run.cycles)[keys // 2] for each in runs.values()]
+    floor = dict(zip(OPERATIONS_OF[scheme.family], floors(core.config, scheme), strict=True))
+    medians = {
+        operation: replace(
+            sorted(each, key=lambda run: run.cycles)[keys // 2], floor=floor[operation]
+        )
+        for operation, each in runs.items()
+    }
     if signatures:
-        medians[1] = replace(medians[1], mean_cycles=statistics.fmean(signatures))
-    limits = floors(core.config, scheme)
-    return [replace(run, floor=floor) for run, floor in zip(medians, limits, strict=True)]
+        medians["sign"] = replace(medians["sign"], mean_cycles=statistics.fmean(signatures))
+    return list(medians.values())
 
 
 def _fixed(purpose: str, number: int, size: int) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from kumiko.bench.cycles import Measurement
+from kumiko.bench.merit import POSITION, Merit
 from kumiko.sim.timeline import UNITS
 from kumiko.spec import published
 
@@ -16,7 +17,8 @@ def rows(
 ) -> list[Row]:
     """`openssl` holds the host's microseconds for each operation."""
     result = []
-    for index, run in enumerate(measurements):
+    for run in measurements:
+        index = POSITION[run.operation]
         row: Row = {
             "profile": profile,
             "alg": alg,
@@ -55,7 +57,7 @@ def header(openssl: bool) -> str:
 
 
 def table(group: Sequence[Row]) -> str:
-    """The three rows of one algorithm, and under them the published designs."""
+    """The rows of one algorithm, and under them the published designs."""
     lines = []
     for row in group:
         name = row["alg"] if row is group[0] else ""
@@ -72,3 +74,22 @@ def table(group: Sequence[Row]) -> str:
         ratios = " / ".join(f"{figure['ratio']:.2f}" for figure in figures)
         lines.append(f"{'':<13}{ratios} of {figures[0]['design']} ({cycles}; {figures[0]['size']})")
     return "\n".join(lines)
+
+
+def merit_table(designs: Sequence[Merit]) -> str:
+    """Ours first, then those whose LUTs or clock are known."""
+
+    def shown(value: float | None, unit: float, form: str) -> str:
+        return "-" if value is None else format(value / unit, form)
+
+    work = " + ".join(designs[0].cycles)
+    lines = [[work, "cycles", "LUTs", "MHz", "time, us", "M LUT x cycles", "k LUT x us", ""]]
+    for each in designs:
+        built = each.hardware
+        if each is designs[0] or built.lut or built.mhz:
+            counts = (shown(value, 1, ",.0f") for value in (each.total, built.lut, built.mhz))
+            products = shown(each.lut_cycles, 1e6, ",.0f"), shown(each.lut_us, 1e3, ",.0f")
+            time = shown(each.time_us, 1, ",.1f")
+            lines.append([each.design, *counts, time, *products, built.platform])
+    layout = "{:<13}{:<26}{:>8}{:>8}{:>5}{:>10}{:>16}{:>12}  {}"
+    return "\n".join(layout.format("", *line).rstrip() for line in lines)

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from kumiko import files
 from kumiko.cli import common, options
 from kumiko.errors import InputError
 from kumiko.spec import schemes
+from kumiko.spec.options import KEM_OPERATIONS
 
 if TYPE_CHECKING:
     from kumiko.core import Core
@@ -17,7 +19,8 @@ if TYPE_CHECKING:
 LEGEND = """\
 Cycles are medians over {keys} keys. 'sign' is one attempt; its mean is over {messages} messages.
 'floor' is the multiplier's busy time, and 'ratio' is cycles / floor. Each unit's column is the
-share of the cycles in which it worked. Published cycles follow each algorithm, as ours / theirs."""
+share of the cycles in which it worked. Published cycles follow each algorithm, as ours / theirs.
+Then come time and area x time; ours come from each profile's last synthesis (none with --set)."""
 
 
 def register(subparsers: options.Subparsers) -> None:
@@ -49,7 +52,7 @@ def _count(text: str) -> int:
 def run(args: argparse.Namespace) -> int:
     from functools import cache
 
-    from kumiko.bench import cycles, drawing, host, report
+    from kumiko.bench import cycles, drawing, host, merit, report
 
     if not args.keys:
         raise InputError("--keys must be at least 1")
@@ -58,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         files.check_outputs([args.timeline])
     plan = _plan(args)
     result: dict[str, Any] = {"version": report.VERSION, "keys": args.keys}
-    result |= {"messages": args.messages, "results": [], "saber_exchange": {}}
+    result |= {"messages": args.messages, "results": [], "merit": [], "saber_exchange": {}}
     if args.openssl:
         result["openssl"] = host.openssl_version()
     microseconds = cache(host.openssl_microseconds)
@@ -69,6 +72,7 @@ def run(args: argparse.Namespace) -> int:
             print(text, flush=True)
 
     say(LEGEND.format(keys=args.keys, messages=args.messages))
+    say(textwrap.fill(merit.CAVEAT, 100))
     if args.openssl:
         say(f"'equal at': the clock at which the core, with transfers, equals {result['openssl']}.")
     for profile, core, algorithms in plan:
@@ -82,10 +86,21 @@ def run(args: argparse.Namespace) -> int:
                 result["results"] += rows
                 timelines |= {f"{profile}, {alg} {each.operation}": each.timeline for each in runs}
                 say(report.table(rows))
+                spent = {each.operation: each.cycles for each in runs}
+                designs = [merit.ours("Kumiko", core.config, spent), *merit.theirs(alg, spent)]
+                result["merit"].append(
+                    {"profile": profile, "alg": alg, "operations": list(spent)}
+                    | {
+                        "ours": designs[0].as_json(),
+                        "published": [d.as_json() for d in designs[1:]],
+                    }
+                )
+                say(report.merit_table(designs))
                 if args.toggles:
                     rates = " / ".join(f"{(r.toggles or 0) / r.cycles:,.0f}" for r in runs)
                     say(f"{'':<13}{rates} toggles per cycle")
-        if "Saber" in algorithms and not args.toggles and not args.wave:
+        exchanges = "Saber" in algorithms and set(KEM_OPERATIONS) <= set(core.config.operations)
+        if exchanges and not args.toggles and not args.wave:
             exchange = host.saber_exchange(profile, options.overrides(args))
             result["saber_exchange"][profile] = dataclasses.asdict(exchange)
             say(

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from kumiko.cli import common, options
 from kumiko.spec import schemes
+from kumiko.spec.profiles import DEFAULT_PROFILE
 
 if TYPE_CHECKING:
+    from kumiko.bench.helper import Completed
     from kumiko.core import Core
 
 MESSAGE = b"Signed by Kumiko, in simulation."
@@ -23,8 +25,10 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from kumiko.bench.helper import Completed
+
     rows = []
-    with common.open_core(args) as core:
+    with common.open_core(args) as core, Completed(core) as completed:
         core.power_up()
         if not args.json:
             print(f"Kumiko, profile {args.profile}: every step runs on the simulated RTL.")
@@ -33,7 +37,11 @@ def run(args: argparse.Namespace) -> int:
             if not args.json:
                 title = f"{alg} {'signature' if signs else 'key exchange'}"
                 print(f"\n{title:<64}{'cycles':>8}{'with transfers':>16}")
-            for operation, story, ok in (_signature if signs else _exchange)(core, alg):
+                if lacking := " and ".join(completed.lacks(alg)):
+                    print(f"  (For {lacking}, which this build lacks, {DEFAULT_PROFILE} steps in.)")
+            for operation, story, ok in (_signature if signs else _exchange)(completed, alg):
+                if ok and not completed.owns(operation):
+                    continue
                 figures = {"cycles": core.cycles, "total_cycles": core.total_cycles}
                 rows.append({"alg": alg, "operation": operation, **figures, "ok": ok})
                 if not args.json:
@@ -52,22 +60,22 @@ def _chosen(core: "Core") -> list[str]:
     return [alg for alg in ("ML-KEM-768", signature, "Saber") if alg in core.algorithms]
 
 
-def _exchange(core: "Core", alg: str) -> Iterator[Step]:
-    pk, _ = core.keygen(alg, export=False)
+def _exchange(core: "Completed", alg: str) -> Iterator[Step]:
+    pk, sk = core.keygen(alg, export=bool(core.lacks(alg)))  # else the core keeps it
     yield "keygen", f"Alice publishes a key of {len(pk):,} bytes", True
     ct, sent = core.encaps(alg, pk)
     yield "encaps", f"Bob sends {len(ct):,} bytes and keeps {sent[:8].hex()}...", True
-    received = core.decaps(alg, None, ct)
+    received = core.decaps(alg, sk, ct)
     same = received == sent
     yield "decaps", f"Alice recovers {received[:8].hex()}...: {'a' if same else 'no'} match", same
-    other = core.decaps(alg, None, bytes([ct[0] ^ 1]) + ct[1:])
+    other = core.decaps(alg, sk, bytes([ct[0] ^ 1]) + ct[1:])
     yield "decaps", f"with one bit flipped, she gets {other[:8].hex()}...", other != sent
 
 
-def _signature(core: "Core", alg: str) -> Iterator[Step]:
-    pk, _ = core.keygen(alg, export=False)
+def _signature(core: "Completed", alg: str) -> Iterator[Step]:
+    pk, sk = core.keygen(alg, export=bool(core.lacks(alg)))  # else the core keeps it
     yield "keygen", f"Alice publishes a key of {len(pk):,} bytes", True
-    sig = core.sign(alg, None, MESSAGE)
+    sig = core.sign(alg, sk, MESSAGE)
     yield "sign", f"she signs {len(MESSAGE)} bytes; the signature has {len(sig):,}", True
     valid = core.verify(alg, pk, MESSAGE, sig)
     yield "verify", f"Bob {'accepts' if valid else 'rejects'} it", valid

@@ -29,7 +29,7 @@ def _row(sweep: Sweep, point: Point, outcome: Outcome, work: str, runs: Result) 
     if not runs:
         return row
     row["checked"] = outcome.results["cycles"]["checked"]
-    if len(runs) > 1:
+    if point.subject.kind == "core":
         row |= {f"cycles_{operation}": run["cycles"] for operation, run in runs.items()}
     row["cycles"] = sum(run["cycles"] for run in runs.values())
     if "toggles" in outcome.results:

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,13 +10,12 @@ from typing import Any
 from matplotlib import rc_context, ticker
 from matplotlib.figure import Figure
 
-from kumiko.bench import drawing
+from kumiko.bench import drawing, merit
 from kumiko.explore import metrics, tables
 from kumiko.explore.job import Outcome
 from kumiko.explore.metrics import Row
 from kumiko.explore.sweep import Sweep
 from kumiko.sim.timeline import Timeline
-from kumiko.spec import published
 from kumiko.synth import netlist, text
 
 MAX_NAMED = 24  # with more points than this, only those on the front are named
@@ -61,13 +59,23 @@ def _name(label: str) -> str:
     return " " + (label if len(label) <= 48 else f"{label[:22]}...{label[-23:]}")
 
 
+def _operations(row: Row) -> list[str]:
+    return [name.removeprefix("cycles_") for name in row if name.startswith("cycles_")]
+
+
+def _work(row: Row) -> str:
+    """A build that does only a part of an algorithm is not ranked with those that do it all."""
+    operations = _operations(row)
+    return " ".join([row["work"], *(operations if len(operations) < 3 else ())])
+
+
 def fronts(sweep: Sweep, rows: Sequence[Row]) -> list[Picture]:
     """For each work and target, each cost against the time that the work takes."""
     pictures = []
-    works = dict.fromkeys(row["work"] for row in rows)
+    works = dict.fromkeys(map(_work, rows))
     for work, target, cost in itertools.product(works, sweep.targets, _COSTS):
         y = f"{target.name}_{cost}"
-        found = [row for row in rows if row["work"] == work and row.get(y)]
+        found = [row for row in rows if _work(row) == work and row.get(y)]
         timed = all(f"{target.name}_latency_us" in row for row in found)
         x = f"{target.name}_latency_us" if timed else "cycles"
         if found:
@@ -89,14 +97,13 @@ def _front(title: str, rows: Sequence[Row], x: str, y: str, cost: str) -> Figure
         axes.plot(*zip(*others, strict=True), ".", color="#bbbbbb")
     for index, (marker, colour) in zip(named, itertools.product("osD^", _COLOURS), strict=False):
         axes.plot(*spots[index], marker, color=colour, ms=8, label=_name(rows[index]["point"]))
+    operations = _operations(rows[0])
     if x == "cycles" and cost == "LUTs":
-        theirs = published.for_algorithm(rows[0]["work"])
-        sized = [(each, re.match(r"([\d,]+) LUT", each.size)) for each in theirs]
-        for (other, size), marker in zip([e for e in sized if e[1]], "osD^v<>", strict=False):
-            spot = sum(other.cycles), int(size[1].replace(",", "")) if size else 0
+        theirs = [each for each in merit.theirs(rows[0]["work"], operations) if each.hardware.lut]
+        for other, marker in zip(theirs, "osD^v<>ph*", strict=False):
             label = f" {other.design} (published; other tools)"
+            spot = other.total, other.hardware.lut or 0
             axes.plot(*spot, marker, color="#444444", mfc="none", ms=7, label=label)
-    operations = [name.removeprefix("cycles_") for name in rows[0] if name.startswith("cycles_")]
     time = "cycles" if x == "cycles" else "latency, us"
     axes.set(xlabel=time + f" ({' + '.join(operations)})" * bool(operations), ylabel=cost)
     axes.set_title(title, loc="left")

@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from kumiko import __version__, mulgen, polymul, tools
 from kumiko.bench.cycles import measure
+from kumiko.bench.helper import Completed
 from kumiko.core import Core
 from kumiko.errors import CoreError
 from kumiko.explore import toggles
@@ -52,9 +53,9 @@ def simulate(what: str, subject: Subject, algorithms: tuple[str, ...] = ()) -> R
 
 def _core_cycles(subject: Subject, algorithms: list[str]) -> Result:
     works: Result = {}
-    with Core(subject.resolved()) as core:
+    with Core(subject.resolved()) as core, Completed(core) as completed:
         built = [each.name for each in schemes.SCHEMES if each.name in core.algorithms]
-        if wrong := [alg for alg in built if not first_record.matches(core, alg)]:
+        if wrong := [alg for alg in built if not first_record.matches(completed, alg)]:
             raise CoreError(f"wrong known answer for {', '.join(wrong)}")
         for alg in algorithms:
             works[alg] = {}
@@ -62,7 +63,12 @@ def _core_cycles(subject: Subject, algorithms: list[str]) -> Result:
                 stretches = itertools.groupby(run.timeline.samples)
                 timeline = [[sample, sum(1 for _ in same)] for sample, same in stretches]
                 works[alg][run.operation] = {"cycles": run.cycles, "timeline": timeline}
-    return {"checked": f"NIST's first record, {len(built)} parameter sets", "works": works}
+        checked = f"NIST's first record, {len(built)} parameter sets"
+        if any(map(completed.lacks, built)):
+            for alg in set(built) - set(algorithms):  # the record may have left this core idle
+                measure(core, alg, keys=1, messages=0)
+            checked = f"round trips with a whole core that passes {checked}"
+    return {"checked": checked, "works": works}
 
 
 def _core_toggles(subject: Subject, algorithms: list[str]) -> Result:

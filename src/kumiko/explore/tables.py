@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kumiko.bench import merit
 from kumiko.explore.job import Outcome
 from kumiko.explore.metrics import Row
 from kumiko.explore.sweep import Sweep
-from kumiko.spec import published
+from kumiko.spec import measured
+from kumiko.spec.profiles import Config
 from kumiko.synth import macros, netlist, text
 from kumiko.synth.store import Result
 
 AREAS = {"logic_kge": "kGE", "lut": "LUTs", "gates": "generic gates"}  # the first that a result has
-PUBLISHED_NOTE = (
-    "From other tools and processes, as their authors published them: cycles compare directly, "
-    "sizes only roughly."
-)
 
 _SIMULATED = {
     "cycles_keygen": "keygen",
@@ -89,15 +87,42 @@ def build(sweep: Sweep, outcomes: Sequence[Outcome], rows: Sequence[Row]) -> lis
         found = results_for(sweep, outcomes, target.name).items()
         if results := {label: macros.include(result, sweep.macros) for label, result in found}:
             tables += _for_target(target.name, results, rows)
-    others = [
-        [other.design, other.work, *other.cycles, sum(other.cycles), other.size]
-        for work in dict.fromkeys(row["work"] for row in rows)
-        for other in published.for_algorithm(work)
-    ]
-    columns = ["design", "work", "keygen", "encaps or sign", "decaps or verify", "cycles", "size"]
-    distinct = [list(line) for line in dict.fromkeys(map(tuple, others))]
-    tables.append(Table("Published figures", columns, distinct, PUBLISHED_NOTE))
+    tables.append(_beside_the_published(sweep, rows))
     return [table for table in tables if table.rows]
+
+
+def _our_merit(build: Config, row: Row) -> merit.Merit:
+    """With the sweep's own LUTs and clock, or else those on record for a profile."""
+    cycles = {name: row[f"cycles_{name}"] for name in merit.POSITION if f"cycles_{name}" in row}
+    fpga = measured.of(build, "fpga")
+    if target := next((each for each in ("xcup", "xc7") if f"{each}_lut" in row), None):
+        fpga = {name: row.get(f"{target}_{name}") for name in ("lut", "dsp", "bram36")}
+    period, platform = measured.of(build, "asic").get("period_ns"), merit.CELLS
+    if "asic_period_ns" in row:
+        period, platform = row["asic_period_ns"], "standard cells"
+    return merit.Merit(row["point"], cycles, merit.hardware(fpga, period, platform))
+
+
+def _beside_the_published(sweep: Sweep, rows: Sequence[Row]) -> Table:
+    cores = {each.label: each.subject for each in sweep.points if each.subject.kind == "core"}
+    groups: dict[tuple[str, tuple[str, ...]], list[merit.Merit]] = {}
+    for row in rows:
+        if row["point"] in cores and "cycles" in row:
+            ours = _our_merit(cores[row["point"]].resolved(), row)
+            groups.setdefault((row["work"], tuple(ours.cycles)), []).append(ours)
+    lines = []
+    for (work, operations), own in groups.items():
+        others = merit.theirs(work, operations)
+        for each in [*own, *others] if others else ():
+            counts = {merit.POSITION[name]: count for name, count in each.cycles.items()}
+            built = each.hardware
+            timed = built.mhz, built.platform, each.time_us, each.lut_cycles, each.lut_us
+            lines.append(
+                [each.design, work, *map(counts.get, range(3)), each.total, built.size, *timed]
+            )
+    columns = ["design", "work", "keygen", "encaps or sign", "decaps or verify", "cycles", "size"]
+    columns += ["clock, MHz", "on", "time, us", "LUTs x cycles", "LUTs x us"]
+    return Table("Published figures", columns, lines, merit.CAVEAT)
 
 
 def _for_target(target: str, results: Mapping[str, Result], rows: Sequence[Row]) -> list[Table]:
