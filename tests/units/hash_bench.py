@@ -7,6 +7,7 @@ every report of `done_o` by what hashlib gives for one command at a time.
 import hashlib
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 from command_bench import LANES_IN_MEMORY, MemoryModel
@@ -138,17 +139,19 @@ class Consumer:
 
 class Sponge:
     def __init__(self, build, seed=0, stall=0.0):
-        self.build = build
+        self.build, self.stall, self.seeds = build, stall, count(seed)
         options = {"Lanes": build.lanes, "Latency": build.latency, "Rounds": build.rounds}
         options |= {"SqueezeBuffer": build.buffer, "Fold": build.fold, "Ahead": build.ahead}
         self.dut = Pins("kumiko_hash", rtl("prim", "hash"), seed + 1, **options)
-        self.memory = MemoryModel(self.dut, build.lanes, build.latency, seed, stall)
         self.flush()
 
     def flush(self, cycles=1):
+        """Also brings a new memory, which knows of no request."""
         self.dut.set(flush_i=1, cmd_valid_i=0, cmd_i=0, rd_data_i=0, rd_gnt_i=0, wr_gnt_i=0)
         self.dut.toggle("clk_i", 2 * cycles)
         self.dut.set(flush_i=0)
+        lanes, latency = self.build.lanes, self.build.latency
+        self.memory = MemoryModel(self.dut, lanes, latency, next(self.seeds), self.stall)
 
     def idle(self, cycles):
         for _ in range(cycles):
@@ -156,18 +159,18 @@ class Sponge:
             assert not self.dut.done_o and self.memory.trace[-1] == (None, None)
             self.dut.tick()
 
-    def play(self, program, depth=4, pace=1, greed=(0,), judged=True):
+    def play(self, program, depth=4, pace=1, greed=(0,), judged=True, limit=None):
         """Runs the commands, `depth` at most at a time, and gives the cycles until all is over.
 
         The consumer takes a word in every `pace` cycles at most, and goes on for one of `greed`
-        cycles before it stops an endless sample.
+        cycles before it stops an endless sample. `limit` breaks off after so many cycles.
         """
         dut, memory = self.dut, self.memory
         final = bytearray(memory.data)
         expected = list(outputs(program, final)) if judged else []
         consumer = Consumer(self, [each for each in program if each.op == "sample"], pace, greed)
         offered, taken, done, cycles = [], 0, 0, 0
-        while done < len(program) or consumer.samples:
+        while (done < len(program) or consumer.samples) and cycles != limit:
             cycles += 1
             assert cycles < 300 * self.build.permutation * len(program), f"{program[done:]} hangs"
             if len(offered) == taken < min(len(program), done + depth) and not memory.stalls():

@@ -117,6 +117,19 @@ def test_a_new_hash_abandons_the_last_at_any_point(build):
             sponge.play([*message("sha3_256", wait % 3 * 8, addr=100), squeeze(OUTPUT, 4)])
 
 
+def test_a_flush_ends_the_work_at_any_point(build):
+    sponge, rng = Sponge(build, stall=0.1), random.Random(9)
+    work = [*message("shake256", 64), squeeze(OUTPUT, 20), reject(40, "ball39")]
+    work += [*message("sha3_512", 75), squeeze(OUTPUT, 4)]
+    for _ in range(60 if build.fold == 1 else 15):
+        sponge.play(work, judged=False, limit=rng.randrange(1, 9 * build.permutation + 60))
+        cycles = rng.choice([1, 8])
+        sponge.flush(cycles)
+        assert cycles < 8 or sponge.dut.out_data_o == 0
+        sponge.idle(4)
+        sponge.play([*message("shake128", 32, nonce=b"ij"), sample(24)])
+
+
 def test_commands_out_of_order_still_end(build):
     sponge, rng = Sponge(build, stall=0.1), random.Random(4)
     program = []

@@ -1,0 +1,47 @@
+"""Whole cores with `hash_ahead` and `keccak_fold`, against dilithium-py and kyber-py."""
+
+import hashlib
+from itertools import count, islice
+
+import oracles
+import pytest
+
+SOFTWARE = oracles.Software()
+
+
+def needs_a_third_block(coins):
+    """Whether two blocks of SHAKE256 fall short for some secret polynomial of ML-DSA-65.
+
+    A stream of 256-bit words has 256 bytes of them, since the next word straddles the third.
+    """
+    seed = hashlib.shake_256(coins + bytes([6, 5])).digest(96)[32:]
+    streams = (hashlib.shake_256(seed + bytes([nonce, 0])).hexdigest(256) for nonce in range(11))
+    return any(sum(digit <= "8" for digit in stream) < 256 for stream in streams)
+
+
+def test_a_sampler_that_outlasts_its_likely_blocks(core):
+    hardware = core("unified-fast")
+    assert hardware.config.hash_ahead
+    candidates = (number.to_bytes(32) for number in count())
+    for coins in islice(filter(needs_a_third_block, candidates), 12):
+        assert hardware.keygen("ML-DSA-65", coins) == SOFTWARE.keygen("ML-DSA-65", coins)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"keccak_fold": 8},
+        {"keccak_fold": 8, "squeeze_buffer": False, "data_width": 128, "ram_register": True},
+        {"hash_ahead": True, "queue_depth": 1},
+    ],
+    ids=str,
+)
+def test_every_sampler(core, options):
+    hardware, coins = core("unified", **options), bytes(range(64))
+    assert hardware.keygen("ML-KEM-512", coins) == SOFTWARE.keygen("ML-KEM-512", coins)
+    pk, sk = hardware.keygen("ML-DSA-44", coins[:32])
+    assert (pk, sk) == SOFTWARE.keygen("ML-DSA-44", coins[:32])
+    signature = SOFTWARE.sign("ML-DSA-44", sk, coins, deterministic=True)
+    assert hardware.sign("ML-DSA-44", sk, coins, deterministic=True) == signature
+    assert hardware.verify("ML-DSA-44", pk, coins, signature)
