@@ -103,6 +103,23 @@ def test_every_set_of_a_session_runs(judge, tmp_path):
     assert "unknown field 'k2'" in said
 
 
+def test_a_sessions_foreign_sets_are_named(kumiko):
+    for name in ("prompt.json", "expectedResults.json"):
+        _, keygen, *_ = sets = session(name)
+        foreign = [keygen | {"algorithm": "SLH-DSA"}, keygen | {"mode": "keyVer"}]
+        Path(name).write_text(as_json([*sets[:2], *foreign]))
+    report = kumiko("kat .").out
+    assert "1 passed, 0 failed, 2 unsupported" in report
+    assert "SLH-DSA is not an algorithm" in report and "unknown mode 'keyVer'" in report
+
+
+@pytest.mark.parametrize("half", ["prompt.json", "expectedResults.json"])
+def test_a_lone_half_beside_its_projection_counts_once(tmp_path, half):
+    for name in (half, "internalProjection.json"):
+        (tmp_path / name).write_text(samples.acvp_sets()["ML-DSA-sigVer"][name])
+    assert len(vectors.read(tmp_path)) == 5
+
+
 def test_a_second_answer_to_a_prompt_is_judged_too(kumiko):
     documents = samples.acvp_sets()["ML-KEM-keyGen"]
     for name, text in documents.items():

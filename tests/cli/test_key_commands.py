@@ -94,6 +94,45 @@ def test_a_waveform_is_as_private_as_the_keys_in_it(kumiko):
     assert stat.S_IMODE(Path("run.vcd").stat().st_mode) == 0o600
 
 
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+
+USES = {
+    "ML-DSA-44": "sign ML-DSA-44 --message message --signature out",
+    "ML-KEM-512": "decaps ML-KEM-512 --ciphertext ct --shared out",
+}
+
+
+@pytest.mark.parametrize("format_", ["raw", "pem"])
+@pytest.mark.parametrize(
+    ("alg", "damage"),
+    [
+        pytest.param("ML-DSA-44", lambda sk: flipped(sk, 0), id="rho"),
+        pytest.param("ML-DSA-44", lambda sk: flipped(sk, 127), id="tr"),
+        pytest.param("ML-DSA-44", lambda sk: sk[:128] + b"\xff" + sk[129:], id="s1 out of range"),
+        pytest.param("ML-DSA-44", lambda sk: flipped(sk, 2559), id="t0"),
+        pytest.param("ML-DSA-44", lambda sk: b"\xff" * len(sk), id="erased"),
+        pytest.param("ML-KEM-512", lambda sk: flipped(sk, 0), id="s"),
+        pytest.param("ML-KEM-512", lambda sk: flipped(sk, 1570), id="H(ek)"),
+    ],
+)
+def test_a_damaged_key_is_refused(kumiko, given, alg, damage, format_):
+    sk = damage(given["dsa.sk" if "DSA" in alg else "kem.sk"])
+    Path("bad").write_bytes(keys.encode_secret(schemes.scheme(alg), b"", sk, format_, "expanded"))
+    assert f"bad: the {alg} secret key" in kumiko(f"{USES[alg]} --secret bad", status=2).err
+
+
+def test_other_peoples_damaged_keys_are_refused(kumiko, given, shared):
+    folder = shared / "files/keys"
+    inputs = ("s1-out-of-range", "tr-bit", "t0-bit", "erased-ff", "t0-extreme")
+    for path in [*folder.glob("bad-*.der"), *(shared / f"inputs/{name}.sk" for name in inputs)]:
+        use = USES["ML-KEM-512" if "KEM" in path.name else "ML-DSA-44"]
+        assert "secret key" in kumiko(f"{use} --secret", path, status=2).err
+    for path in (folder / "ML-DSA-44-expanded.der", shared / "inputs/good44.sk"):
+        kumiko(f"{USES['ML-DSA-44']} --secret", path)
+
+
 def test_a_key_whose_halves_disagree(kumiko, given):
     scheme = schemes.scheme("ML-KEM-512")
     Path("both").write_bytes(keys.encode_secret(scheme, b"\1" * 64, given["kem.sk"], "pem", "both"))

@@ -101,10 +101,19 @@ def plain_output(args: argparse.Namespace, path: Path, data: bytes) -> bytes:
 
 
 def expand(core: "Core", scheme: "Scheme", key: "SecretKey", path: Path) -> bytes:
-    try:
-        return key.expand(lambda seed: core.keygen(scheme.name, seed))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    """The expanded key, which the core has either made from its seed or checked."""
+    from kumiko.core import Core
+
+    needed = "check_key" if key.seed is None else "keygen"
+    with Core(lazy=True) as whole:  # for a build that lacks the operation
+        able = core if core.offers(scheme.name, needed) else whole
+        try:
+            sk = key.expand(lambda seed: able.keygen(scheme.name, seed))
+            if key.seed is None:
+                able.check_key(scheme.name, sk)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return sk
 
 
 def key_use(args: argparse.Namespace) -> str:

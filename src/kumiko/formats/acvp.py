@@ -14,6 +14,7 @@ from kumiko.spec import schemes
 
 MAX_SETS = 1000  # in one file
 MAX_GROUP_FIELDS = 100
+_MODES = {"ML-KEM": ("keyGen", "encapDecap"), "ML-DSA": ("keyGen", "sigGen", "sigVer")}
 _ANSWERS = {"keyGen": {"ek", "pk"}, "sigGen": {"signature"}}
 _OTHER_ANSWERS = {"k", "testPassed", "md", "resultsArray"}
 # The byte strings that NIST's files have. A projection has more of them than each test needs.
@@ -62,7 +63,7 @@ class VectorSet:
 
     @property
     def is_known(self) -> bool:
-        return self.algorithm in ("ML-KEM", "ML-DSA") or schemes.find(self.algorithm) is not None
+        return self.mode in _MODES.get(self.algorithm, ()) or bool(schemes.find(self.algorithm))
 
     @property
     def is_whole(self) -> bool:
@@ -114,11 +115,17 @@ def partner(half: VectorSet, others: Sequence[VectorSet]) -> VectorSet | None:
     def belongs(other: VectorSet) -> bool:
         pairs = zip(half.identity, other.identity, strict=True)
         same_set = all(a == b or not a or not b for a, b in pairs)
-        return same_set and other.has_questions != half.has_questions
+        if not half.has_questions:
+            return same_set and other.has_questions
+        return same_set and (other.answers(half) or not other.has_questions)
 
-    def fit(other: VectorSet) -> tuple[bool, bool]:
+    def fit(other: VectorSet) -> tuple[bool, ...]:
         questions, results = (half, other) if half.has_questions else (other, half)
-        return results.answers(questions), half.tests.keys() == other.tests.keys()
+        return (
+            not other.is_whole,
+            results.answers(questions),
+            half.tests.keys() == other.tests.keys(),
+        )
 
     return max(filter(belongs, others), key=fit, default=None)
 
@@ -136,6 +143,8 @@ def records(questions: VectorSet, answers: VectorSet) -> Iterator[Record]:
         elif questions.is_known:
             test = _Test(where, _merged(questions.tests[key], answers.tests[key], where))
             yield _record(blank, test, questions.mode)
+        elif questions.algorithm in _MODES:
+            yield replace(blank, unsupported=f"unknown mode {questions.mode!r}")
         else:
             yield blank
 

@@ -54,7 +54,7 @@ def _is_vector_file(path: Path) -> bool:
 
 
 def _load(path: Path, alg: str | None) -> tuple[list[Record], list[acvp.VectorSet]]:
-    """A file's whole records, and the ACVP sets in it that lack their other half."""
+    """A file's whole records, and the ACVP sets in it."""
     text, name = _text(path), str(path)
     found = _FIRST_LINE.search(text)
     first = found[1].strip() if found else ""
@@ -69,7 +69,7 @@ def _load(path: Path, alg: str | None) -> tuple[list[Record], list[acvp.VectorSe
     if not sets:
         raise InputError(f"{name} is neither JSON Lines nor an ACVP vector set with 'testGroups'")
     records = [record for each in sets if each.is_whole for record in acvp.records(each, each)]
-    return records, [each for each in sets if each.tests and not each.is_whole]
+    return records, [each for each in sets if each.tests]
 
 
 def _text(path: Path) -> str:
@@ -84,7 +84,7 @@ def _join(halves: dict[Path, list[acvp.VectorSet]]) -> Iterator[tuple[Path, Iter
     given = [(path, half) for path, sets in halves.items() for half in sets]
     answered: set[int] = set()
     for path, half in given:
-        if half.has_questions:
+        if half.has_questions and not half.is_whole:
             _, answers = _other_half(path, half, halves)
             answered.add(id(answers))
             yield path, acvp.records(half, answers)
@@ -92,7 +92,8 @@ def _join(halves: dict[Path, list[acvp.VectorSet]]) -> Iterator[tuple[Path, Iter
         if not half.has_questions and id(half) not in answered:
             home, questions = _other_half(path, half, halves)
             repeats = any(each is questions for _, each in given)
-            yield path if repeats else home, acvp.records(questions, half)
+            if questions.is_known or not repeats:  # else its records are already named
+                yield path if repeats else home, acvp.records(questions, half)
 
 
 def _other_half(
@@ -102,6 +103,7 @@ def _other_half(
     wanted = "expectedResults.json" if half.has_questions else "prompt.json"
     named = [path.with_name(name) for name in (wanted, f"{wanted}.gz")]
     beside = [each for each in halves if each.parent == path.parent]
+    beside.sort(key=lambda each: each.name.startswith(_PROJECTION))
     for candidate in dict.fromkeys([*beside, *filter(Path.is_file, named), *halves]):
         if candidate not in halves:
             halves[candidate] = _load(candidate, None)[1]
@@ -113,7 +115,7 @@ def _other_half(
 def _without_repeats(
     result: dict[Path, list[Record]], named: list[Path]
 ) -> dict[Path, list[Record]]:
-    """In a folder, a projection stands for the prompt beside it, as far as the two agree."""
+    """In a folder, a projection stands for the halves beside it, as far as they agree."""
     projections = {
         path.parent: {(record.alg, record.id): record for record in records}
         for path, records in result.items()
@@ -127,7 +129,8 @@ def _without_repeats(
         return all(twin.get(name) == value for name, value in record.fields.items())
 
     for path in list(result):
-        if path.name.startswith("prompt.json") and path.parent in projections and path not in named:
+        is_half = path.name.startswith(("prompt.json", "expectedResults.json"))
+        if is_half and path.parent in projections and path not in named:
             result[path] = [record for record in result[path] if not is_repeat(record, path.parent)]
             if not result[path]:
                 del result[path]
