@@ -4,6 +4,7 @@ pkg/kumiko_door_pkg.sv
 pkg/kumiko_pkg.sv
 pkg/kumiko_command_pkg.sv
 rom/kumiko_usage_pkg.sv
+rom/kumiko_traces_pkg.sv
 prim/kumiko_handshake_check.sv
 prim/kumiko_ram.sv
 prim/kumiko_ram_banks.sv
@@ -115,6 +116,7 @@ bus/kumiko_host_windows.sv
 bus/kumiko_host_results.sv
 bus/kumiko_host_verdict.sv
 bus/kumiko_scrubber.sv
+bus/kumiko_trace_scrubber.sv
 bus/kumiko_coin_mover.sv
 bus/kumiko_vault.sv
 bus/kumiko_host.sv

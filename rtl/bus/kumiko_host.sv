@@ -61,6 +61,7 @@ module kumiko_host
   input  wipe_t                 wipe_i,
   output wipe_t                 scrub_o,
   output logic                  host_we_o,
+  output logic                  host_wide_o,
   output logic                  host_re_o,
   output logic                  program_we_o,  // shares the address and data
   output addr_t                 host_addr_o,
@@ -313,6 +314,7 @@ module kumiko_host
     .inner_i       (moving || scrubbing),
     .access_i      (mover_access | scrub_access),
     .host_we_o,
+    .host_wide_o,
     .host_re_o,
     .program_we_o,
     .host_addr_o,
@@ -340,20 +342,49 @@ module kumiko_host
     .memory_data_i  (host_rdata_i)
   );
 
+  // Scrubbing: all of the memories, or only the traces of the last run
+
+  access_t sweep_access, trace_access;
+  wipe_t   sweep_wipe, trace_wipe;
+  logic    sweeping, tracing;
+
+  assign scrubbing    = sweeping || tracing;
+  assign scrub_access = sweep_access | trace_access;
+  assign scrub_o      = sweep_wipe | trace_wipe;
+
+  generate
+    if (Cfg.scrub) begin : gen_traces
+      kumiko_trace_scrubber #(.Cfg(Cfg)) u_traces (
+        .clk_i,
+        .stop_i       (clearing),
+        .start_i      (scrub && !scrub_all),
+        .busy_o       (tracing),
+        .algorithm_i  (algorithm_o),
+        .plan_i       (plan),
+        .pairwise_i   (command.pairwise),
+        .own_program_i(origin_o != FromRom),
+        .access_o     (trace_access),
+        .wipe_o       (trace_wipe)
+      );
+    end else begin : gen_no_traces
+      assign {tracing, trace_access, trace_wipe} = '0;
+    end
+  endgenerate
+
   kumiko_scrubber #(
     .Cfg  (Cfg),
     .Limit(memory_limit(Cfg))
   ) u_scrubber (
     .clk_i,
     .wiping_i        (wiping),
-    .start_i         (scrub),
-    .busy_o          (scrubbing),
+    .start_i         (scrub && scrub_all),
+    .busy_o          (sweeping),
     .done_o          (scrubbed),
     .held_i          (held),
     .kem_algorithm_i (kem_algorithm),
     .sign_algorithm_i(sign_algorithm),
-    .access_o        (scrub_access),
-    .wipe_o          (scrub_o)
+    .access_o        (sweep_access),
+    .wipe_o          (sweep_wipe)
   );
 
   // The vault and the side ports
@@ -426,9 +457,6 @@ module kumiko_host
       assign {expansion_lost, slots_held} = '0;
     end
   endgenerate
-
-  logic unused_scrub;
-  assign unused_scrub = scrub_all;
 
 `ifndef SYNTHESIS
   logic in_reset;

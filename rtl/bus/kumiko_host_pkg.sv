@@ -50,6 +50,7 @@ package kumiko_host_pkg;
     logic        write;
     logic        read;
     addr_t       addr;
+    logic        wide;  // a write of zeros to as many lanes as the memory takes in a cycle
     logic        high;  // the word is the high half of the lane, and the low half came before
     logic [31:0] word;
   } access_t;

@@ -36,6 +36,7 @@ module kumiko_host_windows
   input  access_t               access_i,
 
   output logic                  host_we_o,
+  output logic                  host_wide_o,
   output logic                  host_re_o,
   output logic                  program_we_o,
   output addr_t                 host_addr_o,
@@ -114,6 +115,8 @@ module kumiko_host_windows
 
     if (inner_i) high_q <= access_i.high ? access_i.word : '0;
     else high_q <= write_i && high ? wdata_i[BusWidth-1-:32] : '0;
+
+    host_wide_o <= access_i.wide;
 
     if (inner_i) host_addr_o <= access_i.addr;
     else host_addr_o <= write_i || read_i ? bus_lane : '0;

@@ -27,6 +27,7 @@ module kumiko_core #(
   input  kumiko_pkg::wipe_t          scrub_i,        // for the multiplier's alone; only while idle
 
   input  logic                       host_we_i,
+  input  logic                       host_wide_i,  // zeros follow the lane, in all other banks
   input  logic                       host_re_i,
   input  kumiko_pkg::addr_t          host_addr_i,
   input  kumiko_pkg::lane_t          host_wdata_i,
@@ -198,7 +199,7 @@ module kumiko_core #(
   assign host_rdata_o       = rd_data[0];
   assign wr_req[WriteHost]  = host_we_i;
   assign wr_addr[WriteHost] = host_addr_i;
-  assign wr_mask[WriteHost] = Lanes'(1);
+  assign wr_mask[WriteHost] = host_wide_i ? '1 : Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
 
   kumiko_hash #(

@@ -108,7 +108,7 @@ module kumiko_subsystem
   addr_t      addr;
   lane_t      wdata, rdata, issue_instr;
   logic       start, waiting, resume, done, unblemished, abort_op, zeroize, clearing;
-  logic       we, re, rvalid, program_we, issue_valid, issue_ready;
+  logic       we, wide, re, rvalid, program_we, issue_valid, issue_ready;
   logic       unused_busy;  // kumiko_host keeps track of it
 
   // Through the door, the DMA engine gives the core pieces that kumiko_host never sees.
@@ -173,6 +173,7 @@ module kumiko_subsystem
     .wipe_i       (wipe),
     .scrub_o      (scrub),
     .host_we_o    (we),
+    .host_wide_o  (wide),
     .host_re_o    (re),
     .program_we_o (program_we),
     .host_addr_o  (addr),
@@ -204,6 +205,7 @@ module kumiko_subsystem
     .wipe_o         (wipe),
     .scrub_i        (scrub),
     .host_we_i      (we),
+    .host_wide_i    (wide),
     .host_re_i      (re),
     .host_addr_i    (addr),
     .host_wdata_i   (wdata),

@@ -21,9 +21,11 @@ _VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_siz
 _GENVAR = re.compile(r"for \(genvar (\w+)[^:]*: (\w+)")
 _COUNTER = re.compile(r"for \(int (?:unsigned )?(\w+)")
 
+SECRETIVE = resolve("unified", key_slots=3, scrub=True, programmable=True, debug_memory=True)
 _QUICK = {"saber": resolve("saber", programmable=True), "unified": resolve("unified")}
 _SLOW = {name: resolve(name) for name in ("saber-tiny", "saber-fast", "unified-fast", "PIP_SP")}
 _SLOW |= {
+    "secretive": SECRETIVE,
     "crop": resolve("saber", multiplier="crop"),
     "signing-only": resolve("unified", schemes="ml-dsa", ram_ports=1, butterflies=4),
 }

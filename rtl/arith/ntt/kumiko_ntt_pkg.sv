@@ -66,6 +66,15 @@ package kumiko_ntt_pkg;
     return build.lanes == 1 ? 1 : 3;
   endfunction
 
+  // Slot n is this many addresses of every bank, from n times as many on.
+  function automatic int unsigned slot_rows(int unsigned lanes, int unsigned ram_ports);
+    build_t build;
+    build             = '0;
+    build.lanes       = lanes;
+    build.single_port = ram_ports == 1;
+    return 256 / lanes >> bank_bits(build);
+  endfunction
+
   // A layer whose butterflies lie inside a word could pair any two words. With this bit, the banks
   // rotate as in most other layers, which leaves the most room to the loader and the storer.
   function automatic int unsigned inner_pair_bit(build_t build);

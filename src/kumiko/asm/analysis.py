@@ -16,7 +16,7 @@ from kumiko.asm.disassembler import decode
 from kumiko.spec import commands, isa, memory
 
 _HOST_LANES = memory.REGIONS["MESSAGE"].size // memory.LANE_BYTES
-_FIRST_SLOT = 1 << isa.ADDRESS_BITS
+FIRST_SLOT = 1 << isa.ADDRESS_BITS
 
 
 class Footprint(NamedTuple):
@@ -52,7 +52,7 @@ def _footprint(place: flow.Place, word: int, form: isa.Instruction) -> Footprint
         elif form.unit == "decode" and operands.field(word, "imm"):  # a stream, not a slot
             continue
         else:
-            bits = 1 << (_FIRST_SLOT + place.value(word, name))
+            bits = 1 << (FIRST_SLOT + place.value(word, name))
         touched |= bits
         written |= bits if name in form.writes else 0
     return Footprint(touched, written)
@@ -110,23 +110,32 @@ def waits(words: tuple[int, ...]) -> list[dict[str, int]]:
     return found
 
 
-def usage(words: Sequence[int], entry: str, flags_off: Iterable[str] = ()) -> Usage:
-    """What the runs from one entry use, if the host never sets those flags."""
-    forms, used = _forms(words), Usage()
+@cache
+def footprints(
+    words: tuple[int, ...], entry: str, flags_off: tuple[str, ...] = ()
+) -> list[tuple[flow.Place, Footprint]]:
+    """Every place that a run from one entry can reach, if the host never sets those flags."""
+    forms, found = _forms(words), []
     never = {isa.FLAGS.index(flag) for flag in flags_off}
     todo = [flow.Place(isa.ENTRIES.index(entry))]
     seen = set(todo)
     while todo:
         place = todo.pop()
         word, form = words[place.pc], forms[place.pc]
-        used.pcs.add(place.pc)
-        used.slots = max(
-            used.slots, _footprint(place, word, form).touched.bit_length() - _FIRST_SLOT
-        )
+        found.append((place, _footprint(place, word, form)))
         following = list(flow.successors(place, word))
         if form.opcode == "bflag" and operands.field(word, "mode") in never:
             following.pop()
         todo += [after for after in following if after not in seen]
         seen.update(following)
-    used.index_limits = list(map(max, zip(*(place.registers for place in seen), strict=True)))
-    return used
+    return found
+
+
+def usage(words: Sequence[int], entry: str, flags_off: Iterable[str] = ()) -> Usage:
+    """What the runs from one entry use, if the host never sets those flags."""
+    reached = footprints(tuple(words), entry, tuple(flags_off))
+    return Usage(
+        pcs={place.pc for place, _ in reached},
+        slots=max(0, max(each.touched.bit_length() for _, each in reached) - FIRST_SLOT),
+        index_limits=list(map(max, zip(*(place.registers for place, _ in reached), strict=True))),
+    )

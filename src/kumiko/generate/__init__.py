@@ -12,6 +12,7 @@ from kumiko.generate import (
     ram_banks,
     registers,
     rom,
+    rom_traces,
     rom_usage,
 )
 
@@ -23,6 +24,7 @@ SOURCES: list[Callable[[], dict[str, str]]] = [
     options.files,
     rom.files,
     rom_usage.files,
+    rom_traces.files,
     instruction_manual.files,
     registers.render,
     fusesoc.render,
