@@ -61,242 +61,227 @@ module kumiko_rom_ml_dsa_verifier
     logic [4:0] imm;
   } keys_t;
 
-  keys_t keys, keys_q;
+  localparam logic [$bits(keys_t)-1:0] Keys[64] = '{
+    0: |(Parts & 7'h09) ? {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // stop
+    1: |(Parts & 7'h02) ? {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // stop
+    2: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd1} : '0,  // jump
+    3: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // stop
+    4: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // stop
+    5: |(Parts & 7'h40) ? {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // stop
+    6: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd3, 4'd0, 4'd0, 3'd0, 5'd2} : '0,  // bflag
+    7: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd4, 4'd1, 4'd1, 3'd0, 5'd0} : '0,  // hash
+    8: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // finish
+    9: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd6, 4'd2, 4'd2, 3'd0, 5'd0} : '0,  // squeeze
+    10: |(Parts & 7'h04) ? {4'd1, 1'd0, 6'd7, 4'd3, 4'd3, 3'd1, 5'd0} : '0,  // unpack
+    11: |(Parts & 7'h04) ? {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd2, 5'd3} : '0,  // ntt
+    12: |(Parts & 7'h04) ? {4'd2, 1'd0, 6'd9, 4'd0, 4'd0, 3'd1, 5'd4} : '0,  // check
+    13: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd5} : '0,  // loop
+    14: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd6} : '0,  // loop
+    15: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd4, 4'd2, 4'd2, 3'd0, 5'd0} : '0,  // hash
+    16: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd7} : '0,  // jump
+    17: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd12, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // yield
+    18: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd13, 4'd0, 4'd4, 3'd0, 5'd0} : '0,  // absorb.host
+    19: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd14, 4'd0, 4'd0, 3'd0, 5'd8} : '0,  // bflag
+    20: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // finish
+    21: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd6, 4'd6, 4'd5, 3'd0, 5'd0} : '0,  // squeeze
+    22: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd9} : '0,  // jump
+    23: |(Parts & 7'h04) ? {4'd1, 1'd0, 6'd7, 4'd3, 4'd3, 3'd1, 5'd0} : '0,  // unpack
+    24: |(Parts & 7'h04) ? {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd2, 5'd3} : '0,  // ntt
+    25: |(Parts & 7'h04) ? {4'd2, 1'd0, 6'd9, 4'd0, 4'd0, 3'd1, 5'd4} : '0,  // check
+    26: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd10} : '0,  // loop
+    27: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd2} : '0,  // loop
+    28: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd15, 4'd7, 4'd6, 3'd3, 5'd11} : '0,  // unpackhints
+    29: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd4, 4'd8, 4'd7, 3'd0, 5'd0} : '0,  // hash
+    30: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // finish
+    31: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd16, 4'd0, 4'd0, 3'd4, 5'd0} : '0,  // sample
+    32: |(Parts & 7'h04) ? {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd4, 5'd12} : '0,  // ntt
+    33: |(Parts & 7'h04) ? {4'd3, 1'd0, 6'd17, 4'd9, 4'd8, 3'd1, 5'd0} : '0,  // unpack
+    34: |(Parts & 7'h04) ? {4'd4, 1'd0, 6'd8, 4'd0, 4'd0, 3'd1, 5'd3} : '0,  // ntt
+    35: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd18, 4'd10, 4'd1, 3'd0, 5'd0} : '0,  // hash
+    36: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd19, 4'd0, 4'd0, 3'd0, 5'd13} : '0,  // finish
+    37: |(Parts & 7'h04) ? {4'd5, 1'd0, 6'd20, 4'd0, 4'd0, 3'd5, 5'd0} : '0,  // sample
+    38: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd21, 4'd0, 4'd0, 3'd0, 5'd14} : '0,  // beq
+    39: |(Parts & 7'h04) ? {4'd4, 1'd0, 6'd22, 4'd0, 4'd0, 3'd6, 5'd15} : '0,  // mac
+    40: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd16} : '0,  // jump
+    41: |(Parts & 7'h04) ? {4'd4, 1'd0, 6'd23, 4'd0, 4'd0, 3'd6, 5'd15} : '0,  // mul
+    42: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd24, 4'd11, 4'd0, 3'd0, 5'd17} : '0,  // loop
+    43: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd18} : '0,  // loop
+    44: |(Parts & 7'h04) ? {4'd6, 1'd0, 6'd25, 4'd0, 4'd0, 3'd6, 5'd19} : '0,  // msub
+    45: |(Parts & 7'h04) ? {4'd6, 1'd0, 6'd26, 4'd0, 4'd0, 3'd6, 5'd20} : '0,  // intt
+    46: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd21} : '0,  // loop
+    47: |(Parts & 7'h04) ? {4'd7, 1'd0, 6'd27, 4'd10, 4'd9, 3'd0, 5'd22} : '0,  // unpack
+    48: |(Parts & 7'h04) ? {4'd8, 1'd0, 6'd28, 4'd12, 4'd10, 3'd6, 5'd0} : '0,  // pack
+    49: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd29, 4'd13, 4'd0, 3'd0, 5'd23} : '0,  // loop
+    50: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd4, 4'd6, 4'd5, 3'd0, 5'd0} : '0,  // hash
+    51: |(Parts & 7'h04) ? {4'd9, 1'd0, 6'd30, 4'd12, 4'd10, 3'd0, 5'd0} : '0,  // absorb
+    52: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd29, 4'd14, 4'd0, 3'd0, 5'd24} : '0,  // loop
+    53: |(Parts & 7'h04) ? {4'd6, 1'd0, 6'd30, 4'd12, 4'd11, 3'd0, 5'd0} : '0,  // absorb
+    54: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // finish
+    55: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd6, 4'd8, 4'd2, 3'd0, 5'd0} : '0,  // squeeze
+    56: |(Parts & 7'h04) ? {4'd10, 1'd0, 6'd31, 4'd8, 4'd2, 3'd0, 5'd25} : '0,  // compare
+    57: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd32, 4'd0, 4'd0, 3'd0, 5'd0} : '0,  // ret
+    default: '0
+  };
 
-  always_comb begin
-    keys = '0;
-    case (pc_i)
-      0: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0};  // stop
-      1: if (|(Parts & 7'h02)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0};  // stop
-      2: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd1};  // jump
-      3: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0};  // stop
-      4: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0};  // stop
-      5: if (|(Parts & 7'h40)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 4'd0, 3'd0, 5'd0};  // stop
-      6: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd3, 4'd0, 4'd0, 3'd0, 5'd2};  // bflag
-      7: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd4, 4'd1, 4'd1, 3'd0, 5'd0};  // hash
-      8: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0};  // finish
-      9: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd6, 4'd2, 4'd2, 3'd0, 5'd0};  // squeeze
-      10: if (|(Parts & 7'h04)) keys = {4'd1, 1'd0, 6'd7, 4'd3, 4'd3, 3'd1, 5'd0};  // unpack
-      11: if (|(Parts & 7'h04)) keys = {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd2, 5'd3};  // ntt
-      12: if (|(Parts & 7'h04)) keys = {4'd2, 1'd0, 6'd9, 4'd0, 4'd0, 3'd1, 5'd4};  // check
-      13: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd5};  // loop
-      14: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd6};  // loop
-      15: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd4, 4'd2, 4'd2, 3'd0, 5'd0};  // hash
-      16: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd7};  // jump
-      17: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd12, 4'd0, 4'd0, 3'd0, 5'd0};  // yield
-      18: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd13, 4'd0, 4'd4, 3'd0, 5'd0};  // absorb.host
-      19: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 4'd0, 3'd0, 5'd8};  // bflag
-      20: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0};  // finish
-      21: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd6, 4'd6, 4'd5, 3'd0, 5'd0};  // squeeze
-      22: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd9};  // jump
-      23: if (|(Parts & 7'h04)) keys = {4'd1, 1'd0, 6'd7, 4'd3, 4'd3, 3'd1, 5'd0};  // unpack
-      24: if (|(Parts & 7'h04)) keys = {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd2, 5'd3};  // ntt
-      25: if (|(Parts & 7'h04)) keys = {4'd2, 1'd0, 6'd9, 4'd0, 4'd0, 3'd1, 5'd4};  // check
-      26: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd10};  // loop
-      27: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd2};  // loop
-      28: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd15, 4'd7, 4'd6, 3'd3, 5'd11};  // unpackhints
-      29: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd4, 4'd8, 4'd7, 3'd0, 5'd0};  // hash
-      30: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0};  // finish
-      31: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd16, 4'd0, 4'd0, 3'd4, 5'd0};  // sample
-      32: if (|(Parts & 7'h04)) keys = {4'd2, 1'd0, 6'd8, 4'd0, 4'd0, 3'd4, 5'd12};  // ntt
-      33: if (|(Parts & 7'h04)) keys = {4'd3, 1'd0, 6'd17, 4'd9, 4'd8, 3'd1, 5'd0};  // unpack
-      34: if (|(Parts & 7'h04)) keys = {4'd4, 1'd0, 6'd8, 4'd0, 4'd0, 3'd1, 5'd3};  // ntt
-      35: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd18, 4'd10, 4'd1, 3'd0, 5'd0};  // hash
-      36: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd19, 4'd0, 4'd0, 3'd0, 5'd13};  // finish
-      37: if (|(Parts & 7'h04)) keys = {4'd5, 1'd0, 6'd20, 4'd0, 4'd0, 3'd5, 5'd0};  // sample
-      38: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 4'd0, 3'd0, 5'd14};  // beq
-      39: if (|(Parts & 7'h04)) keys = {4'd4, 1'd0, 6'd22, 4'd0, 4'd0, 3'd6, 5'd15};  // mac
-      40: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 4'd0, 3'd0, 5'd16};  // jump
-      41: if (|(Parts & 7'h04)) keys = {4'd4, 1'd0, 6'd23, 4'd0, 4'd0, 3'd6, 5'd15};  // mul
-      42: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd24, 4'd11, 4'd0, 3'd0, 5'd17};  // loop
-      43: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd11, 4'd5, 4'd0, 3'd0, 5'd18};  // loop
-      44: if (|(Parts & 7'h04)) keys = {4'd6, 1'd0, 6'd25, 4'd0, 4'd0, 3'd6, 5'd19};  // msub
-      45: if (|(Parts & 7'h04)) keys = {4'd6, 1'd0, 6'd26, 4'd0, 4'd0, 3'd6, 5'd20};  // intt
-      46: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 4'd0, 3'd0, 5'd21};  // loop
-      47: if (|(Parts & 7'h04)) keys = {4'd7, 1'd0, 6'd27, 4'd10, 4'd9, 3'd0, 5'd22};  // unpack
-      48: if (|(Parts & 7'h04)) keys = {4'd8, 1'd0, 6'd28, 4'd12, 4'd10, 3'd6, 5'd0};  // pack
-      49: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd29, 4'd13, 4'd0, 3'd0, 5'd23};  // loop
-      50: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd4, 4'd6, 4'd5, 3'd0, 5'd0};  // hash
-      51: if (|(Parts & 7'h04)) keys = {4'd9, 1'd0, 6'd30, 4'd12, 4'd10, 3'd0, 5'd0};  // absorb
-      52: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd29, 4'd14, 4'd0, 3'd0, 5'd24};  // loop
-      53: if (|(Parts & 7'h04)) keys = {4'd6, 1'd0, 6'd30, 4'd12, 4'd11, 3'd0, 5'd0};  // absorb
-      54: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd5, 4'd0, 4'd0, 3'd0, 5'd0};  // finish
-      55: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd6, 4'd8, 4'd2, 3'd0, 5'd0};  // squeeze
-      56: if (|(Parts & 7'h04)) keys = {4'd10, 1'd0, 6'd31, 4'd8, 4'd2, 3'd0, 5'd25};  // compare
-      57: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 4'd0, 3'd0, 5'd0};  // ret
-      default: ;
-    endcase
-  end
+  keys_t keys_q;
+  logic  unused_pc;
+
+  assign unused_pc = ^pc_i;
 
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
     if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= keys;
+    else if (read_i) keys_q <= Keys[6'(pc_i)];
   end
+
+  localparam logic [5:0][14:0] Waits[16] = '{
+    1: |(Parts & 7'h04) ? {6{15'h240}} : '0,
+    2: |(Parts & 7'h04) ? {6{15'h8}} : '0,
+    3: |(Parts & 7'h04) ? {6{15'h280}} : '0,
+    4: |(Parts & 7'h04) ? {6{15'h208}} : '0,
+    5: |(Parts & 7'h04) ? {6{15'h80}} : '0,
+    6: |(Parts & 7'h04) ? {6{15'h200}} : '0,
+    7: |(Parts & 7'h04) ? {6{15'h1000}} : '0,
+    8: |(Parts & 7'h04) ? {6{15'h40}} : '0,
+    9: |(Parts & 7'h04) ? {6{15'h400}} : '0,
+    10: |(Parts & 7'h04) ? {6{15'h1}} : '0,
+    default: '0
+  };
 
   logic [5:0][14:0] waits;
+  assign waits = Waits[keys_q.waits];
 
-  always_comb begin
-    waits = '0;
-    case (keys_q.waits)
-      4'd1: if (|(Parts & 7'h04)) waits = {6{15'h240}};
-      4'd2: if (|(Parts & 7'h04)) waits = {6{15'h8}};
-      4'd3: if (|(Parts & 7'h04)) waits = {6{15'h280}};
-      4'd4: if (|(Parts & 7'h04)) waits = {6{15'h208}};
-      4'd5: if (|(Parts & 7'h04)) waits = {6{15'h80}};
-      4'd6: if (|(Parts & 7'h04)) waits = {6{15'h200}};
-      4'd7: if (|(Parts & 7'h04)) waits = {6{15'h1000}};
-      4'd8: if (|(Parts & 7'h04)) waits = {6{15'h40}};
-      4'd9: if (|(Parts & 7'h04)) waits = {6{15'h400}};
-      4'd10: if (|(Parts & 7'h04)) waits = {6{15'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][2:0] High[2] = '{
+    default: '0
+  };
 
   logic [5:0][2:0] high;
+  assign high = High[keys_q.high];
 
-  always_comb begin
-    high = '0;
-    case (keys_q.high)
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][10:0] Op[64] = '{
+    1: |(Parts & 7'h7b) ? {6{11'h46}} : '0,
+    2: |(Parts & 7'h04) ? {6{11'h80}} : '0,
+    3: |(Parts & 7'h04) ? {6{11'h202}} : '0,
+    4: |(Parts & 7'h04) ? {6{11'h303}} : '0,
+    5: |(Parts & 7'h04) ? {6{11'h380}} : '0,
+    6: |(Parts & 7'h04) ? {6{11'h3c0}} : '0,
+    7: |(Parts & 7'h04) ? {11'h45e, 11'h45e, 11'h45d, 11'h45e, 11'h45e, 11'h45d} : '0,
+    8: |(Parts & 7'h04) ? {6{11'h510}} : '0,
+    9: |(Parts & 7'h04) ? {6{11'h4d5}} : '0,
+    10: |(Parts & 7'h04) ? {6{11'h145}} : '0,
+    11: |(Parts & 7'h04) ? {6{11'h142}} : '0,
+    12: |(Parts & 7'h04) ? {6{11'h280}} : '0,
+    13: |(Parts & 7'h04) ? {6{11'h344}} : '0,
+    14: |(Parts & 7'h04) ? {6{11'h200}} : '0,
+    15: |(Parts & 7'h04) ? {6{11'h547}} : '0,
+    16: |(Parts & 7'h04) ? {11'h498, 11'h497, 11'h496, 11'h498, 11'h497, 11'h496} : '0,
+    17: |(Parts & 7'h04) ? {6{11'h45c}} : '0,
+    18: |(Parts & 7'h04) ? {6{11'h302}} : '0,
+    19: |(Parts & 7'h04) ? {6{11'h382}} : '0,
+    20: |(Parts & 7'h04) ? {6{11'h493}} : '0,
+    21: |(Parts & 7'h04) ? {6{11'h182}} : '0,
+    22: |(Parts & 7'h04) ? {6{11'h513}} : '0,
+    23: |(Parts & 7'h04) ? {6{11'h512}} : '0,
+    24: |(Parts & 7'h04) ? {6{11'h144}} : '0,
+    25: |(Parts & 7'h04) ? {6{11'h514}} : '0,
+    26: |(Parts & 7'h04) ? {6{11'h511}} : '0,
+    27: |(Parts & 7'h04) ? {6{11'h45f}} : '0,
+    28: |(Parts & 7'h04) ? {11'h4dc, 11'h4dc, 11'h4dd, 11'h4dc, 11'h4dc, 11'h4dd} : '0,
+    29: |(Parts & 7'h04) ? {6{11'h141}} : '0,
+    30: |(Parts & 7'h04) ? {6{11'h340}} : '0,
+    31: |(Parts & 7'h04) ? {6{11'h542}} : '0,
+    32: |(Parts & 7'h04) ? {6{11'h100}} : '0,
+    default: '0
+  };
 
   logic [5:0][10:0] op;
+  assign op = Op[keys_q.op];
 
-  always_comb begin
-    op = '0;
-    case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7b)) op = {6{11'h46}};
-      6'd2: if (|(Parts & 7'h04)) op = {6{11'h80}};
-      6'd3: if (|(Parts & 7'h04)) op = {6{11'h202}};
-      6'd4: if (|(Parts & 7'h04)) op = {6{11'h303}};
-      6'd5: if (|(Parts & 7'h04)) op = {6{11'h380}};
-      6'd6: if (|(Parts & 7'h04)) op = {6{11'h3c0}};
-      6'd7: if (|(Parts & 7'h04)) op = {11'h45e, 11'h45e, 11'h45d, 11'h45e, 11'h45e, 11'h45d};
-      6'd8: if (|(Parts & 7'h04)) op = {6{11'h510}};
-      6'd9: if (|(Parts & 7'h04)) op = {6{11'h4d5}};
-      6'd10: if (|(Parts & 7'h04)) op = {6{11'h145}};
-      6'd11: if (|(Parts & 7'h04)) op = {6{11'h142}};
-      6'd12: if (|(Parts & 7'h04)) op = {6{11'h280}};
-      6'd13: if (|(Parts & 7'h04)) op = {6{11'h344}};
-      6'd14: if (|(Parts & 7'h04)) op = {6{11'h200}};
-      6'd15: if (|(Parts & 7'h04)) op = {6{11'h547}};
-      6'd16: if (|(Parts & 7'h04)) op = {11'h498, 11'h497, 11'h496, 11'h498, 11'h497, 11'h496};
-      6'd17: if (|(Parts & 7'h04)) op = {6{11'h45c}};
-      6'd18: if (|(Parts & 7'h04)) op = {6{11'h302}};
-      6'd19: if (|(Parts & 7'h04)) op = {6{11'h382}};
-      6'd20: if (|(Parts & 7'h04)) op = {6{11'h493}};
-      6'd21: if (|(Parts & 7'h04)) op = {6{11'h182}};
-      6'd22: if (|(Parts & 7'h04)) op = {6{11'h513}};
-      6'd23: if (|(Parts & 7'h04)) op = {6{11'h512}};
-      6'd24: if (|(Parts & 7'h04)) op = {6{11'h144}};
-      6'd25: if (|(Parts & 7'h04)) op = {6{11'h514}};
-      6'd26: if (|(Parts & 7'h04)) op = {6{11'h511}};
-      6'd27: if (|(Parts & 7'h04)) op = {6{11'h45f}};
-      6'd28: if (|(Parts & 7'h04)) op = {11'h4dc, 11'h4dc, 11'h4dd, 11'h4dc, 11'h4dc, 11'h4dd};
-      6'd29: if (|(Parts & 7'h04)) op = {6{11'h141}};
-      6'd30: if (|(Parts & 7'h04)) op = {6{11'h340}};
-      6'd31: if (|(Parts & 7'h04)) op = {6{11'h542}};
-      6'd32: if (|(Parts & 7'h04)) op = {6{11'h100}};
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][9:0] Len[16] = '{
+    1: |(Parts & 7'h04) ? {10'h144, 10'hf4, 10'ha4, 10'h144, 10'hf4, 10'ha4} : '0,
+    2: |(Parts & 7'h04) ? {10'h4, 10'h4, 10'h4, 10'h8, 10'h8, 10'h8} : '0,
+    3: |(Parts & 7'h04) ? {10'h50, 10'h50, 10'h48, 10'h50, 10'h50, 10'h48} : '0,
+    4: |(Parts & 7'h04) ? {6{10'h1}} : '0,
+    5: |(Parts & 7'h04) ? {10'h7, 10'h5, 10'h4, 10'h7, 10'h5, 10'h4} : '0,
+    6: |(Parts & 7'h04) ? {6{10'h8}} : '0,
+    7: |(Parts & 7'h04) ? {10'h20, 10'h18, 10'h10, 10'h20, 10'h18, 10'h10} : '0,
+    8: |(Parts & 7'h04) ? {10'h4, 10'h4, 10'h4, 10'h8, 10'h6, 10'h4} : '0,
+    9: |(Parts & 7'h04) ? {6{10'h28}} : '0,
+    10: |(Parts & 7'h04) ? {6{10'h4}} : '0,
+    11: |(Parts & 7'h04) ? {6{10'h2}} : '0,
+    12: |(Parts & 7'h04) ? {10'h10, 10'h10, 10'h18, 10'h10, 10'h10, 10'h18} : '0,
+    13: |(Parts & 7'h04) ? {10'h8, 10'h6, 10'h4, 10'h8, 10'h6, 10'h4} : '0,
+    14: |(Parts & 7'h04) ? {10'h7, 10'h5, 10'h3, 10'h7, 10'h5, 10'h3} : '0,
+    default: '0
+  };
 
   logic [5:0][9:0] len;
+  assign len = Len[keys_q.len];
 
-  always_comb begin
-    len = '0;
-    case (keys_q.len)
-      4'd1: if (|(Parts & 7'h04)) len = {10'h144, 10'hf4, 10'ha4, 10'h144, 10'hf4, 10'ha4};
-      4'd2: if (|(Parts & 7'h04)) len = {10'h4, 10'h4, 10'h4, 10'h8, 10'h8, 10'h8};
-      4'd3: if (|(Parts & 7'h04)) len = {10'h50, 10'h50, 10'h48, 10'h50, 10'h50, 10'h48};
-      4'd4: if (|(Parts & 7'h04)) len = {6{10'h1}};
-      4'd5: if (|(Parts & 7'h04)) len = {10'h7, 10'h5, 10'h4, 10'h7, 10'h5, 10'h4};
-      4'd6: if (|(Parts & 7'h04)) len = {6{10'h8}};
-      4'd7: if (|(Parts & 7'h04)) len = {10'h20, 10'h18, 10'h10, 10'h20, 10'h18, 10'h10};
-      4'd8: if (|(Parts & 7'h04)) len = {10'h4, 10'h4, 10'h4, 10'h8, 10'h6, 10'h4};
-      4'd9: if (|(Parts & 7'h04)) len = {6{10'h28}};
-      4'd10: if (|(Parts & 7'h04)) len = {6{10'h4}};
-      4'd11: if (|(Parts & 7'h04)) len = {6{10'h2}};
-      4'd12: if (|(Parts & 7'h04)) len = {10'h10, 10'h10, 10'h18, 10'h10, 10'h10, 10'h18};
-      4'd13: if (|(Parts & 7'h04)) len = {10'h8, 10'h6, 10'h4, 10'h8, 10'h6, 10'h4};
-      4'd14: if (|(Parts & 7'h04)) len = {10'h7, 10'h5, 10'h3, 10'h7, 10'h5, 10'h3};
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][14:0] Addr[16] = '{
+    1: |(Parts & 7'h04) ? {6{15'h664}} : '0,
+    2: |(Parts & 7'h04) ? {6{15'h334}} : '0,
+    3: |(Parts & 7'h04) ? {15'h27ac, 15'h27ac, 15'h27ac, 15'h27b0, 15'h27ae, 15'h27ac} : '0,
+    4: |(Parts & 7'h04) ? {6{15'h350}} : '0,
+    5: |(Parts & 7'h04) ? {6{15'h324}} : '0,
+    6: |(Parts & 7'h04) ? {6{15'h3d0}} : '0,
+    7: |(Parts & 7'h04) ? {6{15'h7a8}} : '0,
+    8: |(Parts & 7'h04) ? {6{15'h1668}} : '0,
+    9: |(Parts & 7'h04) ? {6{15'h13d0}} : '0,
+    10: |(Parts & 7'h04) ? {6{15'h1350}} : '0,
+    11: |(Parts & 7'h04) ? {15'h3c0, 15'h3a0, 15'h398, 15'h3c0, 15'h3a0, 15'h398} : '0,
+    default: '0
+  };
 
   logic [5:0][14:0] addr;
+  assign addr = Addr[keys_q.addr];
 
-  always_comb begin
-    addr = '0;
-    case (keys_q.addr)
-      4'd1: if (|(Parts & 7'h04)) addr = {6{15'h664}};
-      4'd2: if (|(Parts & 7'h04)) addr = {6{15'h334}};
-      4'd3: if (|(Parts & 7'h04)) addr =
-          {15'h27ac, 15'h27ac, 15'h27ac, 15'h27b0, 15'h27ae, 15'h27ac};
-      4'd4: if (|(Parts & 7'h04)) addr = {6{15'h350}};
-      4'd5: if (|(Parts & 7'h04)) addr = {6{15'h324}};
-      4'd6: if (|(Parts & 7'h04)) addr = {6{15'h3d0}};
-      4'd7: if (|(Parts & 7'h04)) addr = {6{15'h7a8}};
-      4'd8: if (|(Parts & 7'h04)) addr = {6{15'h1668}};
-      4'd9: if (|(Parts & 7'h04)) addr = {6{15'h13d0}};
-      4'd10: if (|(Parts & 7'h04)) addr = {6{15'h1350}};
-      4'd11: if (|(Parts & 7'h04)) addr = {15'h3c0, 15'h3a0, 15'h398, 15'h3c0, 15'h3a0, 15'h398};
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][8:0] D[8] = '{
+    1: |(Parts & 7'h04) ? {6{9'h149}} : '0,
+    2: |(Parts & 7'h04) ? {6{9'h80}} : '0,
+    3: |(Parts & 7'h04) ? {9'h4b, 9'h37, 9'h50, 9'h4b, 9'h37, 9'h50} : '0,
+    4: |(Parts & 7'h04) ? {6{9'h7}} : '0,
+    5: |(Parts & 7'h04) ? {6{9'h10a}} : '0,
+    6: |(Parts & 7'h04) ? {6{9'h8}} : '0,
+    default: '0
+  };
 
   logic [5:0][8:0] d;
+  assign d = D[keys_q.d];
 
-  always_comb begin
-    d = '0;
-    case (keys_q.d)
-      3'd1: if (|(Parts & 7'h04)) d = {6{9'h149}};
-      3'd2: if (|(Parts & 7'h04)) d = {6{9'h80}};
-      3'd3: if (|(Parts & 7'h04)) d = {9'h4b, 9'h37, 9'h50, 9'h4b, 9'h37, 9'h50};
-      3'd4: if (|(Parts & 7'h04)) d = {6{9'h7}};
-      3'd5: if (|(Parts & 7'h04)) d = {6{9'h10a}};
-      3'd6: if (|(Parts & 7'h04)) d = {6{9'h8}};
-      default: ;
-    endcase
-  end
+  localparam logic [5:0][18:0] Imm[32] = '{
+    1: |(Parts & 7'h04) ? {6{19'h6}} : '0,
+    2: |(Parts & 7'h04) ? {6{19'h17}} : '0,
+    3: |(Parts & 7'h04) ? {6{19'h29200}} : '0,
+    4: |(Parts & 7'h04) ?
+        {19'h7ff88, 19'h7ff3c, 19'h1ffb2, 19'h7ff88, 19'h7ff3c, 19'h1ffb2} : '0,
+    5: |(Parts & 7'h04) ? {6{19'he}} : '0,
+    6: |(Parts & 7'h04) ? {6{19'ha}} : '0,
+    7: |(Parts & 7'h04) ? {6{19'h12}} : '0,
+    8: |(Parts & 7'h04) ? {6{19'h11}} : '0,
+    9: |(Parts & 7'h04) ? {6{19'h1c}} : '0,
+    10: |(Parts & 7'h04) ? {6{19'h1b}} : '0,
+    11: |(Parts & 7'h04) ? {19'h9dc, 19'h93c, 19'h8cc, 19'h9e0, 19'h93e, 19'h8cc} : '0,
+    12: |(Parts & 7'h04) ? {6{19'he00}} : '0,
+    13: |(Parts & 7'h04) ? {6{19'h10040}} : '0,
+    14: |(Parts & 7'h04) ? {6{19'h29}} : '0,
+    15: |(Parts & 7'h04) ? {6{19'h21480}} : '0,
+    16: |(Parts & 7'h04) ? {6{19'h2a}} : '0,
+    17: |(Parts & 7'h04) ? {6{19'h2b}} : '0,
+    18: |(Parts & 7'h04) ? {6{19'h23}} : '0,
+    19: |(Parts & 7'h04) ? {6{19'hf49}} : '0,
+    20: |(Parts & 7'h04) ? {6{19'h1000}} : '0,
+    21: |(Parts & 7'h04) ? {6{19'h2f}} : '0,
+    22: |(Parts & 7'h04) ? {6{19'h1}} : '0,
+    23: |(Parts & 7'h04) ? {6{19'h21}} : '0,
+    24: |(Parts & 7'h04) ? {6{19'h33}} : '0,
+    25: |(Parts & 7'h04) ? {6{19'h7a8}} : '0,
+    default: '0
+  };
 
   logic [5:0][18:0] imm;
-
-  always_comb begin
-    imm = '0;
-    case (keys_q.imm)
-      5'd1: if (|(Parts & 7'h04)) imm = {6{19'h6}};
-      5'd2: if (|(Parts & 7'h04)) imm = {6{19'h17}};
-      5'd3: if (|(Parts & 7'h04)) imm = {6{19'h29200}};
-      5'd4: if (|(Parts & 7'h04)) imm =
-          {19'h7ff88, 19'h7ff3c, 19'h1ffb2, 19'h7ff88, 19'h7ff3c, 19'h1ffb2};
-      5'd5: if (|(Parts & 7'h04)) imm = {6{19'he}};
-      5'd6: if (|(Parts & 7'h04)) imm = {6{19'ha}};
-      5'd7: if (|(Parts & 7'h04)) imm = {6{19'h12}};
-      5'd8: if (|(Parts & 7'h04)) imm = {6{19'h11}};
-      5'd9: if (|(Parts & 7'h04)) imm = {6{19'h1c}};
-      5'd10: if (|(Parts & 7'h04)) imm = {6{19'h1b}};
-      5'd11: if (|(Parts & 7'h04)) imm = {19'h9dc, 19'h93c, 19'h8cc, 19'h9e0, 19'h93e, 19'h8cc};
-      5'd12: if (|(Parts & 7'h04)) imm = {6{19'he00}};
-      5'd13: if (|(Parts & 7'h04)) imm = {6{19'h10040}};
-      5'd14: if (|(Parts & 7'h04)) imm = {6{19'h29}};
-      5'd15: if (|(Parts & 7'h04)) imm = {6{19'h21480}};
-      5'd16: if (|(Parts & 7'h04)) imm = {6{19'h2a}};
-      5'd17: if (|(Parts & 7'h04)) imm = {6{19'h2b}};
-      5'd18: if (|(Parts & 7'h04)) imm = {6{19'h23}};
-      5'd19: if (|(Parts & 7'h04)) imm = {6{19'hf49}};
-      5'd20: if (|(Parts & 7'h04)) imm = {6{19'h1000}};
-      5'd21: if (|(Parts & 7'h04)) imm = {6{19'h2f}};
-      5'd22: if (|(Parts & 7'h04)) imm = {6{19'h1}};
-      5'd23: if (|(Parts & 7'h04)) imm = {6{19'h21}};
-      5'd24: if (|(Parts & 7'h04)) imm = {6{19'h33}};
-      5'd25: if (|(Parts & 7'h04)) imm = {6{19'h7a8}};
-      default: ;
-    endcase
-  end
+  assign imm = Imm[keys_q.imm];
 
   always_comb begin
     case (level_q)

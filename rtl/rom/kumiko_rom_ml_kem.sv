@@ -58,474 +58,460 @@ module kumiko_rom_ml_kem
     logic [6:0] imm;
   } keys_t;
 
-  keys_t keys, keys_q;
+  localparam logic [$bits(keys_t)-1:0] Keys[256] = '{
+    0: |(Parts & 7'h09) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd1} : '0,  // jump
+    1: |(Parts & 7'h02) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd2} : '0,  // jump
+    2: |(Parts & 7'h04) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd3} : '0,  // jump
+    3: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd4} : '0,  // jump
+    4: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd5} : '0,  // jump
+    5: |(Parts & 7'h40) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd6} : '0,  // jump
+    6: |(Parts & 7'h09) ? {5'd0, 1'd0, 6'd2, 4'd0, 5'd0, 4'd0, 7'd7} : '0,  // bflag
+    7: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd3, 4'd1, 5'd1, 4'd0, 7'd0} : '0,  // hash
+    8: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd8} : '0,  // finish
+    9: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd2, 4'd0, 7'd0} : '0,  // squeeze
+    10: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // squeeze
+    11: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    12: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9} : '0,  // finish
+    13: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0} : '0,  // sample
+    14: |(Parts & 7'h59) ? {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // ntt
+    15: |(Parts & 7'h59) ? {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // prepare
+    16: |(Parts & 7'h59) ? {5'd2, 1'd0, 6'd10, 4'd3, 5'd4, 4'd1, 7'd0} : '0,  // pack
+    17: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd10} : '0,  // loop
+    18: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd12, 4'd1, 5'd5, 4'd0, 7'd11} : '0,  // copy
+    19: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd12, 4'd1, 5'd6, 4'd0, 7'd12} : '0,  // copy
+    20: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    21: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13} : '0,  // finish
+    22: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd2, 7'd0} : '0,  // sample
+    23: |(Parts & 7'h59) ? {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd2, 7'd14} : '0,  // ntt
+    24: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd13, 4'd1, 5'd2, 4'd0, 7'd0} : '0,  // hash
+    25: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd15} : '0,  // finish
+    26: |(Parts & 7'h59) ? {5'd3, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0} : '0,  // sample
+    27: |(Parts & 7'h59) ? {5'd1, 1'd0, 6'd16, 4'd0, 5'd0, 4'd2, 7'd16} : '0,  // mac
+    28: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd17} : '0,  // loop
+    29: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd18} : '0,  // loop
+    30: |(Parts & 7'h59) ? {5'd4, 1'd0, 6'd10, 4'd3, 5'd7, 4'd2, 7'd0} : '0,  // pack
+    31: |(Parts & 7'h59) ? {5'd5, 1'd0, 6'd12, 4'd3, 5'd8, 4'd0, 7'd19} : '0,  // copy
+    32: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd20} : '0,  // loop
+    33: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd19, 4'd0, 5'd9, 4'd0, 7'd0} : '0,  // hash
+    34: |(Parts & 7'h59) ? {5'd6, 1'd0, 6'd20, 4'd3, 5'd7, 4'd0, 7'd0} : '0,  // absorb
+    35: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd11, 4'd5, 5'd0, 4'd0, 7'd21} : '0,  // loop
+    36: |(Parts & 7'h59) ? {5'd5, 1'd0, 6'd20, 4'd3, 5'd10, 4'd0, 7'd0} : '0,  // absorb
+    37: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd20, 4'd1, 5'd2, 4'd0, 7'd0} : '0,  // absorb
+    38: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    39: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd11, 4'd0, 7'd0} : '0,  // squeeze
+    40: |(Parts & 7'h59) ? {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // ret
+    41: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd19, 4'd6, 5'd9, 4'd0, 7'd0} : '0,  // hash
+    42: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    43: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd12, 4'd0, 7'd0} : '0,  // squeeze
+    44: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd23, 4'd3, 5'd7, 4'd2, 7'd0} : '0,  // unpack
+    45: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd22} : '0,  // loop
+    46: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd3, 4'd1, 5'd1, 4'd0, 7'd0} : '0,  // hash
+    47: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd20, 4'd1, 5'd12, 4'd0, 7'd0} : '0,  // absorb
+    48: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    49: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd13, 4'd0, 7'd0} : '0,  // squeeze
+    50: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // squeeze
+    51: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    52: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9} : '0,  // finish
+    53: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0} : '0,  // sample
+    54: |(Parts & 7'h3a) ? {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // ntt
+    55: |(Parts & 7'h3a) ? {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // prepare
+    56: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd23} : '0,  // loop
+    57: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd13, 4'd1, 5'd2, 4'd0, 7'd0} : '0,  // hash
+    58: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd24} : '0,  // finish
+    59: |(Parts & 7'h3a) ? {5'd7, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0} : '0,  // sample
+    60: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd25} : '0,  // beq
+    61: |(Parts & 7'h3a) ? {5'd8, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd16} : '0,  // mac
+    62: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd26} : '0,  // jump
+    63: |(Parts & 7'h3a) ? {5'd8, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd16} : '0,  // mul
+    64: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd27} : '0,  // loop
+    65: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd28} : '0,  // loop
+    66: |(Parts & 7'h3a) ? {5'd9, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29} : '0,  // intt
+    67: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    68: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13} : '0,  // finish
+    69: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0} : '0,  // sample
+    70: |(Parts & 7'h3a) ? {5'd8, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30} : '0,  // add
+    71: |(Parts & 7'h3a) ? {5'd10, 1'd0, 6'd29, 4'd8, 5'd14, 4'd4, 7'd0} : '0,  // pack
+    72: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd30, 4'd9, 5'd0, 4'd0, 7'd31} : '0,  // loop
+    73: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd28} : '0,  // loop
+    74: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    75: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd32} : '0,  // finish
+    76: |(Parts & 7'h3a) ? {5'd11, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0} : '0,  // sample
+    77: |(Parts & 7'h3a) ? {5'd12, 1'd0, 6'd31, 4'd1, 5'd1, 4'd3, 7'd0} : '0,  // unpack
+    78: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd33} : '0,  // beq
+    79: |(Parts & 7'h3a) ? {5'd6, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd34} : '0,  // mac
+    80: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd35} : '0,  // jump
+    81: |(Parts & 7'h3a) ? {5'd6, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd34} : '0,  // mul
+    82: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd36} : '0,  // loop
+    83: |(Parts & 7'h3a) ? {5'd6, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29} : '0,  // intt
+    84: |(Parts & 7'h3a) ? {5'd13, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30} : '0,  // add
+    85: |(Parts & 7'h3a) ? {5'd14, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd37} : '0,  // add
+    86: |(Parts & 7'h3a) ? {5'd10, 1'd0, 6'd32, 4'd10, 5'd15, 4'd4, 7'd0} : '0,  // pack
+    87: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd38} : '0,  // bfail
+    88: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // ret
+    89: |(Parts & 7'h3a) ? {5'd0, 1'd0, 6'd34, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    90: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd19, 4'd6, 5'd16, 4'd0, 7'd0} : '0,  // hash
+    91: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    92: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd12, 4'd0, 7'd0} : '0,  // squeeze
+    93: |(Parts & 7'h3c) ? {5'd15, 1'd0, 6'd35, 4'd1, 5'd12, 4'd0, 7'd39} : '0,  // compare
+    94: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd36, 4'd8, 5'd17, 4'd3, 7'd0} : '0,  // unpack
+    95: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd3, 7'd37} : '0,  // ntt
+    96: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd37, 4'd3, 5'd18, 4'd6, 7'd0} : '0,  // unpack
+    97: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd6, 7'd40} : '0,  // prepare
+    98: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd41} : '0,  // beq
+    99: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd16, 4'd0, 5'd0, 4'd7, 7'd16} : '0,  // mac
+    100: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd42} : '0,  // jump
+    101: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd25, 4'd0, 5'd0, 4'd7, 7'd16} : '0,  // mul
+    102: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd43} : '0,  // loop
+    103: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd44} : '0,  // loop
+    104: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd6, 4'd0, 7'd0} : '0,  // hash
+    105: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd20, 4'd11, 5'd19, 4'd0, 7'd0} : '0,  // absorb
+    106: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    107: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd20, 4'd0, 7'd0} : '0,  // squeeze
+    108: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd26, 4'd0, 5'd0, 4'd7, 7'd45} : '0,  // intt
+    109: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd38, 4'd10, 5'd15, 4'd8, 7'd0} : '0,  // unpack
+    110: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd39, 4'd0, 5'd0, 4'd8, 7'd45} : '0,  // sub
+    111: |(Parts & 7'h3c) ? {5'd2, 1'd0, 6'd40, 4'd1, 5'd21, 4'd8, 7'd0} : '0,  // pack
+    112: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd37, 4'd3, 5'd8, 4'd2, 7'd0} : '0,  // unpack
+    113: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd46} : '0,  // loop
+    114: |(Parts & 7'h3c) ? {5'd5, 1'd0, 6'd3, 4'd1, 5'd21, 4'd0, 7'd0} : '0,  // hash
+    115: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd20, 4'd1, 5'd11, 4'd0, 7'd0} : '0,  // absorb
+    116: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    117: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd13, 4'd0, 7'd0} : '0,  // squeeze
+    118: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // squeeze
+    119: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    120: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9} : '0,  // finish
+    121: |(Parts & 7'h3c) ? {5'd16, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0} : '0,  // sample
+    122: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // ntt
+    123: |(Parts & 7'h3c) ? {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9} : '0,  // prepare
+    124: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd47} : '0,  // loop
+    125: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd13, 4'd1, 5'd5, 4'd0, 7'd0} : '0,  // hash
+    126: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd24} : '0,  // finish
+    127: |(Parts & 7'h3c) ? {5'd7, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0} : '0,  // sample
+    128: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd48} : '0,  // beq
+    129: |(Parts & 7'h3c) ? {5'd8, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd16} : '0,  // mac
+    130: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd49} : '0,  // jump
+    131: |(Parts & 7'h3c) ? {5'd8, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd16} : '0,  // mul
+    132: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd50} : '0,  // loop
+    133: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd51} : '0,  // loop
+    134: |(Parts & 7'h3c) ? {5'd9, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29} : '0,  // intt
+    135: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    136: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13} : '0,  // finish
+    137: |(Parts & 7'h3c) ? {5'd17, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0} : '0,  // sample
+    138: |(Parts & 7'h3c) ? {5'd8, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30} : '0,  // add
+    139: |(Parts & 7'h3c) ? {5'd18, 1'd0, 6'd29, 4'd8, 5'd22, 4'd4, 7'd0} : '0,  // pack
+    140: |(Parts & 7'h3c) ? {5'd5, 1'd0, 6'd41, 4'd8, 5'd22, 4'd0, 7'd52} : '0,  // differ
+    141: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd30, 4'd9, 5'd0, 4'd0, 7'd53} : '0,  // loop
+    142: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd51} : '0,  // loop
+    143: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0} : '0,  // hash
+    144: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd32} : '0,  // finish
+    145: |(Parts & 7'h3c) ? {5'd19, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0} : '0,  // sample
+    146: |(Parts & 7'h3c) ? {5'd20, 1'd0, 6'd31, 4'd1, 5'd21, 4'd3, 7'd0} : '0,  // unpack
+    147: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd54} : '0,  // beq
+    148: |(Parts & 7'h3c) ? {5'd6, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd34} : '0,  // mac
+    149: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd55} : '0,  // jump
+    150: |(Parts & 7'h3c) ? {5'd6, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd34} : '0,  // mul
+    151: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd56} : '0,  // loop
+    152: |(Parts & 7'h3c) ? {5'd6, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29} : '0,  // intt
+    153: |(Parts & 7'h3c) ? {5'd13, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30} : '0,  // add
+    154: |(Parts & 7'h3c) ? {5'd14, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd37} : '0,  // add
+    155: |(Parts & 7'h3c) ? {5'd18, 1'd0, 6'd32, 4'd10, 5'd22, 4'd4, 7'd0} : '0,  // pack
+    156: |(Parts & 7'h3c) ? {5'd5, 1'd0, 6'd41, 4'd10, 5'd22, 4'd0, 7'd57} : '0,  // differ
+    157: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd42, 4'd1, 5'd13, 4'd0, 7'd58} : '0,  // select
+    158: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd59} : '0,  // bfail
+    159: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // ret
+    160: |(Parts & 7'h3c) ? {5'd0, 1'd0, 6'd43, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    161: |(Parts & 7'h08) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd6} : '0,  // call
+    162: |(Parts & 7'h28) ? {5'd21, 1'd0, 6'd6, 4'd12, 5'd1, 4'd0, 7'd0} : '0,  // hash
+    163: |(Parts & 7'h28) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    164: |(Parts & 7'h28) ? {5'd21, 1'd0, 6'd5, 4'd1, 5'd1, 4'd0, 7'd0} : '0,  // squeeze
+    165: |(Parts & 7'h28) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd60} : '0,  // call
+    166: |(Parts & 7'h28) ? {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd61} : '0,  // bfail
+    167: |(Parts & 7'h28) ? {5'd0, 1'd0, 6'd45, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    168: |(Parts & 7'h28) ? {5'd0, 1'd0, 6'd46, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    169: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // barrier
+    170: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd2} : '0,  // call
+    171: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd12, 4'd1, 5'd23, 4'd0, 7'd62} : '0,  // copy
+    172: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // barrier
+    173: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd3} : '0,  // call
+    174: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd35, 4'd1, 5'd23, 4'd0, 7'd62} : '0,  // compare
+    175: |(Parts & 7'h38) ? {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // ret
+    176: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd6, 4'd0, 5'd1, 4'd0, 7'd0} : '0,  // hash
+    177: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    178: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd5, 4'd13, 5'd1, 4'd0, 7'd0} : '0,  // squeeze
+    179: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // barrier
+    180: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd6} : '0,  // call
+    181: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd60} : '0,  // call
+    182: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd63} : '0,  // bfail
+    183: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd48, 4'd14, 5'd19, 4'd0, 7'd0} : '0,  // zero
+    184: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // barrier
+    185: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd3} : '0,  // call
+    186: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd19, 4'd1, 5'd23, 4'd0, 7'd0} : '0,  // hash
+    187: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd20, 4'd1, 5'd13, 4'd0, 7'd0} : '0,  // absorb
+    188: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // finish
+    189: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd5, 4'd1, 5'd22, 4'd0, 7'd0} : '0,  // squeeze
+    190: |(Parts & 7'h10) ? {5'd15, 1'd0, 6'd49, 4'd14, 5'd22, 4'd0, 7'd64} : '0,  // expect
+    191: |(Parts & 7'h10) ? {5'd15, 1'd0, 6'd49, 4'd14, 5'd24, 4'd0, 7'd65} : '0,  // expect
+    192: |(Parts & 7'h10) ? {5'd15, 1'd0, 6'd49, 4'd14, 5'd25, 4'd0, 7'd66} : '0,  // expect
+    193: |(Parts & 7'h10) ? {5'd15, 1'd0, 6'd49, 4'd14, 5'd26, 4'd0, 7'd67} : '0,  // expect
+    194: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd63} : '0,  // bfail
+    195: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd45, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    196: |(Parts & 7'h10) ? {5'd0, 1'd0, 6'd50, 4'd0, 5'd0, 4'd0, 7'd0} : '0,  // stop
+    197: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd23, 4'd3, 5'd18, 4'd6, 7'd0} : '0,  // unpack
+    198: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd5} : '0,  // loop
+    199: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd12, 4'd6, 5'd9, 4'd0, 7'd68} : '0,  // copy
+    200: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd12, 4'd12, 5'd1, 4'd0, 7'd39} : '0,  // copy
+    201: |(Parts & 7'h20) ? {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd69} : '0,  // jump
+    default: '0
+  };
 
-  always_comb begin
-    keys = '0;
-    case (pc_i)
-      0: if (|(Parts & 7'h09)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd1};  // jump
-      1: if (|(Parts & 7'h02)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd2};  // jump
-      2: if (|(Parts & 7'h04)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd3};  // jump
-      3: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd4};  // jump
-      4: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd5};  // jump
-      5: if (|(Parts & 7'h40)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd6};  // jump
-      6: if (|(Parts & 7'h09)) keys = {5'd0, 1'd0, 6'd2, 4'd0, 5'd0, 4'd0, 7'd7};  // bflag
-      7: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd3, 4'd1, 5'd1, 4'd0, 7'd0};  // hash
-      8: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd8};  // finish
-      9: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd2, 4'd0, 7'd0};  // squeeze
-      10: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0};  // squeeze
-      11: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      12: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9};  // finish
-      13: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0};  // sample
-      14: if (|(Parts & 7'h59)) keys = {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9};  // ntt
-      15: if (|(Parts & 7'h59)) keys = {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9};  // prepare
-      16: if (|(Parts & 7'h59)) keys = {5'd2, 1'd0, 6'd10, 4'd3, 5'd4, 4'd1, 7'd0};  // pack
-      17: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd10};  // loop
-      18: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd12, 4'd1, 5'd5, 4'd0, 7'd11};  // copy
-      19: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd12, 4'd1, 5'd6, 4'd0, 7'd12};  // copy
-      20: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      21: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13};  // finish
-      22: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd2, 7'd0};  // sample
-      23: if (|(Parts & 7'h59)) keys = {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd2, 7'd14};  // ntt
-      24: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd13, 4'd1, 5'd2, 4'd0, 7'd0};  // hash
-      25: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd15};  // finish
-      26: if (|(Parts & 7'h59)) keys = {5'd3, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0};  // sample
-      27: if (|(Parts & 7'h59)) keys = {5'd1, 1'd0, 6'd16, 4'd0, 5'd0, 4'd2, 7'd16};  // mac
-      28: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd17};  // loop
-      29: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd18};  // loop
-      30: if (|(Parts & 7'h59)) keys = {5'd4, 1'd0, 6'd10, 4'd3, 5'd7, 4'd2, 7'd0};  // pack
-      31: if (|(Parts & 7'h59)) keys = {5'd5, 1'd0, 6'd12, 4'd3, 5'd8, 4'd0, 7'd19};  // copy
-      32: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd20};  // loop
-      33: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd19, 4'd0, 5'd9, 4'd0, 7'd0};  // hash
-      34: if (|(Parts & 7'h59)) keys = {5'd6, 1'd0, 6'd20, 4'd3, 5'd7, 4'd0, 7'd0};  // absorb
-      35: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd11, 4'd5, 5'd0, 4'd0, 7'd21};  // loop
-      36: if (|(Parts & 7'h59)) keys = {5'd5, 1'd0, 6'd20, 4'd3, 5'd10, 4'd0, 7'd0};  // absorb
-      37: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd20, 4'd1, 5'd2, 4'd0, 7'd0};  // absorb
-      38: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      39: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd11, 4'd0, 7'd0};  // squeeze
-      40: if (|(Parts & 7'h59)) keys = {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0};  // ret
-      41: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd19, 4'd6, 5'd9, 4'd0, 7'd0};  // hash
-      42: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      43: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd12, 4'd0, 7'd0};  // squeeze
-      44: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd23, 4'd3, 5'd7, 4'd2, 7'd0};  // unpack
-      45: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd22};  // loop
-      46: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd3, 4'd1, 5'd1, 4'd0, 7'd0};  // hash
-      47: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd20, 4'd1, 5'd12, 4'd0, 7'd0};  // absorb
-      48: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      49: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd13, 4'd0, 7'd0};  // squeeze
-      50: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0};  // squeeze
-      51: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      52: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9};  // finish
-      53: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0};  // sample
-      54: if (|(Parts & 7'h3a)) keys = {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9};  // ntt
-      55: if (|(Parts & 7'h3a)) keys = {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9};  // prepare
-      56: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd23};  // loop
-      57: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd13, 4'd1, 5'd2, 4'd0, 7'd0};  // hash
-      58: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd24};  // finish
-      59: if (|(Parts & 7'h3a)) keys = {5'd7, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0};  // sample
-      60: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd25};  // beq
-      61: if (|(Parts & 7'h3a)) keys = {5'd8, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd16};  // mac
-      62: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd26};  // jump
-      63: if (|(Parts & 7'h3a)) keys = {5'd8, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd16};  // mul
-      64: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd27};  // loop
-      65: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd28};  // loop
-      66: if (|(Parts & 7'h3a)) keys = {5'd9, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29};  // intt
-      67: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      68: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13};  // finish
-      69: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0};  // sample
-      70: if (|(Parts & 7'h3a)) keys = {5'd8, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30};  // add
-      71: if (|(Parts & 7'h3a)) keys = {5'd10, 1'd0, 6'd29, 4'd8, 5'd14, 4'd4, 7'd0};  // pack
-      72: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd30, 4'd9, 5'd0, 4'd0, 7'd31};  // loop
-      73: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd28};  // loop
-      74: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      75: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd32};  // finish
-      76: if (|(Parts & 7'h3a)) keys = {5'd11, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0};  // sample
-      77: if (|(Parts & 7'h3a)) keys = {5'd12, 1'd0, 6'd31, 4'd1, 5'd1, 4'd3, 7'd0};  // unpack
-      78: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd33};  // beq
-      79: if (|(Parts & 7'h3a)) keys = {5'd6, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd34};  // mac
-      80: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd35};  // jump
-      81: if (|(Parts & 7'h3a)) keys = {5'd6, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd34};  // mul
-      82: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd36};  // loop
-      83: if (|(Parts & 7'h3a)) keys = {5'd6, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29};  // intt
-      84: if (|(Parts & 7'h3a)) keys = {5'd13, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30};  // add
-      85: if (|(Parts & 7'h3a)) keys = {5'd14, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd37};  // add
-      86: if (|(Parts & 7'h3a)) keys = {5'd10, 1'd0, 6'd32, 4'd10, 5'd15, 4'd4, 7'd0};  // pack
-      87: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd38};  // bfail
-      88: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0};  // ret
-      89: if (|(Parts & 7'h3a)) keys = {5'd0, 1'd0, 6'd34, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      90: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd19, 4'd6, 5'd16, 4'd0, 7'd0};  // hash
-      91: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      92: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd12, 4'd0, 7'd0};  // squeeze
-      93: if (|(Parts & 7'h3c)) keys = {5'd15, 1'd0, 6'd35, 4'd1, 5'd12, 4'd0, 7'd39};  // compare
-      94: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd36, 4'd8, 5'd17, 4'd3, 7'd0};  // unpack
-      95: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd3, 7'd37};  // ntt
-      96: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd37, 4'd3, 5'd18, 4'd6, 7'd0};  // unpack
-      97: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd6, 7'd40};  // prepare
-      98: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd41};  // beq
-      99: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd16, 4'd0, 5'd0, 4'd7, 7'd16};  // mac
-      100: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd42};  // jump
-      101: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd25, 4'd0, 5'd0, 4'd7, 7'd16};  // mul
-      102: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd43};  // loop
-      103: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd44};  // loop
-      104: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd6, 4'd0, 7'd0};  // hash
-      105: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd20, 4'd11, 5'd19, 4'd0, 7'd0};  // absorb
-      106: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      107: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd20, 4'd0, 7'd0};  // squeeze
-      108: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd26, 4'd0, 5'd0, 4'd7, 7'd45};  // intt
-      109: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd38, 4'd10, 5'd15, 4'd8, 7'd0};  // unpack
-      110: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd39, 4'd0, 5'd0, 4'd8, 7'd45};  // sub
-      111: if (|(Parts & 7'h3c)) keys = {5'd2, 1'd0, 6'd40, 4'd1, 5'd21, 4'd8, 7'd0};  // pack
-      112: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd37, 4'd3, 5'd8, 4'd2, 7'd0};  // unpack
-      113: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd46};  // loop
-      114: if (|(Parts & 7'h3c)) keys = {5'd5, 1'd0, 6'd3, 4'd1, 5'd21, 4'd0, 7'd0};  // hash
-      115: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd20, 4'd1, 5'd11, 4'd0, 7'd0};  // absorb
-      116: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      117: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd13, 4'd0, 7'd0};  // squeeze
-      118: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd3, 4'd0, 7'd0};  // squeeze
-      119: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      120: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd9};  // finish
-      121: if (|(Parts & 7'h3c)) keys = {5'd16, 1'd0, 6'd7, 4'd2, 5'd0, 4'd1, 7'd0};  // sample
-      122: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd8, 4'd0, 5'd0, 4'd1, 7'd9};  // ntt
-      123: if (|(Parts & 7'h3c)) keys = {5'd1, 1'd0, 6'd9, 4'd0, 5'd0, 4'd1, 7'd9};  // prepare
-      124: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd47};  // loop
-      125: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd13, 4'd1, 5'd5, 4'd0, 7'd0};  // hash
-      126: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd14, 4'd0, 5'd0, 4'd0, 7'd24};  // finish
-      127: if (|(Parts & 7'h3c)) keys = {5'd7, 1'd0, 6'd15, 4'd0, 5'd0, 4'd3, 7'd0};  // sample
-      128: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd48};  // beq
-      129: if (|(Parts & 7'h3c)) keys = {5'd8, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd16};  // mac
-      130: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd49};  // jump
-      131: if (|(Parts & 7'h3c)) keys = {5'd8, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd16};  // mul
-      132: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd17, 4'd1, 5'd0, 4'd0, 7'd50};  // loop
-      133: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd51};  // loop
-      134: if (|(Parts & 7'h3c)) keys = {5'd9, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29};  // intt
-      135: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      136: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd13};  // finish
-      137: if (|(Parts & 7'h3c)) keys = {5'd17, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0};  // sample
-      138: if (|(Parts & 7'h3c)) keys = {5'd8, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30};  // add
-      139: if (|(Parts & 7'h3c)) keys = {5'd18, 1'd0, 6'd29, 4'd8, 5'd22, 4'd4, 7'd0};  // pack
-      140: if (|(Parts & 7'h3c)) keys = {5'd5, 1'd0, 6'd41, 4'd8, 5'd22, 4'd0, 7'd52};  // differ
-      141: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd30, 4'd9, 5'd0, 4'd0, 7'd53};  // loop
-      142: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd11, 4'd4, 5'd0, 4'd0, 7'd51};  // loop
-      143: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd6, 4'd1, 5'd3, 4'd0, 7'd0};  // hash
-      144: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd4, 4'd0, 5'd0, 4'd0, 7'd32};  // finish
-      145: if (|(Parts & 7'h3c)) keys = {5'd19, 1'd0, 6'd27, 4'd7, 5'd0, 4'd5, 7'd0};  // sample
-      146: if (|(Parts & 7'h3c)) keys = {5'd20, 1'd0, 6'd31, 4'd1, 5'd21, 4'd3, 7'd0};  // unpack
-      147: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd24, 4'd0, 5'd0, 4'd0, 7'd54};  // beq
-      148: if (|(Parts & 7'h3c)) keys = {5'd6, 1'd0, 6'd16, 4'd0, 5'd0, 4'd4, 7'd34};  // mac
-      149: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd55};  // jump
-      150: if (|(Parts & 7'h3c)) keys = {5'd6, 1'd0, 6'd25, 4'd0, 5'd0, 4'd4, 7'd34};  // mul
-      151: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd56};  // loop
-      152: if (|(Parts & 7'h3c)) keys = {5'd6, 1'd0, 6'd26, 4'd0, 5'd0, 4'd4, 7'd29};  // intt
-      153: if (|(Parts & 7'h3c)) keys = {5'd13, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd30};  // add
-      154: if (|(Parts & 7'h3c)) keys = {5'd14, 1'd0, 6'd28, 4'd0, 5'd0, 4'd4, 7'd37};  // add
-      155: if (|(Parts & 7'h3c)) keys = {5'd18, 1'd0, 6'd32, 4'd10, 5'd22, 4'd4, 7'd0};  // pack
-      156: if (|(Parts & 7'h3c)) keys = {5'd5, 1'd0, 6'd41, 4'd10, 5'd22, 4'd0, 7'd57};  // differ
-      157: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd42, 4'd1, 5'd13, 4'd0, 7'd58};  // select
-      158: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd59};  // bfail
-      159: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0};  // ret
-      160: if (|(Parts & 7'h3c)) keys = {5'd0, 1'd0, 6'd43, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      161: if (|(Parts & 7'h08)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd6};  // call
-      162: if (|(Parts & 7'h28)) keys = {5'd21, 1'd0, 6'd6, 4'd12, 5'd1, 4'd0, 7'd0};  // hash
-      163: if (|(Parts & 7'h28)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      164: if (|(Parts & 7'h28)) keys = {5'd21, 1'd0, 6'd5, 4'd1, 5'd1, 4'd0, 7'd0};  // squeeze
-      165: if (|(Parts & 7'h28)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd60};  // call
-      166: if (|(Parts & 7'h28)) keys = {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd61};  // bfail
-      167: if (|(Parts & 7'h28)) keys = {5'd0, 1'd0, 6'd45, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      168: if (|(Parts & 7'h28)) keys = {5'd0, 1'd0, 6'd46, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      169: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0};  // barrier
-      170: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd2};  // call
-      171: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd12, 4'd1, 5'd23, 4'd0, 7'd62};  // copy
-      172: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0};  // barrier
-      173: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd3};  // call
-      174: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd35, 4'd1, 5'd23, 4'd0, 7'd62};  // compare
-      175: if (|(Parts & 7'h38)) keys = {5'd0, 1'd0, 6'd22, 4'd0, 5'd0, 4'd0, 7'd0};  // ret
-      176: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd6, 4'd0, 5'd1, 4'd0, 7'd0};  // hash
-      177: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      178: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd5, 4'd13, 5'd1, 4'd0, 7'd0};  // squeeze
-      179: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0};  // barrier
-      180: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd6};  // call
-      181: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd60};  // call
-      182: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd63};  // bfail
-      183: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd48, 4'd14, 5'd19, 4'd0, 7'd0};  // zero
-      184: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd47, 4'd0, 5'd0, 4'd0, 7'd0};  // barrier
-      185: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd44, 4'd0, 5'd0, 4'd0, 7'd3};  // call
-      186: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd19, 4'd1, 5'd23, 4'd0, 7'd0};  // hash
-      187: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd20, 4'd1, 5'd13, 4'd0, 7'd0};  // absorb
-      188: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd21, 4'd0, 5'd0, 4'd0, 7'd0};  // finish
-      189: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd5, 4'd1, 5'd22, 4'd0, 7'd0};  // squeeze
-      190: if (|(Parts & 7'h10)) keys = {5'd15, 1'd0, 6'd49, 4'd14, 5'd22, 4'd0, 7'd64};  // expect
-      191: if (|(Parts & 7'h10)) keys = {5'd15, 1'd0, 6'd49, 4'd14, 5'd24, 4'd0, 7'd65};  // expect
-      192: if (|(Parts & 7'h10)) keys = {5'd15, 1'd0, 6'd49, 4'd14, 5'd25, 4'd0, 7'd66};  // expect
-      193: if (|(Parts & 7'h10)) keys = {5'd15, 1'd0, 6'd49, 4'd14, 5'd26, 4'd0, 7'd67};  // expect
-      194: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd33, 4'd0, 5'd0, 4'd0, 7'd63};  // bfail
-      195: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd45, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      196: if (|(Parts & 7'h10)) keys = {5'd0, 1'd0, 6'd50, 4'd0, 5'd0, 4'd0, 7'd0};  // stop
-      197: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd23, 4'd3, 5'd18, 4'd6, 7'd0};  // unpack
-      198: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd18, 4'd4, 5'd0, 4'd0, 7'd5};  // loop
-      199: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd12, 4'd6, 5'd9, 4'd0, 7'd68};  // copy
-      200: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd12, 4'd12, 5'd1, 4'd0, 7'd39};  // copy
-      201: if (|(Parts & 7'h20)) keys = {5'd0, 1'd0, 6'd1, 4'd0, 5'd0, 4'd0, 7'd69};  // jump
-      default: ;
-    endcase
-  end
+  keys_t keys_q;
+  logic  unused_pc;
+
+  assign unused_pc = ^pc_i;
 
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
     if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= keys;
+    else if (read_i) keys_q <= Keys[8'(pc_i)];
   end
+
+  localparam logic [2:0][14:0] Waits[32] = '{
+    1: |(Parts & 7'h7f) ? {3{15'h8}} : '0,
+    2: |(Parts & 7'h7d) ? {3{15'h48}} : '0,
+    3: |(Parts & 7'h59) ? {15'h140, 15'h140, 15'h0} : '0,
+    4: |(Parts & 7'h59) ? {15'h40, 15'h60, 15'h58} : '0,
+    5: |(Parts & 7'h7d) ? {3{15'h200}} : '0,
+    6: |(Parts & 7'h7f) ? {3{15'h400}} : '0,
+    7: |(Parts & 7'h3e) ? {15'h180, 15'h180, 15'h0} : '0,
+    8: |(Parts & 7'h3e) ? {15'h408, 15'h408, 15'h8} : '0,
+    9: |(Parts & 7'h3e) ? {15'h400, 15'h400, 15'h0} : '0,
+    10: |(Parts & 7'h3a) ? {3{15'h40}} : '0,
+    11: |(Parts & 7'h3a) ? {15'h1c0, 15'h180, 15'h140} : '0,
+    12: |(Parts & 7'h3a) ? {15'h180, 15'h1c0, 15'h1c0} : '0,
+    13: |(Parts & 7'h3e) ? {3{15'h410}} : '0,
+    14: |(Parts & 7'h3e) ? {3{15'h408}} : '0,
+    15: |(Parts & 7'h3c) ? {3{15'h1}} : '0,
+    16: |(Parts & 7'h3c) ? {15'h0, 15'h1c0, 15'h140} : '0,
+    17: |(Parts & 7'h3c) ? {15'h400, 15'h200, 15'h400} : '0,
+    18: |(Parts & 7'h3c) ? {3{15'h1040}} : '0,
+    19: |(Parts & 7'h3c) ? {15'h1c0, 15'h980, 15'h140} : '0,
+    20: |(Parts & 7'h3c) ? {15'h180, 15'h9c0, 15'h7c0} : '0,
+    21: |(Parts & 7'h28) ? {3{15'h1000}} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] waits;
+  assign waits = Waits[keys_q.waits];
 
-  always_comb begin
-    waits = '0;
-    case (keys_q.waits)
-      5'd1: if (|(Parts & 7'h7f)) waits = {3{15'h8}};
-      5'd2: if (|(Parts & 7'h7d)) waits = {3{15'h48}};
-      5'd3: if (|(Parts & 7'h59)) waits = {15'h140, 15'h140, 15'h0};
-      5'd4: if (|(Parts & 7'h59)) waits = {15'h40, 15'h60, 15'h58};
-      5'd5: if (|(Parts & 7'h7d)) waits = {3{15'h200}};
-      5'd6: if (|(Parts & 7'h7f)) waits = {3{15'h400}};
-      5'd7: if (|(Parts & 7'h3e)) waits = {15'h180, 15'h180, 15'h0};
-      5'd8: if (|(Parts & 7'h3e)) waits = {15'h408, 15'h408, 15'h8};
-      5'd9: if (|(Parts & 7'h3e)) waits = {15'h400, 15'h400, 15'h0};
-      5'd10: if (|(Parts & 7'h3a)) waits = {3{15'h40}};
-      5'd11: if (|(Parts & 7'h3a)) waits = {15'h1c0, 15'h180, 15'h140};
-      5'd12: if (|(Parts & 7'h3a)) waits = {15'h180, 15'h1c0, 15'h1c0};
-      5'd13: if (|(Parts & 7'h3e)) waits = {3{15'h410}};
-      5'd14: if (|(Parts & 7'h3e)) waits = {3{15'h408}};
-      5'd15: if (|(Parts & 7'h3c)) waits = {3{15'h1}};
-      5'd16: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h1c0, 15'h140};
-      5'd17: if (|(Parts & 7'h3c)) waits = {15'h400, 15'h200, 15'h400};
-      5'd18: if (|(Parts & 7'h3c)) waits = {3{15'h1040}};
-      5'd19: if (|(Parts & 7'h3c)) waits = {15'h1c0, 15'h980, 15'h140};
-      5'd20: if (|(Parts & 7'h3c)) waits = {15'h180, 15'h9c0, 15'h7c0};
-      5'd21: if (|(Parts & 7'h28)) waits = {3{15'h1000}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][2:0] High[2] = '{
+    default: '0
+  };
 
   logic [2:0][2:0] high;
+  assign high = High[keys_q.high];
 
-  always_comb begin
-    high = '0;
-    case (keys_q.high)
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][10:0] Op[64] = '{
+    1: |(Parts & 7'h7f) ? {3{11'h80}} : '0,
+    2: |(Parts & 7'h09) ? {3{11'h204}} : '0,
+    3: |(Parts & 7'h7f) ? {3{11'h301}} : '0,
+    4: |(Parts & 7'h7f) ? {3{11'h381}} : '0,
+    5: |(Parts & 7'h7f) ? {3{11'h3c0}} : '0,
+    6: |(Parts & 7'h7f) ? {3{11'h303}} : '0,
+    7: |(Parts & 7'h7f) ? {11'h490, 11'h490, 11'h491} : '0,
+    8: |(Parts & 7'h7f) ? {3{11'h508}} : '0,
+    9: |(Parts & 7'h7f) ? {3{11'h50f}} : '0,
+    10: |(Parts & 7'h59) ? {3{11'h4c9}} : '0,
+    11: |(Parts & 7'h7f) ? {3{11'h141}} : '0,
+    12: |(Parts & 7'h79) ? {3{11'h540}} : '0,
+    13: |(Parts & 7'h7f) ? {3{11'h302}} : '0,
+    14: |(Parts & 7'h7f) ? {3{11'h382}} : '0,
+    15: |(Parts & 7'h7f) ? {3{11'h492}} : '0,
+    16: |(Parts & 7'h7f) ? {3{11'h50b}} : '0,
+    17: |(Parts & 7'h7f) ? {3{11'h144}} : '0,
+    18: |(Parts & 7'h7f) ? {3{11'h142}} : '0,
+    19: |(Parts & 7'h7f) ? {3{11'h300}} : '0,
+    20: |(Parts & 7'h7f) ? {3{11'h340}} : '0,
+    21: |(Parts & 7'h7f) ? {3{11'h380}} : '0,
+    22: |(Parts & 7'h7f) ? {3{11'h100}} : '0,
+    23: |(Parts & 7'h3a) ? {3{11'h44a}} : '0,
+    24: |(Parts & 7'h3e) ? {3{11'h182}} : '0,
+    25: |(Parts & 7'h3e) ? {3{11'h50a}} : '0,
+    26: |(Parts & 7'h3e) ? {3{11'h509}} : '0,
+    27: |(Parts & 7'h3e) ? {3{11'h490}} : '0,
+    28: |(Parts & 7'h3e) ? {3{11'h50d}} : '0,
+    29: |(Parts & 7'h3e) ? {11'h4ce, 11'h4cd, 11'h4cd} : '0,
+    30: |(Parts & 7'h3e) ? {3{11'h145}} : '0,
+    31: |(Parts & 7'h3e) ? {3{11'h44b}} : '0,
+    32: |(Parts & 7'h3e) ? {11'h4cc, 11'h4cb, 11'h4cb} : '0,
+    33: |(Parts & 7'h3e) ? {3{11'h240}} : '0,
+    34: |(Parts & 7'h3a) ? {3{11'h42}} : '0,
+    35: |(Parts & 7'h3c) ? {3{11'h542}} : '0,
+    36: |(Parts & 7'h3c) ? {11'h44f, 11'h44e, 11'h44e} : '0,
+    37: |(Parts & 7'h3c) ? {3{11'h449}} : '0,
+    38: |(Parts & 7'h3c) ? {11'h44d, 11'h44c, 11'h44c} : '0,
+    39: |(Parts & 7'h3c) ? {3{11'h50e}} : '0,
+    40: |(Parts & 7'h3c) ? {3{11'h4ca}} : '0,
+    41: |(Parts & 7'h3c) ? {3{11'h543}} : '0,
+    42: |(Parts & 7'h3c) ? {3{11'h544}} : '0,
+    43: |(Parts & 7'h3c) ? {3{11'h43}} : '0,
+    44: |(Parts & 7'h38) ? {3{11'hc0}} : '0,
+    45: |(Parts & 7'h38) ? {3{11'h40}} : '0,
+    46: |(Parts & 7'h28) ? {3{11'h45}} : '0,
+    47: |(Parts & 7'h38) ? {3{11'h2c0}} : '0,
+    48: |(Parts & 7'h10) ? {3{11'h541}} : '0,
+    49: |(Parts & 7'h10) ? {3{11'h545}} : '0,
+    50: |(Parts & 7'h10) ? {3{11'h44}} : '0,
+    default: '0
+  };
 
   logic [2:0][10:0] op;
+  assign op = Op[keys_q.op];
 
-  always_comb begin
-    op = '0;
-    case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7f)) op = {3{11'h80}};
-      6'd2: if (|(Parts & 7'h09)) op = {3{11'h204}};
-      6'd3: if (|(Parts & 7'h7f)) op = {3{11'h301}};
-      6'd4: if (|(Parts & 7'h7f)) op = {3{11'h381}};
-      6'd5: if (|(Parts & 7'h7f)) op = {3{11'h3c0}};
-      6'd6: if (|(Parts & 7'h7f)) op = {3{11'h303}};
-      6'd7: if (|(Parts & 7'h7f)) op = {11'h490, 11'h490, 11'h491};
-      6'd8: if (|(Parts & 7'h7f)) op = {3{11'h508}};
-      6'd9: if (|(Parts & 7'h7f)) op = {3{11'h50f}};
-      6'd10: if (|(Parts & 7'h59)) op = {3{11'h4c9}};
-      6'd11: if (|(Parts & 7'h7f)) op = {3{11'h141}};
-      6'd12: if (|(Parts & 7'h79)) op = {3{11'h540}};
-      6'd13: if (|(Parts & 7'h7f)) op = {3{11'h302}};
-      6'd14: if (|(Parts & 7'h7f)) op = {3{11'h382}};
-      6'd15: if (|(Parts & 7'h7f)) op = {3{11'h492}};
-      6'd16: if (|(Parts & 7'h7f)) op = {3{11'h50b}};
-      6'd17: if (|(Parts & 7'h7f)) op = {3{11'h144}};
-      6'd18: if (|(Parts & 7'h7f)) op = {3{11'h142}};
-      6'd19: if (|(Parts & 7'h7f)) op = {3{11'h300}};
-      6'd20: if (|(Parts & 7'h7f)) op = {3{11'h340}};
-      6'd21: if (|(Parts & 7'h7f)) op = {3{11'h380}};
-      6'd22: if (|(Parts & 7'h7f)) op = {3{11'h100}};
-      6'd23: if (|(Parts & 7'h3a)) op = {3{11'h44a}};
-      6'd24: if (|(Parts & 7'h3e)) op = {3{11'h182}};
-      6'd25: if (|(Parts & 7'h3e)) op = {3{11'h50a}};
-      6'd26: if (|(Parts & 7'h3e)) op = {3{11'h509}};
-      6'd27: if (|(Parts & 7'h3e)) op = {3{11'h490}};
-      6'd28: if (|(Parts & 7'h3e)) op = {3{11'h50d}};
-      6'd29: if (|(Parts & 7'h3e)) op = {11'h4ce, 11'h4cd, 11'h4cd};
-      6'd30: if (|(Parts & 7'h3e)) op = {3{11'h145}};
-      6'd31: if (|(Parts & 7'h3e)) op = {3{11'h44b}};
-      6'd32: if (|(Parts & 7'h3e)) op = {11'h4cc, 11'h4cb, 11'h4cb};
-      6'd33: if (|(Parts & 7'h3e)) op = {3{11'h240}};
-      6'd34: if (|(Parts & 7'h3a)) op = {3{11'h42}};
-      6'd35: if (|(Parts & 7'h3c)) op = {3{11'h542}};
-      6'd36: if (|(Parts & 7'h3c)) op = {11'h44f, 11'h44e, 11'h44e};
-      6'd37: if (|(Parts & 7'h3c)) op = {3{11'h449}};
-      6'd38: if (|(Parts & 7'h3c)) op = {11'h44d, 11'h44c, 11'h44c};
-      6'd39: if (|(Parts & 7'h3c)) op = {3{11'h50e}};
-      6'd40: if (|(Parts & 7'h3c)) op = {3{11'h4ca}};
-      6'd41: if (|(Parts & 7'h3c)) op = {3{11'h543}};
-      6'd42: if (|(Parts & 7'h3c)) op = {3{11'h544}};
-      6'd43: if (|(Parts & 7'h3c)) op = {3{11'h43}};
-      6'd44: if (|(Parts & 7'h38)) op = {3{11'hc0}};
-      6'd45: if (|(Parts & 7'h38)) op = {3{11'h40}};
-      6'd46: if (|(Parts & 7'h28)) op = {3{11'h45}};
-      6'd47: if (|(Parts & 7'h38)) op = {3{11'h2c0}};
-      6'd48: if (|(Parts & 7'h10)) op = {3{11'h541}};
-      6'd49: if (|(Parts & 7'h10)) op = {3{11'h545}};
-      6'd50: if (|(Parts & 7'h10)) op = {3{11'h44}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][9:0] Len[16] = '{
+    1: |(Parts & 7'h7f) ? {3{10'h4}} : '0,
+    2: |(Parts & 7'h7f) ? {10'h10, 10'h10, 10'h18} : '0,
+    3: |(Parts & 7'h7f) ? {3{10'h30}} : '0,
+    4: |(Parts & 7'h7f) ? {10'h4, 10'h3, 10'h2} : '0,
+    5: |(Parts & 7'h59) ? {10'h3, 10'h2, 10'h1} : '0,
+    6: |(Parts & 7'h3e) ? {10'hc4, 10'h94, 10'h64} : '0,
+    7: |(Parts & 7'h3e) ? {3{10'h10}} : '0,
+    8: |(Parts & 7'h3e) ? {10'h2c, 10'h28, 10'h28} : '0,
+    9: |(Parts & 7'h3e) ? {3{10'h2}} : '0,
+    10: |(Parts & 7'h3e) ? {10'h14, 10'h10, 10'h10} : '0,
+    11: |(Parts & 7'h3c) ? {10'hc4, 10'h88, 10'h60} : '0,
+    12: |(Parts & 7'h28) ? {3{10'h8}} : '0,
+    13: |(Parts & 7'h10) ? {3{10'hc}} : '0,
+    14: |(Parts & 7'h10) ? {3{10'h1}} : '0,
+    default: '0
+  };
 
   logic [2:0][9:0] len;
+  assign len = Len[keys_q.len];
 
-  always_comb begin
-    len = '0;
-    case (keys_q.len)
-      4'd1: if (|(Parts & 7'h7f)) len = {3{10'h4}};
-      4'd2: if (|(Parts & 7'h7f)) len = {10'h10, 10'h10, 10'h18};
-      4'd3: if (|(Parts & 7'h7f)) len = {3{10'h30}};
-      4'd4: if (|(Parts & 7'h7f)) len = {10'h4, 10'h3, 10'h2};
-      4'd5: if (|(Parts & 7'h59)) len = {10'h3, 10'h2, 10'h1};
-      4'd6: if (|(Parts & 7'h3e)) len = {10'hc4, 10'h94, 10'h64};
-      4'd7: if (|(Parts & 7'h3e)) len = {3{10'h10}};
-      4'd8: if (|(Parts & 7'h3e)) len = {10'h2c, 10'h28, 10'h28};
-      4'd9: if (|(Parts & 7'h3e)) len = {3{10'h2}};
-      4'd10: if (|(Parts & 7'h3e)) len = {10'h14, 10'h10, 10'h10};
-      4'd11: if (|(Parts & 7'h3c)) len = {10'hc4, 10'h88, 10'h60};
-      4'd12: if (|(Parts & 7'h28)) len = {3{10'h8}};
-      4'd13: if (|(Parts & 7'h10)) len = {3{10'hc}};
-      4'd14: if (|(Parts & 7'h10)) len = {3{10'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][14:0] Addr[32] = '{
+    1: |(Parts & 7'h7b) ? {3{15'h314}} : '0,
+    2: |(Parts & 7'h7b) ? {15'h24c, 15'h21c, 15'h1ec} : '0,
+    3: |(Parts & 7'h7f) ? {3{15'h334}} : '0,
+    4: |(Parts & 7'h59) ? {3{15'h1000}} : '0,
+    5: |(Parts & 7'h7d) ? {15'h180, 15'h120, 15'hc0} : '0,
+    6: |(Parts & 7'h7d) ? {15'h188, 15'h128, 15'hc8} : '0,
+    7: |(Parts & 7'h7b) ? {3{15'h118c}} : '0,
+    8: |(Parts & 7'h7d) ? {15'h10c0, 15'h1090, 15'h1060} : '0,
+    9: |(Parts & 7'h7b) ? {3{15'h18c}} : '0,
+    10: |(Parts & 7'h59) ? {15'h21c, 15'h1ec, 15'h1bc} : '0,
+    11: |(Parts & 7'h7d) ? {15'h184, 15'h124, 15'hc4} : '0,
+    12: |(Parts & 7'h3e) ? {3{15'h330}} : '0,
+    13: |(Parts & 7'h3e) ? {3{15'h320}} : '0,
+    14: |(Parts & 7'h3a) ? {3{15'h1250}} : '0,
+    15: |(Parts & 7'h3e) ? {15'h300, 15'h2c8, 15'h2a0} : '0,
+    16: |(Parts & 7'h3c) ? {15'hc0, 15'h90, 15'h60} : '0,
+    17: |(Parts & 7'h3c) ? {3{15'h2250}} : '0,
+    18: |(Parts & 7'h3c) ? {3{15'h2000}} : '0,
+    19: |(Parts & 7'h3c) ? {3{15'h250}} : '0,
+    20: |(Parts & 7'h3c) ? {3{15'h338}} : '0,
+    21: |(Parts & 7'h3c) ? {3{15'h32c}} : '0,
+    22: |(Parts & 7'h3c) ? {3{15'h350}} : '0,
+    23: |(Parts & 7'h38) ? {3{15'h34c}} : '0,
+    24: |(Parts & 7'h10) ? {3{15'h351}} : '0,
+    25: |(Parts & 7'h10) ? {3{15'h352}} : '0,
+    26: |(Parts & 7'h10) ? {3{15'h353}} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] addr;
+  assign addr = Addr[keys_q.addr];
 
-  always_comb begin
-    addr = '0;
-    case (keys_q.addr)
-      5'd1: if (|(Parts & 7'h7b)) addr = {3{15'h314}};
-      5'd2: if (|(Parts & 7'h7b)) addr = {15'h24c, 15'h21c, 15'h1ec};
-      5'd3: if (|(Parts & 7'h7f)) addr = {3{15'h334}};
-      5'd4: if (|(Parts & 7'h59)) addr = {3{15'h1000}};
-      5'd5: if (|(Parts & 7'h7d)) addr = {15'h180, 15'h120, 15'hc0};
-      5'd6: if (|(Parts & 7'h7d)) addr = {15'h188, 15'h128, 15'hc8};
-      5'd7: if (|(Parts & 7'h7b)) addr = {3{15'h118c}};
-      5'd8: if (|(Parts & 7'h7d)) addr = {15'h10c0, 15'h1090, 15'h1060};
-      5'd9: if (|(Parts & 7'h7b)) addr = {3{15'h18c}};
-      5'd10: if (|(Parts & 7'h59)) addr = {15'h21c, 15'h1ec, 15'h1bc};
-      5'd11: if (|(Parts & 7'h7d)) addr = {15'h184, 15'h124, 15'hc4};
-      5'd12: if (|(Parts & 7'h3e)) addr = {3{15'h330}};
-      5'd13: if (|(Parts & 7'h3e)) addr = {3{15'h320}};
-      5'd14: if (|(Parts & 7'h3a)) addr = {3{15'h1250}};
-      5'd15: if (|(Parts & 7'h3e)) addr = {15'h300, 15'h2c8, 15'h2a0};
-      5'd16: if (|(Parts & 7'h3c)) addr = {15'hc0, 15'h90, 15'h60};
-      5'd17: if (|(Parts & 7'h3c)) addr = {3{15'h2250}};
-      5'd18: if (|(Parts & 7'h3c)) addr = {3{15'h2000}};
-      5'd19: if (|(Parts & 7'h3c)) addr = {3{15'h250}};
-      5'd20: if (|(Parts & 7'h3c)) addr = {3{15'h338}};
-      5'd21: if (|(Parts & 7'h3c)) addr = {3{15'h32c}};
-      5'd22: if (|(Parts & 7'h3c)) addr = {3{15'h350}};
-      5'd23: if (|(Parts & 7'h38)) addr = {3{15'h34c}};
-      5'd24: if (|(Parts & 7'h10)) addr = {3{15'h351}};
-      5'd25: if (|(Parts & 7'h10)) addr = {3{15'h352}};
-      5'd26: if (|(Parts & 7'h10)) addr = {3{15'h353}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][8:0] D[16] = '{
+    1: |(Parts & 7'h7f) ? {3{9'h40}} : '0,
+    2: |(Parts & 7'h7f) ? {3{9'h44}} : '0,
+    3: |(Parts & 7'h7f) ? {3{9'h10c}} : '0,
+    4: |(Parts & 7'h3e) ? {3{9'h148}} : '0,
+    5: |(Parts & 7'h3e) ? {3{9'h14a}} : '0,
+    6: |(Parts & 7'h3c) ? {3{9'h80}} : '0,
+    7: |(Parts & 7'h3c) ? {3{9'h8}} : '0,
+    8: |(Parts & 7'h3c) ? {3{9'hb}} : '0,
+    default: '0
+  };
 
   logic [2:0][8:0] d;
+  assign d = D[keys_q.d];
 
-  always_comb begin
-    d = '0;
-    case (keys_q.d)
-      4'd1: if (|(Parts & 7'h7f)) d = {3{9'h40}};
-      4'd2: if (|(Parts & 7'h7f)) d = {3{9'h44}};
-      4'd3: if (|(Parts & 7'h7f)) d = {3{9'h10c}};
-      4'd4: if (|(Parts & 7'h3e)) d = {3{9'h148}};
-      4'd5: if (|(Parts & 7'h3e)) d = {3{9'h14a}};
-      4'd6: if (|(Parts & 7'h3c)) d = {3{9'h80}};
-      4'd7: if (|(Parts & 7'h3c)) d = {3{9'h8}};
-      4'd8: if (|(Parts & 7'h3c)) d = {3{9'hb}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][18:0] Imm[128] = '{
+    1: |(Parts & 7'h09) ? {3{19'h6}} : '0,
+    2: |(Parts & 7'h3a) ? {3{19'h29}} : '0,
+    3: |(Parts & 7'h3c) ? {3{19'h5a}} : '0,
+    4: |(Parts & 7'h10) ? {3{19'hb0}} : '0,
+    5: |(Parts & 7'h20) ? {3{19'hc5}} : '0,
+    6: |(Parts & 7'h58) ? {3{19'h7}} : '0,
+    7: |(Parts & 7'h09) ? {3{19'ha1}} : '0,
+    8: |(Parts & 7'h59) ? {19'h800, 19'h600, 19'h400} : '0,
+    9: |(Parts & 7'h7f) ? {3{19'h8000}} : '0,
+    10: |(Parts & 7'h59) ? {3{19'hb}} : '0,
+    11: |(Parts & 7'h59) ? {19'h24c, 19'h21c, 19'h1ec} : '0,
+    12: |(Parts & 7'h59) ? {3{19'h318}} : '0,
+    13: |(Parts & 7'h7f) ? {19'h8800, 19'h8600, 19'h8400} : '0,
+    14: |(Parts & 7'h59) ? {3{19'h8800}} : '0,
+    15: |(Parts & 7'h59) ? {3{19'h10040}} : '0,
+    16: |(Parts & 7'h7f) ? {3{19'h21880}} : '0,
+    17: |(Parts & 7'h59) ? {3{19'h1d}} : '0,
+    18: |(Parts & 7'h59) ? {3{19'h18}} : '0,
+    19: |(Parts & 7'h59) ? {3{19'h118c}} : '0,
+    20: |(Parts & 7'h59) ? {3{19'h14}} : '0,
+    21: |(Parts & 7'h59) ? {3{19'h22}} : '0,
+    22: |(Parts & 7'h3a) ? {3{19'h2c}} : '0,
+    23: |(Parts & 7'h3a) ? {3{19'h33}} : '0,
+    24: |(Parts & 7'h3e) ? {3{19'h8080}} : '0,
+    25: |(Parts & 7'h3a) ? {3{19'h3f}} : '0,
+    26: |(Parts & 7'h3a) ? {3{19'h40}} : '0,
+    27: |(Parts & 7'h3a) ? {3{19'h41}} : '0,
+    28: |(Parts & 7'h3a) ? {3{19'h39}} : '0,
+    29: |(Parts & 7'h3e) ? {3{19'h29000}} : '0,
+    30: |(Parts & 7'h3e) ? {3{19'h29400}} : '0,
+    31: |(Parts & 7'h3a) ? {3{19'h49}} : '0,
+    32: |(Parts & 7'h3e) ? {19'h1000, 19'hc00, 19'h800} : '0,
+    33: |(Parts & 7'h3a) ? {3{19'h51}} : '0,
+    34: |(Parts & 7'h3e) ? {3{19'h10880}} : '0,
+    35: |(Parts & 7'h3a) ? {3{19'h52}} : '0,
+    36: |(Parts & 7'h3a) ? {3{19'h4e}} : '0,
+    37: |(Parts & 7'h3e) ? {3{19'h21800}} : '0,
+    38: |(Parts & 7'h3a) ? {3{19'h59}} : '0,
+    39: |(Parts & 7'h3c) ? {19'h184, 19'h124, 19'hc4} : '0,
+    40: |(Parts & 7'h3c) ? {3{19'h10000}} : '0,
+    41: |(Parts & 7'h3c) ? {3{19'h65}} : '0,
+    42: |(Parts & 7'h3c) ? {3{19'h66}} : '0,
+    43: |(Parts & 7'h3c) ? {3{19'h67}} : '0,
+    44: |(Parts & 7'h3c) ? {3{19'h5e}} : '0,
+    45: |(Parts & 7'h3c) ? {3{19'h1000}} : '0,
+    46: |(Parts & 7'h3c) ? {3{19'h70}} : '0,
+    47: |(Parts & 7'h3c) ? {3{19'h77}} : '0,
+    48: |(Parts & 7'h3c) ? {3{19'h83}} : '0,
+    49: |(Parts & 7'h3c) ? {3{19'h84}} : '0,
+    50: |(Parts & 7'h3c) ? {3{19'h85}} : '0,
+    51: |(Parts & 7'h3c) ? {3{19'h7d}} : '0,
+    52: |(Parts & 7'h3c) ? {3{19'h1250}} : '0,
+    53: |(Parts & 7'h3c) ? {3{19'h8e}} : '0,
+    54: |(Parts & 7'h3c) ? {3{19'h96}} : '0,
+    55: |(Parts & 7'h3c) ? {3{19'h97}} : '0,
+    56: |(Parts & 7'h3c) ? {3{19'h93}} : '0,
+    57: |(Parts & 7'h3c) ? {19'h300, 19'h2c8, 19'h2a0} : '0,
+    58: |(Parts & 7'h3c) ? {3{19'h338}} : '0,
+    59: |(Parts & 7'h3c) ? {3{19'ha0}} : '0,
+    60: |(Parts & 7'h38) ? {3{19'ha9}} : '0,
+    61: |(Parts & 7'h28) ? {3{19'ha8}} : '0,
+    62: |(Parts & 7'h38) ? {3{19'h320}} : '0,
+    63: |(Parts & 7'h10) ? {3{19'hc4}} : '0,
+    64: |(Parts & 7'h10) ? {19'he754, 19'h180d, 19'hbf32} : '0,
+    65: |(Parts & 7'h10) ? {19'h58f0, 19'h5baf, 19'h557} : '0,
+    66: |(Parts & 7'h10) ? {19'h5ddc, 19'h95b5, 19'h18e6} : '0,
+    67: |(Parts & 7'h10) ? {19'h9218, 19'h630a, 19'hfc62} : '0,
+    68: |(Parts & 7'h20) ? {19'hc0, 19'h90, 19'h60} : '0,
+    69: |(Parts & 7'h20) ? {3{19'ha2}} : '0,
+    default: '0
+  };
 
   logic [2:0][18:0] imm;
-
-  always_comb begin
-    imm = '0;
-    case (keys_q.imm)
-      7'd1: if (|(Parts & 7'h09)) imm = {3{19'h6}};
-      7'd2: if (|(Parts & 7'h3a)) imm = {3{19'h29}};
-      7'd3: if (|(Parts & 7'h3c)) imm = {3{19'h5a}};
-      7'd4: if (|(Parts & 7'h10)) imm = {3{19'hb0}};
-      7'd5: if (|(Parts & 7'h20)) imm = {3{19'hc5}};
-      7'd6: if (|(Parts & 7'h58)) imm = {3{19'h7}};
-      7'd7: if (|(Parts & 7'h09)) imm = {3{19'ha1}};
-      7'd8: if (|(Parts & 7'h59)) imm = {19'h800, 19'h600, 19'h400};
-      7'd9: if (|(Parts & 7'h7f)) imm = {3{19'h8000}};
-      7'd10: if (|(Parts & 7'h59)) imm = {3{19'hb}};
-      7'd11: if (|(Parts & 7'h59)) imm = {19'h24c, 19'h21c, 19'h1ec};
-      7'd12: if (|(Parts & 7'h59)) imm = {3{19'h318}};
-      7'd13: if (|(Parts & 7'h7f)) imm = {19'h8800, 19'h8600, 19'h8400};
-      7'd14: if (|(Parts & 7'h59)) imm = {3{19'h8800}};
-      7'd15: if (|(Parts & 7'h59)) imm = {3{19'h10040}};
-      7'd16: if (|(Parts & 7'h7f)) imm = {3{19'h21880}};
-      7'd17: if (|(Parts & 7'h59)) imm = {3{19'h1d}};
-      7'd18: if (|(Parts & 7'h59)) imm = {3{19'h18}};
-      7'd19: if (|(Parts & 7'h59)) imm = {3{19'h118c}};
-      7'd20: if (|(Parts & 7'h59)) imm = {3{19'h14}};
-      7'd21: if (|(Parts & 7'h59)) imm = {3{19'h22}};
-      7'd22: if (|(Parts & 7'h3a)) imm = {3{19'h2c}};
-      7'd23: if (|(Parts & 7'h3a)) imm = {3{19'h33}};
-      7'd24: if (|(Parts & 7'h3e)) imm = {3{19'h8080}};
-      7'd25: if (|(Parts & 7'h3a)) imm = {3{19'h3f}};
-      7'd26: if (|(Parts & 7'h3a)) imm = {3{19'h40}};
-      7'd27: if (|(Parts & 7'h3a)) imm = {3{19'h41}};
-      7'd28: if (|(Parts & 7'h3a)) imm = {3{19'h39}};
-      7'd29: if (|(Parts & 7'h3e)) imm = {3{19'h29000}};
-      7'd30: if (|(Parts & 7'h3e)) imm = {3{19'h29400}};
-      7'd31: if (|(Parts & 7'h3a)) imm = {3{19'h49}};
-      7'd32: if (|(Parts & 7'h3e)) imm = {19'h1000, 19'hc00, 19'h800};
-      7'd33: if (|(Parts & 7'h3a)) imm = {3{19'h51}};
-      7'd34: if (|(Parts & 7'h3e)) imm = {3{19'h10880}};
-      7'd35: if (|(Parts & 7'h3a)) imm = {3{19'h52}};
-      7'd36: if (|(Parts & 7'h3a)) imm = {3{19'h4e}};
-      7'd37: if (|(Parts & 7'h3e)) imm = {3{19'h21800}};
-      7'd38: if (|(Parts & 7'h3a)) imm = {3{19'h59}};
-      7'd39: if (|(Parts & 7'h3c)) imm = {19'h184, 19'h124, 19'hc4};
-      7'd40: if (|(Parts & 7'h3c)) imm = {3{19'h10000}};
-      7'd41: if (|(Parts & 7'h3c)) imm = {3{19'h65}};
-      7'd42: if (|(Parts & 7'h3c)) imm = {3{19'h66}};
-      7'd43: if (|(Parts & 7'h3c)) imm = {3{19'h67}};
-      7'd44: if (|(Parts & 7'h3c)) imm = {3{19'h5e}};
-      7'd45: if (|(Parts & 7'h3c)) imm = {3{19'h1000}};
-      7'd46: if (|(Parts & 7'h3c)) imm = {3{19'h70}};
-      7'd47: if (|(Parts & 7'h3c)) imm = {3{19'h77}};
-      7'd48: if (|(Parts & 7'h3c)) imm = {3{19'h83}};
-      7'd49: if (|(Parts & 7'h3c)) imm = {3{19'h84}};
-      7'd50: if (|(Parts & 7'h3c)) imm = {3{19'h85}};
-      7'd51: if (|(Parts & 7'h3c)) imm = {3{19'h7d}};
-      7'd52: if (|(Parts & 7'h3c)) imm = {3{19'h1250}};
-      7'd53: if (|(Parts & 7'h3c)) imm = {3{19'h8e}};
-      7'd54: if (|(Parts & 7'h3c)) imm = {3{19'h96}};
-      7'd55: if (|(Parts & 7'h3c)) imm = {3{19'h97}};
-      7'd56: if (|(Parts & 7'h3c)) imm = {3{19'h93}};
-      7'd57: if (|(Parts & 7'h3c)) imm = {19'h300, 19'h2c8, 19'h2a0};
-      7'd58: if (|(Parts & 7'h3c)) imm = {3{19'h338}};
-      7'd59: if (|(Parts & 7'h3c)) imm = {3{19'ha0}};
-      7'd60: if (|(Parts & 7'h38)) imm = {3{19'ha9}};
-      7'd61: if (|(Parts & 7'h28)) imm = {3{19'ha8}};
-      7'd62: if (|(Parts & 7'h38)) imm = {3{19'h320}};
-      7'd63: if (|(Parts & 7'h10)) imm = {3{19'hc4}};
-      7'd64: if (|(Parts & 7'h10)) imm = {19'he754, 19'h180d, 19'hbf32};
-      7'd65: if (|(Parts & 7'h10)) imm = {19'h58f0, 19'h5baf, 19'h557};
-      7'd66: if (|(Parts & 7'h10)) imm = {19'h5ddc, 19'h95b5, 19'h18e6};
-      7'd67: if (|(Parts & 7'h10)) imm = {19'h9218, 19'h630a, 19'hfc62};
-      7'd68: if (|(Parts & 7'h20)) imm = {19'hc0, 19'h90, 19'h60};
-      7'd69: if (|(Parts & 7'h20)) imm = {3{19'ha2}};
-      default: ;
-    endcase
-  end
+  assign imm = Imm[keys_q.imm];
 
   always_comb begin
     case (level_q)

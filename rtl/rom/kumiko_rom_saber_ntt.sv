@@ -58,439 +58,425 @@ module kumiko_rom_saber_ntt
     logic [5:0] imm;
   } keys_t;
 
-  keys_t keys, keys_q;
+  localparam logic [$bits(keys_t)-1:0] Keys[256] = '{
+    0: |(Parts & 7'h09) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd1} : '0,  // jump
+    1: |(Parts & 7'h02) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd2} : '0,  // jump
+    2: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd3} : '0,  // jump
+    3: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd4} : '0,  // jump
+    4: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd5} : '0,  // jump
+    5: |(Parts & 7'h40) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd6} : '0,  // jump
+    6: |(Parts & 7'h09) ? {4'd0, 1'd0, 6'd2, 4'd0, 5'd0, 3'd0, 6'd7} : '0,  // bflag
+    7: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd1, 3'd0, 6'd0} : '0,  // hash
+    8: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    9: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd2, 5'd0, 3'd1, 6'd0} : '0,  // sample
+    10: |(Parts & 7'h59) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd8} : '0,  // ntt
+    11: |(Parts & 7'h59) ? {4'd1, 1'd0, 6'd7, 4'd3, 5'd2, 3'd1, 6'd0} : '0,  // pack
+    12: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd9} : '0,  // loop
+    13: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd3, 3'd0, 6'd0} : '0,  // hash
+    14: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    15: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd4, 3'd0, 6'd0} : '0,  // squeeze
+    16: |(Parts & 7'h59) ? {4'd2, 1'd0, 6'd10, 4'd1, 5'd5, 3'd0, 6'd10} : '0,  // copy
+    17: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd4, 3'd0, 6'd0} : '0,  // hash
+    18: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    19: |(Parts & 7'h59) ? {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0} : '0,  // sample
+    20: |(Parts & 7'h59) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11} : '0,  // ntt
+    21: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd12, 4'd0, 5'd0, 3'd0, 6'd12} : '0,  // beq
+    22: |(Parts & 7'h59) ? {4'd4, 1'd0, 6'd13, 4'd0, 5'd0, 3'd4, 6'd13} : '0,  // mac
+    23: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd14} : '0,  // jump
+    24: |(Parts & 7'h59) ? {4'd4, 1'd0, 6'd14, 4'd0, 5'd0, 3'd4, 6'd13} : '0,  // mul
+    25: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd15} : '0,  // loop
+    26: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd16} : '0,  // loop
+    27: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd16} : '0,  // loop
+    28: |(Parts & 7'h59) ? {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8} : '0,  // intt
+    29: |(Parts & 7'h59) ? {4'd6, 1'd0, 6'd18, 4'd5, 5'd6, 3'd1, 6'd0} : '0,  // pack
+    30: |(Parts & 7'h59) ? {4'd7, 1'd0, 6'd10, 4'd5, 5'd7, 3'd0, 6'd17} : '0,  // copy
+    31: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd18} : '0,  // loop
+    32: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd19, 4'd0, 5'd8, 3'd0, 6'd0} : '0,  // hash
+    33: |(Parts & 7'h59) ? {4'd8, 1'd0, 6'd20, 4'd5, 5'd6, 3'd0, 6'd0} : '0,  // absorb
+    34: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd6, 5'd0, 3'd0, 6'd19} : '0,  // loop
+    35: |(Parts & 7'h59) ? {4'd7, 1'd0, 6'd20, 4'd5, 5'd9, 3'd0, 6'd0} : '0,  // absorb
+    36: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd20, 4'd1, 5'd4, 3'd0, 6'd0} : '0,  // absorb
+    37: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    38: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd10, 3'd0, 6'd0} : '0,  // squeeze
+    39: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd10, 4'd1, 5'd11, 3'd0, 6'd20} : '0,  // copy
+    40: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // ret
+    41: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd22, 4'd5, 5'd12, 3'd5, 6'd0} : '0,  // unpack
+    42: |(Parts & 7'h3a) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd5, 6'd21} : '0,  // ntt
+    43: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd2} : '0,  // loop
+    44: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd1, 5'd3, 3'd0, 6'd0} : '0,  // hash
+    45: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    46: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd13, 3'd0, 6'd0} : '0,  // squeeze
+    47: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd7, 5'd8, 3'd0, 6'd0} : '0,  // hash
+    48: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    49: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd14, 3'd0, 6'd0} : '0,  // squeeze
+    50: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd23, 4'd8, 5'd13, 3'd0, 6'd0} : '0,  // hash
+    51: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    52: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd8, 5'd15, 3'd0, 6'd0} : '0,  // squeeze
+    53: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd16, 3'd0, 6'd0} : '0,  // hash
+    54: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    55: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd2, 5'd0, 3'd2, 6'd0} : '0,  // sample
+    56: |(Parts & 7'h3a) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd22} : '0,  // ntt
+    57: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd23} : '0,  // loop
+    58: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd4, 3'd0, 6'd0} : '0,  // hash
+    59: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    60: |(Parts & 7'h3a) ? {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0} : '0,  // sample
+    61: |(Parts & 7'h3a) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11} : '0,  // ntt
+    62: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd24} : '0,  // beq
+    63: |(Parts & 7'h3a) ? {4'd1, 1'd0, 6'd13, 4'd0, 5'd0, 3'd1, 6'd25} : '0,  // mac
+    64: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd26} : '0,  // jump
+    65: |(Parts & 7'h3a) ? {4'd1, 1'd0, 6'd14, 4'd0, 5'd0, 3'd1, 6'd25} : '0,  // mul
+    66: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd27} : '0,  // loop
+    67: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd28} : '0,  // loop
+    68: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8} : '0,  // intt
+    69: |(Parts & 7'h3a) ? {4'd6, 1'd0, 6'd18, 4'd5, 5'd17, 3'd1, 6'd0} : '0,  // pack
+    70: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd28} : '0,  // loop
+    71: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd29} : '0,  // beq
+    72: |(Parts & 7'h3a) ? {4'd5, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd30} : '0,  // mac
+    73: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd31} : '0,  // jump
+    74: |(Parts & 7'h3a) ? {4'd5, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd30} : '0,  // mul
+    75: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd32} : '0,  // loop
+    76: |(Parts & 7'h3a) ? {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33} : '0,  // intt
+    77: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd25, 4'd1, 5'd13, 3'd0, 6'd34} : '0,  // unpack
+    78: |(Parts & 7'h3a) ? {4'd6, 1'd0, 6'd26, 4'd9, 5'd18, 3'd6, 6'd0} : '0,  // pack
+    79: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd0, 5'd19, 3'd0, 6'd0} : '0,  // hash
+    80: |(Parts & 7'h3a) ? {4'd9, 1'd0, 6'd20, 4'd5, 5'd17, 3'd0, 6'd0} : '0,  // absorb
+    81: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd8, 4'd6, 5'd0, 3'd0, 6'd35} : '0,  // loop
+    82: |(Parts & 7'h3a) ? {4'd8, 1'd0, 6'd20, 4'd5, 5'd20, 3'd0, 6'd0} : '0,  // absorb
+    83: |(Parts & 7'h3a) ? {4'd7, 1'd0, 6'd20, 4'd9, 5'd18, 3'd0, 6'd0} : '0,  // absorb
+    84: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    85: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd21, 3'd0, 6'd0} : '0,  // squeeze
+    86: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd1, 5'd15, 3'd0, 6'd0} : '0,  // hash
+    87: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd20, 4'd1, 5'd21, 3'd0, 6'd0} : '0,  // absorb
+    88: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    89: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd22, 3'd0, 6'd0} : '0,  // squeeze
+    90: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // ret
+    91: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd19, 4'd10, 5'd19, 3'd0, 6'd0} : '0,  // hash
+    92: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    93: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd21, 3'd0, 6'd0} : '0,  // squeeze
+    94: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd27, 4'd3, 5'd23, 3'd7, 6'd0} : '0,  // unpack
+    95: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd7, 6'd36} : '0,  // ntt
+    96: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd22, 4'd5, 5'd24, 3'd3, 6'd0} : '0,  // unpack
+    97: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11} : '0,  // ntt
+    98: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd37} : '0,  // beq
+    99: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd25} : '0,  // mac
+    100: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd38} : '0,  // jump
+    101: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd25} : '0,  // mul
+    102: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd39} : '0,  // loop
+    103: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd40} : '0,  // loop
+    104: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33} : '0,  // intt
+    105: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd22, 4'd5, 5'd25, 3'd5, 6'd0} : '0,  // unpack
+    106: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd5, 6'd21} : '0,  // ntt
+    107: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd41} : '0,  // loop
+    108: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd28, 4'd9, 5'd18, 3'd0, 6'd34} : '0,  // unpack
+    109: |(Parts & 7'h3c) ? {4'd10, 1'd0, 6'd29, 4'd1, 5'd13, 3'd6, 6'd0} : '0,  // pack
+    110: |(Parts & 7'h3c) ? {4'd7, 1'd0, 6'd23, 4'd1, 5'd13, 3'd0, 6'd0} : '0,  // hash
+    111: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd20, 4'd1, 5'd10, 3'd0, 6'd0} : '0,  // absorb
+    112: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    113: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd9, 4'd8, 5'd15, 3'd0, 6'd0} : '0,  // squeeze
+    114: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd16, 3'd0, 6'd0} : '0,  // hash
+    115: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    116: |(Parts & 7'h3c) ? {4'd11, 1'd0, 6'd5, 4'd2, 5'd0, 3'd2, 6'd0} : '0,  // sample
+    117: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd22} : '0,  // ntt
+    118: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd42} : '0,  // loop
+    119: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd3, 4'd1, 5'd5, 3'd0, 6'd0} : '0,  // hash
+    120: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    121: |(Parts & 7'h3c) ? {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0} : '0,  // sample
+    122: |(Parts & 7'h3c) ? {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11} : '0,  // ntt
+    123: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd43} : '0,  // beq
+    124: |(Parts & 7'h3c) ? {4'd4, 1'd0, 6'd13, 4'd0, 5'd0, 3'd1, 6'd25} : '0,  // mac
+    125: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd44} : '0,  // jump
+    126: |(Parts & 7'h3c) ? {4'd4, 1'd0, 6'd14, 4'd0, 5'd0, 3'd1, 6'd25} : '0,  // mul
+    127: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd45} : '0,  // loop
+    128: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd46} : '0,  // loop
+    129: |(Parts & 7'h3c) ? {4'd7, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8} : '0,  // intt
+    130: |(Parts & 7'h3c) ? {4'd12, 1'd0, 6'd18, 4'd5, 5'd26, 3'd1, 6'd0} : '0,  // pack
+    131: |(Parts & 7'h3c) ? {4'd7, 1'd0, 6'd30, 4'd5, 5'd26, 3'd0, 6'd47} : '0,  // differ
+    132: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd46} : '0,  // loop
+    133: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd48} : '0,  // beq
+    134: |(Parts & 7'h3c) ? {4'd5, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd30} : '0,  // mac
+    135: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd49} : '0,  // jump
+    136: |(Parts & 7'h3c) ? {4'd5, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd30} : '0,  // mul
+    137: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd50} : '0,  // loop
+    138: |(Parts & 7'h3c) ? {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33} : '0,  // intt
+    139: |(Parts & 7'h3c) ? {4'd13, 1'd0, 6'd25, 4'd1, 5'd13, 3'd0, 6'd34} : '0,  // unpack
+    140: |(Parts & 7'h3c) ? {4'd12, 1'd0, 6'd26, 4'd9, 5'd26, 3'd6, 6'd0} : '0,  // pack
+    141: |(Parts & 7'h3c) ? {4'd7, 1'd0, 6'd30, 4'd9, 5'd26, 3'd0, 6'd51} : '0,  // differ
+    142: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd31, 4'd1, 5'd15, 3'd0, 6'd52} : '0,  // select
+    143: |(Parts & 7'h3c) ? {4'd14, 1'd0, 6'd19, 4'd1, 5'd15, 3'd0, 6'd0} : '0,  // hash
+    144: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd20, 4'd1, 5'd21, 3'd0, 6'd0} : '0,  // absorb
+    145: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    146: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd22, 3'd0, 6'd0} : '0,  // squeeze
+    147: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // ret
+    148: |(Parts & 7'h08) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd6} : '0,  // call
+    149: |(Parts & 7'h28) ? {4'd14, 1'd0, 6'd33, 4'd8, 5'd3, 3'd0, 6'd0} : '0,  // hash
+    150: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    151: |(Parts & 7'h28) ? {4'd14, 1'd0, 6'd9, 4'd1, 5'd3, 3'd0, 6'd0} : '0,  // squeeze
+    152: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd53} : '0,  // call
+    153: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd54} : '0,  // bfail
+    154: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd35, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // stop
+    155: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd36, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // stop
+    156: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // barrier
+    157: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd2} : '0,  // call
+    158: |(Parts & 7'h38) ? {4'd2, 1'd0, 6'd10, 4'd1, 5'd27, 3'd0, 6'd55} : '0,  // copy
+    159: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // barrier
+    160: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd3} : '0,  // call
+    161: |(Parts & 7'h38) ? {4'd2, 1'd0, 6'd38, 4'd1, 5'd27, 3'd0, 6'd55} : '0,  // compare
+    162: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // ret
+    163: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd33, 4'd0, 5'd3, 3'd0, 6'd0} : '0,  // hash
+    164: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    165: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd9, 4'd11, 5'd3, 3'd0, 6'd0} : '0,  // squeeze
+    166: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // barrier
+    167: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd6} : '0,  // call
+    168: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd53} : '0,  // call
+    169: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd56} : '0,  // bfail
+    170: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd39, 4'd12, 5'd19, 3'd0, 6'd0} : '0,  // zero
+    171: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // barrier
+    172: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd3} : '0,  // call
+    173: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd19, 4'd1, 5'd27, 3'd0, 6'd0} : '0,  // hash
+    174: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd20, 4'd1, 5'd22, 3'd0, 6'd0} : '0,  // absorb
+    175: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // finish
+    176: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd9, 4'd1, 5'd28, 3'd0, 6'd0} : '0,  // squeeze
+    177: |(Parts & 7'h10) ? {4'd2, 1'd0, 6'd40, 4'd12, 5'd28, 3'd0, 6'd57} : '0,  // expect
+    178: |(Parts & 7'h10) ? {4'd2, 1'd0, 6'd40, 4'd12, 5'd29, 3'd0, 6'd58} : '0,  // expect
+    179: |(Parts & 7'h10) ? {4'd2, 1'd0, 6'd40, 4'd12, 5'd30, 3'd0, 6'd59} : '0,  // expect
+    180: |(Parts & 7'h10) ? {4'd2, 1'd0, 6'd40, 4'd12, 5'd31, 3'd0, 6'd60} : '0,  // expect
+    181: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd56} : '0,  // bfail
+    182: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd35, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // stop
+    183: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd41, 4'd0, 5'd0, 3'd0, 6'd0} : '0,  // stop
+    184: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd10, 4'd7, 5'd8, 3'd0, 6'd61} : '0,  // copy
+    185: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd10, 4'd8, 5'd3, 3'd0, 6'd62} : '0,  // copy
+    186: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd63} : '0,  // jump
+    default: '0
+  };
 
-  always_comb begin
-    keys = '0;
-    case (pc_i)
-      0: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd1};  // jump
-      1: if (|(Parts & 7'h02)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd2};  // jump
-      2: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd3};  // jump
-      3: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd4};  // jump
-      4: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd5};  // jump
-      5: if (|(Parts & 7'h40)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd6};  // jump
-      6: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 5'd0, 3'd0, 6'd7};  // bflag
-      7: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd1, 3'd0, 6'd0};  // hash
-      8: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      9: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd2, 5'd0, 3'd1, 6'd0};  // sample
-      10: if (|(Parts & 7'h59)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd8};  // ntt
-      11: if (|(Parts & 7'h59)) keys = {4'd1, 1'd0, 6'd7, 4'd3, 5'd2, 3'd1, 6'd0};  // pack
-      12: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd9};  // loop
-      13: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd3, 3'd0, 6'd0};  // hash
-      14: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      15: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd4, 3'd0, 6'd0};  // squeeze
-      16: if (|(Parts & 7'h59)) keys = {4'd2, 1'd0, 6'd10, 4'd1, 5'd5, 3'd0, 6'd10};  // copy
-      17: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd4, 3'd0, 6'd0};  // hash
-      18: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      19: if (|(Parts & 7'h59)) keys = {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0};  // sample
-      20: if (|(Parts & 7'h59)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11};  // ntt
-      21: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd12, 4'd0, 5'd0, 3'd0, 6'd12};  // beq
-      22: if (|(Parts & 7'h59)) keys = {4'd4, 1'd0, 6'd13, 4'd0, 5'd0, 3'd4, 6'd13};  // mac
-      23: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd14};  // jump
-      24: if (|(Parts & 7'h59)) keys = {4'd4, 1'd0, 6'd14, 4'd0, 5'd0, 3'd4, 6'd13};  // mul
-      25: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd15};  // loop
-      26: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd16};  // loop
-      27: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd16};  // loop
-      28: if (|(Parts & 7'h59)) keys = {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8};  // intt
-      29: if (|(Parts & 7'h59)) keys = {4'd6, 1'd0, 6'd18, 4'd5, 5'd6, 3'd1, 6'd0};  // pack
-      30: if (|(Parts & 7'h59)) keys = {4'd7, 1'd0, 6'd10, 4'd5, 5'd7, 3'd0, 6'd17};  // copy
-      31: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd18};  // loop
-      32: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd19, 4'd0, 5'd8, 3'd0, 6'd0};  // hash
-      33: if (|(Parts & 7'h59)) keys = {4'd8, 1'd0, 6'd20, 4'd5, 5'd6, 3'd0, 6'd0};  // absorb
-      34: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd6, 5'd0, 3'd0, 6'd19};  // loop
-      35: if (|(Parts & 7'h59)) keys = {4'd7, 1'd0, 6'd20, 4'd5, 5'd9, 3'd0, 6'd0};  // absorb
-      36: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 5'd4, 3'd0, 6'd0};  // absorb
-      37: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      38: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd10, 3'd0, 6'd0};  // squeeze
-      39: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd10, 4'd1, 5'd11, 3'd0, 6'd20};  // copy
-      40: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0};  // ret
-      41: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd22, 4'd5, 5'd12, 3'd5, 6'd0};  // unpack
-      42: if (|(Parts & 7'h3a)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd5, 6'd21};  // ntt
-      43: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd2};  // loop
-      44: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 5'd3, 3'd0, 6'd0};  // hash
-      45: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      46: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd13, 3'd0, 6'd0};  // squeeze
-      47: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd7, 5'd8, 3'd0, 6'd0};  // hash
-      48: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      49: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd14, 3'd0, 6'd0};  // squeeze
-      50: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd23, 4'd8, 5'd13, 3'd0, 6'd0};  // hash
-      51: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      52: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd8, 5'd15, 3'd0, 6'd0};  // squeeze
-      53: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd16, 3'd0, 6'd0};  // hash
-      54: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      55: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd2, 5'd0, 3'd2, 6'd0};  // sample
-      56: if (|(Parts & 7'h3a)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd22};  // ntt
-      57: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd23};  // loop
-      58: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd4, 3'd0, 6'd0};  // hash
-      59: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      60: if (|(Parts & 7'h3a)) keys = {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0};  // sample
-      61: if (|(Parts & 7'h3a)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11};  // ntt
-      62: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd24};  // beq
-      63: if (|(Parts & 7'h3a)) keys = {4'd1, 1'd0, 6'd13, 4'd0, 5'd0, 3'd1, 6'd25};  // mac
-      64: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd26};  // jump
-      65: if (|(Parts & 7'h3a)) keys = {4'd1, 1'd0, 6'd14, 4'd0, 5'd0, 3'd1, 6'd25};  // mul
-      66: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd27};  // loop
-      67: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd28};  // loop
-      68: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8};  // intt
-      69: if (|(Parts & 7'h3a)) keys = {4'd6, 1'd0, 6'd18, 4'd5, 5'd17, 3'd1, 6'd0};  // pack
-      70: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd28};  // loop
-      71: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd29};  // beq
-      72: if (|(Parts & 7'h3a)) keys = {4'd5, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd30};  // mac
-      73: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd31};  // jump
-      74: if (|(Parts & 7'h3a)) keys = {4'd5, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd30};  // mul
-      75: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd32};  // loop
-      76: if (|(Parts & 7'h3a)) keys = {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33};  // intt
-      77: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd25, 4'd1, 5'd13, 3'd0, 6'd34};  // unpack
-      78: if (|(Parts & 7'h3a)) keys = {4'd6, 1'd0, 6'd26, 4'd9, 5'd18, 3'd6, 6'd0};  // pack
-      79: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd0, 5'd19, 3'd0, 6'd0};  // hash
-      80: if (|(Parts & 7'h3a)) keys = {4'd9, 1'd0, 6'd20, 4'd5, 5'd17, 3'd0, 6'd0};  // absorb
-      81: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd8, 4'd6, 5'd0, 3'd0, 6'd35};  // loop
-      82: if (|(Parts & 7'h3a)) keys = {4'd8, 1'd0, 6'd20, 4'd5, 5'd20, 3'd0, 6'd0};  // absorb
-      83: if (|(Parts & 7'h3a)) keys = {4'd7, 1'd0, 6'd20, 4'd9, 5'd18, 3'd0, 6'd0};  // absorb
-      84: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      85: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd21, 3'd0, 6'd0};  // squeeze
-      86: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 5'd15, 3'd0, 6'd0};  // hash
-      87: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 5'd21, 3'd0, 6'd0};  // absorb
-      88: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      89: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd22, 3'd0, 6'd0};  // squeeze
-      90: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0};  // ret
-      91: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd19, 4'd10, 5'd19, 3'd0, 6'd0};  // hash
-      92: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      93: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd21, 3'd0, 6'd0};  // squeeze
-      94: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd27, 4'd3, 5'd23, 3'd7, 6'd0};  // unpack
-      95: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd7, 6'd36};  // ntt
-      96: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd22, 4'd5, 5'd24, 3'd3, 6'd0};  // unpack
-      97: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11};  // ntt
-      98: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd37};  // beq
-      99: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd25};  // mac
-      100: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd38};  // jump
-      101: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd25};  // mul
-      102: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd39};  // loop
-      103: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd40};  // loop
-      104: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33};  // intt
-      105: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd22, 4'd5, 5'd25, 3'd5, 6'd0};  // unpack
-      106: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd5, 6'd21};  // ntt
-      107: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd41};  // loop
-      108: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd28, 4'd9, 5'd18, 3'd0, 6'd34};  // unpack
-      109: if (|(Parts & 7'h3c)) keys = {4'd10, 1'd0, 6'd29, 4'd1, 5'd13, 3'd6, 6'd0};  // pack
-      110: if (|(Parts & 7'h3c)) keys = {4'd7, 1'd0, 6'd23, 4'd1, 5'd13, 3'd0, 6'd0};  // hash
-      111: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 5'd10, 3'd0, 6'd0};  // absorb
-      112: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      113: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd9, 4'd8, 5'd15, 3'd0, 6'd0};  // squeeze
-      114: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd16, 3'd0, 6'd0};  // hash
-      115: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      116: if (|(Parts & 7'h3c)) keys = {4'd11, 1'd0, 6'd5, 4'd2, 5'd0, 3'd2, 6'd0};  // sample
-      117: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd2, 6'd22};  // ntt
-      118: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd42};  // loop
-      119: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 5'd5, 3'd0, 6'd0};  // hash
-      120: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      121: if (|(Parts & 7'h3c)) keys = {4'd3, 1'd0, 6'd11, 4'd3, 5'd0, 3'd3, 6'd0};  // sample
-      122: if (|(Parts & 7'h3c)) keys = {4'd1, 1'd0, 6'd6, 4'd0, 5'd0, 3'd3, 6'd11};  // ntt
-      123: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd43};  // beq
-      124: if (|(Parts & 7'h3c)) keys = {4'd4, 1'd0, 6'd13, 4'd0, 5'd0, 3'd1, 6'd25};  // mac
-      125: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd44};  // jump
-      126: if (|(Parts & 7'h3c)) keys = {4'd4, 1'd0, 6'd14, 4'd0, 5'd0, 3'd1, 6'd25};  // mul
-      127: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd15, 4'd1, 5'd0, 3'd0, 6'd45};  // loop
-      128: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd46};  // loop
-      129: if (|(Parts & 7'h3c)) keys = {4'd7, 1'd0, 6'd17, 4'd0, 5'd0, 3'd1, 6'd8};  // intt
-      130: if (|(Parts & 7'h3c)) keys = {4'd12, 1'd0, 6'd18, 4'd5, 5'd26, 3'd1, 6'd0};  // pack
-      131: if (|(Parts & 7'h3c)) keys = {4'd7, 1'd0, 6'd30, 4'd5, 5'd26, 3'd0, 6'd47};  // differ
-      132: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd8, 4'd4, 5'd0, 3'd0, 6'd46};  // loop
-      133: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd0, 5'd0, 3'd0, 6'd48};  // beq
-      134: if (|(Parts & 7'h3c)) keys = {4'd5, 1'd0, 6'd13, 4'd0, 5'd0, 3'd6, 6'd30};  // mac
-      135: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd49};  // jump
-      136: if (|(Parts & 7'h3c)) keys = {4'd5, 1'd0, 6'd14, 4'd0, 5'd0, 3'd6, 6'd30};  // mul
-      137: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd16, 4'd4, 5'd0, 3'd0, 6'd50};  // loop
-      138: if (|(Parts & 7'h3c)) keys = {4'd5, 1'd0, 6'd17, 4'd0, 5'd0, 3'd6, 6'd33};  // intt
-      139: if (|(Parts & 7'h3c)) keys = {4'd13, 1'd0, 6'd25, 4'd1, 5'd13, 3'd0, 6'd34};  // unpack
-      140: if (|(Parts & 7'h3c)) keys = {4'd12, 1'd0, 6'd26, 4'd9, 5'd26, 3'd6, 6'd0};  // pack
-      141: if (|(Parts & 7'h3c)) keys = {4'd7, 1'd0, 6'd30, 4'd9, 5'd26, 3'd0, 6'd51};  // differ
-      142: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd31, 4'd1, 5'd15, 3'd0, 6'd52};  // select
-      143: if (|(Parts & 7'h3c)) keys = {4'd14, 1'd0, 6'd19, 4'd1, 5'd15, 3'd0, 6'd0};  // hash
-      144: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 5'd21, 3'd0, 6'd0};  // absorb
-      145: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      146: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd22, 3'd0, 6'd0};  // squeeze
-      147: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0};  // ret
-      148: if (|(Parts & 7'h08)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd6};  // call
-      149: if (|(Parts & 7'h28)) keys = {4'd14, 1'd0, 6'd33, 4'd8, 5'd3, 3'd0, 6'd0};  // hash
-      150: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      151: if (|(Parts & 7'h28)) keys = {4'd14, 1'd0, 6'd9, 4'd1, 5'd3, 3'd0, 6'd0};  // squeeze
-      152: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd53};  // call
-      153: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd54};  // bfail
-      154: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd35, 4'd0, 5'd0, 3'd0, 6'd0};  // stop
-      155: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd36, 4'd0, 5'd0, 3'd0, 6'd0};  // stop
-      156: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0};  // barrier
-      157: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd2};  // call
-      158: if (|(Parts & 7'h38)) keys = {4'd2, 1'd0, 6'd10, 4'd1, 5'd27, 3'd0, 6'd55};  // copy
-      159: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0};  // barrier
-      160: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd3};  // call
-      161: if (|(Parts & 7'h38)) keys = {4'd2, 1'd0, 6'd38, 4'd1, 5'd27, 3'd0, 6'd55};  // compare
-      162: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 5'd0, 3'd0, 6'd0};  // ret
-      163: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd33, 4'd0, 5'd3, 3'd0, 6'd0};  // hash
-      164: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      165: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd9, 4'd11, 5'd3, 3'd0, 6'd0};  // squeeze
-      166: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0};  // barrier
-      167: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd6};  // call
-      168: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd53};  // call
-      169: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd56};  // bfail
-      170: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd39, 4'd12, 5'd19, 3'd0, 6'd0};  // zero
-      171: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd37, 4'd0, 5'd0, 3'd0, 6'd0};  // barrier
-      172: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 5'd0, 3'd0, 6'd3};  // call
-      173: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 5'd27, 3'd0, 6'd0};  // hash
-      174: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 5'd22, 3'd0, 6'd0};  // absorb
-      175: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 5'd0, 3'd0, 6'd0};  // finish
-      176: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd9, 4'd1, 5'd28, 3'd0, 6'd0};  // squeeze
-      177: if (|(Parts & 7'h10)) keys = {4'd2, 1'd0, 6'd40, 4'd12, 5'd28, 3'd0, 6'd57};  // expect
-      178: if (|(Parts & 7'h10)) keys = {4'd2, 1'd0, 6'd40, 4'd12, 5'd29, 3'd0, 6'd58};  // expect
-      179: if (|(Parts & 7'h10)) keys = {4'd2, 1'd0, 6'd40, 4'd12, 5'd30, 3'd0, 6'd59};  // expect
-      180: if (|(Parts & 7'h10)) keys = {4'd2, 1'd0, 6'd40, 4'd12, 5'd31, 3'd0, 6'd60};  // expect
-      181: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd34, 4'd0, 5'd0, 3'd0, 6'd56};  // bfail
-      182: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd35, 4'd0, 5'd0, 3'd0, 6'd0};  // stop
-      183: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd41, 4'd0, 5'd0, 3'd0, 6'd0};  // stop
-      184: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd10, 4'd7, 5'd8, 3'd0, 6'd61};  // copy
-      185: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd10, 4'd8, 5'd3, 3'd0, 6'd62};  // copy
-      186: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 5'd0, 3'd0, 6'd63};  // jump
-      default: ;
-    endcase
-  end
+  keys_t keys_q;
+  logic  unused_pc;
+
+  assign unused_pc = ^pc_i;
 
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
     if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= keys;
+    else if (read_i) keys_q <= Keys[8'(pc_i)];
   end
+
+  localparam logic [2:0][14:0] Waits[16] = '{
+    1: |(Parts & 7'h7f) ? {3{15'h8}} : '0,
+    2: |(Parts & 7'h79) ? {3{15'h1}} : '0,
+    3: |(Parts & 7'h7f) ? {15'h1c0, 15'h1c0, 15'h0} : '0,
+    4: |(Parts & 7'h7d) ? {3{15'h208}} : '0,
+    5: |(Parts & 7'h7f) ? {15'h800, 15'h600, 15'h400} : '0,
+    6: |(Parts & 7'h7b) ? {3{15'h40}} : '0,
+    7: |(Parts & 7'h7f) ? {3{15'h200}} : '0,
+    8: |(Parts & 7'h7b) ? {3{15'h400}} : '0,
+    9: |(Parts & 7'h3a) ? {3{15'h600}} : '0,
+    10: |(Parts & 7'h3c) ? {15'h140, 15'h100, 15'hc0} : '0,
+    11: |(Parts & 7'h3c) ? {15'h0, 15'h1c0, 15'h140} : '0,
+    12: |(Parts & 7'h3c) ? {3{15'h1040}} : '0,
+    13: |(Parts & 7'h3c) ? {15'h0, 15'h800, 15'h600} : '0,
+    14: |(Parts & 7'h3c) ? {3{15'h1000}} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] waits;
+  assign waits = Waits[keys_q.waits];
 
-  always_comb begin
-    waits = '0;
-    case (keys_q.waits)
-      4'd1: if (|(Parts & 7'h7f)) waits = {3{15'h8}};
-      4'd2: if (|(Parts & 7'h79)) waits = {3{15'h1}};
-      4'd3: if (|(Parts & 7'h7f)) waits = {15'h1c0, 15'h1c0, 15'h0};
-      4'd4: if (|(Parts & 7'h7d)) waits = {3{15'h208}};
-      4'd5: if (|(Parts & 7'h7f)) waits = {15'h800, 15'h600, 15'h400};
-      4'd6: if (|(Parts & 7'h7b)) waits = {3{15'h40}};
-      4'd7: if (|(Parts & 7'h7f)) waits = {3{15'h200}};
-      4'd8: if (|(Parts & 7'h7b)) waits = {3{15'h400}};
-      4'd9: if (|(Parts & 7'h3a)) waits = {3{15'h600}};
-      4'd10: if (|(Parts & 7'h3c)) waits = {15'h140, 15'h100, 15'hc0};
-      4'd11: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h1c0, 15'h140};
-      4'd12: if (|(Parts & 7'h3c)) waits = {3{15'h1040}};
-      4'd13: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h800, 15'h600};
-      4'd14: if (|(Parts & 7'h3c)) waits = {3{15'h1000}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][2:0] High[2] = '{
+    default: '0
+  };
 
   logic [2:0][2:0] high;
+  assign high = High[keys_q.high];
 
-  always_comb begin
-    high = '0;
-    case (keys_q.high)
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][10:0] Op[64] = '{
+    1: |(Parts & 7'h7f) ? {3{11'h80}} : '0,
+    2: |(Parts & 7'h09) ? {3{11'h204}} : '0,
+    3: |(Parts & 7'h7f) ? {3{11'h302}} : '0,
+    4: |(Parts & 7'h7f) ? {3{11'h380}} : '0,
+    5: |(Parts & 7'h7f) ? {11'h486, 11'h487, 11'h488} : '0,
+    6: |(Parts & 7'h7f) ? {3{11'h500}} : '0,
+    7: |(Parts & 7'h59) ? {3{11'h4c1}} : '0,
+    8: |(Parts & 7'h7f) ? {3{11'h141}} : '0,
+    9: |(Parts & 7'h7f) ? {3{11'h3c0}} : '0,
+    10: |(Parts & 7'h79) ? {3{11'h540}} : '0,
+    11: |(Parts & 7'h7f) ? {3{11'h480}} : '0,
+    12: |(Parts & 7'h59) ? {3{11'h181}} : '0,
+    13: |(Parts & 7'h7f) ? {3{11'h503}} : '0,
+    14: |(Parts & 7'h7f) ? {3{11'h502}} : '0,
+    15: |(Parts & 7'h7f) ? {3{11'h144}} : '0,
+    16: |(Parts & 7'h7f) ? {3{11'h142}} : '0,
+    17: |(Parts & 7'h7f) ? {3{11'h501}} : '0,
+    18: |(Parts & 7'h7f) ? {3{11'h4c2}} : '0,
+    19: |(Parts & 7'h7f) ? {3{11'h300}} : '0,
+    20: |(Parts & 7'h7f) ? {3{11'h340}} : '0,
+    21: |(Parts & 7'h7f) ? {3{11'h100}} : '0,
+    22: |(Parts & 7'h3e) ? {3{11'h441}} : '0,
+    23: |(Parts & 7'h3e) ? {3{11'h301}} : '0,
+    24: |(Parts & 7'h3e) ? {3{11'h182}} : '0,
+    25: |(Parts & 7'h3e) ? {3{11'h442}} : '0,
+    26: |(Parts & 7'h3e) ? {11'h4c5, 11'h4c4, 11'h4c3} : '0,
+    27: |(Parts & 7'h3c) ? {3{11'h440}} : '0,
+    28: |(Parts & 7'h3c) ? {11'h445, 11'h444, 11'h443} : '0,
+    29: |(Parts & 7'h3c) ? {11'h4c8, 11'h4c7, 11'h4c6} : '0,
+    30: |(Parts & 7'h3c) ? {3{11'h543}} : '0,
+    31: |(Parts & 7'h3c) ? {3{11'h544}} : '0,
+    32: |(Parts & 7'h38) ? {3{11'hc0}} : '0,
+    33: |(Parts & 7'h38) ? {3{11'h303}} : '0,
+    34: |(Parts & 7'h38) ? {3{11'h240}} : '0,
+    35: |(Parts & 7'h38) ? {3{11'h40}} : '0,
+    36: |(Parts & 7'h28) ? {3{11'h45}} : '0,
+    37: |(Parts & 7'h38) ? {3{11'h2c0}} : '0,
+    38: |(Parts & 7'h38) ? {3{11'h542}} : '0,
+    39: |(Parts & 7'h10) ? {3{11'h541}} : '0,
+    40: |(Parts & 7'h10) ? {3{11'h545}} : '0,
+    41: |(Parts & 7'h10) ? {3{11'h44}} : '0,
+    default: '0
+  };
 
   logic [2:0][10:0] op;
+  assign op = Op[keys_q.op];
 
-  always_comb begin
-    op = '0;
-    case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7f)) op = {3{11'h80}};
-      6'd2: if (|(Parts & 7'h09)) op = {3{11'h204}};
-      6'd3: if (|(Parts & 7'h7f)) op = {3{11'h302}};
-      6'd4: if (|(Parts & 7'h7f)) op = {3{11'h380}};
-      6'd5: if (|(Parts & 7'h7f)) op = {11'h486, 11'h487, 11'h488};
-      6'd6: if (|(Parts & 7'h7f)) op = {3{11'h500}};
-      6'd7: if (|(Parts & 7'h59)) op = {3{11'h4c1}};
-      6'd8: if (|(Parts & 7'h7f)) op = {3{11'h141}};
-      6'd9: if (|(Parts & 7'h7f)) op = {3{11'h3c0}};
-      6'd10: if (|(Parts & 7'h79)) op = {3{11'h540}};
-      6'd11: if (|(Parts & 7'h7f)) op = {3{11'h480}};
-      6'd12: if (|(Parts & 7'h59)) op = {3{11'h181}};
-      6'd13: if (|(Parts & 7'h7f)) op = {3{11'h503}};
-      6'd14: if (|(Parts & 7'h7f)) op = {3{11'h502}};
-      6'd15: if (|(Parts & 7'h7f)) op = {3{11'h144}};
-      6'd16: if (|(Parts & 7'h7f)) op = {3{11'h142}};
-      6'd17: if (|(Parts & 7'h7f)) op = {3{11'h501}};
-      6'd18: if (|(Parts & 7'h7f)) op = {3{11'h4c2}};
-      6'd19: if (|(Parts & 7'h7f)) op = {3{11'h300}};
-      6'd20: if (|(Parts & 7'h7f)) op = {3{11'h340}};
-      6'd21: if (|(Parts & 7'h7f)) op = {3{11'h100}};
-      6'd22: if (|(Parts & 7'h3e)) op = {3{11'h441}};
-      6'd23: if (|(Parts & 7'h3e)) op = {3{11'h301}};
-      6'd24: if (|(Parts & 7'h3e)) op = {3{11'h182}};
-      6'd25: if (|(Parts & 7'h3e)) op = {3{11'h442}};
-      6'd26: if (|(Parts & 7'h3e)) op = {11'h4c5, 11'h4c4, 11'h4c3};
-      6'd27: if (|(Parts & 7'h3c)) op = {3{11'h440}};
-      6'd28: if (|(Parts & 7'h3c)) op = {11'h445, 11'h444, 11'h443};
-      6'd29: if (|(Parts & 7'h3c)) op = {11'h4c8, 11'h4c7, 11'h4c6};
-      6'd30: if (|(Parts & 7'h3c)) op = {3{11'h543}};
-      6'd31: if (|(Parts & 7'h3c)) op = {3{11'h544}};
-      6'd32: if (|(Parts & 7'h38)) op = {3{11'hc0}};
-      6'd33: if (|(Parts & 7'h38)) op = {3{11'h303}};
-      6'd34: if (|(Parts & 7'h38)) op = {3{11'h240}};
-      6'd35: if (|(Parts & 7'h38)) op = {3{11'h40}};
-      6'd36: if (|(Parts & 7'h28)) op = {3{11'h45}};
-      6'd37: if (|(Parts & 7'h38)) op = {3{11'h2c0}};
-      6'd38: if (|(Parts & 7'h38)) op = {3{11'h542}};
-      6'd39: if (|(Parts & 7'h10)) op = {3{11'h541}};
-      6'd40: if (|(Parts & 7'h10)) op = {3{11'h545}};
-      6'd41: if (|(Parts & 7'h10)) op = {3{11'h44}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][9:0] Len[16] = '{
+    1: |(Parts & 7'h7f) ? {3{10'h4}} : '0,
+    2: |(Parts & 7'h7f) ? {10'h18, 10'h20, 10'h28} : '0,
+    3: |(Parts & 7'h7f) ? {3{10'h34}} : '0,
+    4: |(Parts & 7'h7f) ? {10'h4, 10'h3, 10'h2} : '0,
+    5: |(Parts & 7'h7f) ? {3{10'h28}} : '0,
+    6: |(Parts & 7'h7b) ? {10'h3, 10'h2, 10'h1} : '0,
+    7: |(Parts & 7'h3a) ? {10'ha4, 10'h7c, 10'h54} : '0,
+    8: |(Parts & 7'h3e) ? {3{10'h8}} : '0,
+    9: |(Parts & 7'h3e) ? {10'h18, 10'h10, 10'hc} : '0,
+    10: |(Parts & 7'h3c) ? {10'hb8, 10'h88, 10'h5c} : '0,
+    11: |(Parts & 7'h10) ? {3{10'hc}} : '0,
+    12: |(Parts & 7'h10) ? {3{10'h1}} : '0,
+    default: '0
+  };
 
   logic [2:0][9:0] len;
+  assign len = Len[keys_q.len];
 
-  always_comb begin
-    len = '0;
-    case (keys_q.len)
-      4'd1: if (|(Parts & 7'h7f)) len = {3{10'h4}};
-      4'd2: if (|(Parts & 7'h7f)) len = {10'h18, 10'h20, 10'h28};
-      4'd3: if (|(Parts & 7'h7f)) len = {3{10'h34}};
-      4'd4: if (|(Parts & 7'h7f)) len = {10'h4, 10'h3, 10'h2};
-      4'd5: if (|(Parts & 7'h7f)) len = {3{10'h28}};
-      4'd6: if (|(Parts & 7'h7b)) len = {10'h3, 10'h2, 10'h1};
-      4'd7: if (|(Parts & 7'h3a)) len = {10'ha4, 10'h7c, 10'h54};
-      4'd8: if (|(Parts & 7'h3e)) len = {3{10'h8}};
-      4'd9: if (|(Parts & 7'h3e)) len = {10'h18, 10'h10, 10'hc};
-      4'd10: if (|(Parts & 7'h3c)) len = {10'hb8, 10'h88, 10'h5c};
-      4'd11: if (|(Parts & 7'h10)) len = {3{10'hc}};
-      4'd12: if (|(Parts & 7'h10)) len = {3{10'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][14:0] Addr[32] = '{
+    1: |(Parts & 7'h59) ? {3{15'h318}} : '0,
+    2: |(Parts & 7'h59) ? {3{15'h1000}} : '0,
+    3: |(Parts & 7'h7b) ? {3{15'h314}} : '0,
+    4: |(Parts & 7'h7b) ? {15'h22c, 15'h204, 15'h1dc} : '0,
+    5: |(Parts & 7'h7d) ? {15'h170, 15'h114, 15'hb8} : '0,
+    6: |(Parts & 7'h59) ? {3{15'h118c}} : '0,
+    7: |(Parts & 7'h59) ? {15'h10d0, 15'h109c, 15'h1068} : '0,
+    8: |(Parts & 7'h7b) ? {3{15'h18c}} : '0,
+    9: |(Parts & 7'h59) ? {15'h204, 15'h1dc, 15'h1b4} : '0,
+    10: |(Parts & 7'h7d) ? {15'h174, 15'h118, 15'hbc} : '0,
+    11: |(Parts & 7'h59) ? {15'h178, 15'h11c, 15'hc0} : '0,
+    12: |(Parts & 7'h3a) ? {3{15'h218c}} : '0,
+    13: |(Parts & 7'h3e) ? {3{15'h32c}} : '0,
+    14: |(Parts & 7'h3a) ? {3{15'h330}} : '0,
+    15: |(Parts & 7'h3e) ? {3{15'h334}} : '0,
+    16: |(Parts & 7'h3e) ? {3{15'h338}} : '0,
+    17: |(Parts & 7'h3a) ? {3{15'h1250}} : '0,
+    18: |(Parts & 7'h3e) ? {15'h2f0, 15'h2c8, 15'h2a0} : '0,
+    19: |(Parts & 7'h3e) ? {3{15'h250}} : '0,
+    20: |(Parts & 7'h3a) ? {15'h2c8, 15'h2a0, 15'h278} : '0,
+    21: |(Parts & 7'h3e) ? {3{15'h33c}} : '0,
+    22: |(Parts & 7'h3e) ? {3{15'h320}} : '0,
+    23: |(Parts & 7'h3c) ? {3{15'h2000}} : '0,
+    24: |(Parts & 7'h3c) ? {3{15'h2250}} : '0,
+    25: |(Parts & 7'h3c) ? {15'h20d0, 15'h209c, 15'h2068} : '0,
+    26: |(Parts & 7'h3c) ? {3{15'h3b0}} : '0,
+    27: |(Parts & 7'h38) ? {3{15'h34c}} : '0,
+    28: |(Parts & 7'h10) ? {3{15'h350}} : '0,
+    29: |(Parts & 7'h10) ? {3{15'h351}} : '0,
+    30: |(Parts & 7'h10) ? {3{15'h352}} : '0,
+    31: |(Parts & 7'h10) ? {3{15'h353}} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] addr;
+  assign addr = Addr[keys_q.addr];
 
-  always_comb begin
-    addr = '0;
-    case (keys_q.addr)
-      5'd1: if (|(Parts & 7'h59)) addr = {3{15'h318}};
-      5'd2: if (|(Parts & 7'h59)) addr = {3{15'h1000}};
-      5'd3: if (|(Parts & 7'h7b)) addr = {3{15'h314}};
-      5'd4: if (|(Parts & 7'h7b)) addr = {15'h22c, 15'h204, 15'h1dc};
-      5'd5: if (|(Parts & 7'h7d)) addr = {15'h170, 15'h114, 15'hb8};
-      5'd6: if (|(Parts & 7'h59)) addr = {3{15'h118c}};
-      5'd7: if (|(Parts & 7'h59)) addr = {15'h10d0, 15'h109c, 15'h1068};
-      5'd8: if (|(Parts & 7'h7b)) addr = {3{15'h18c}};
-      5'd9: if (|(Parts & 7'h59)) addr = {15'h204, 15'h1dc, 15'h1b4};
-      5'd10: if (|(Parts & 7'h7d)) addr = {15'h174, 15'h118, 15'hbc};
-      5'd11: if (|(Parts & 7'h59)) addr = {15'h178, 15'h11c, 15'hc0};
-      5'd12: if (|(Parts & 7'h3a)) addr = {3{15'h218c}};
-      5'd13: if (|(Parts & 7'h3e)) addr = {3{15'h32c}};
-      5'd14: if (|(Parts & 7'h3a)) addr = {3{15'h330}};
-      5'd15: if (|(Parts & 7'h3e)) addr = {3{15'h334}};
-      5'd16: if (|(Parts & 7'h3e)) addr = {3{15'h338}};
-      5'd17: if (|(Parts & 7'h3a)) addr = {3{15'h1250}};
-      5'd18: if (|(Parts & 7'h3e)) addr = {15'h2f0, 15'h2c8, 15'h2a0};
-      5'd19: if (|(Parts & 7'h3e)) addr = {3{15'h250}};
-      5'd20: if (|(Parts & 7'h3a)) addr = {15'h2c8, 15'h2a0, 15'h278};
-      5'd21: if (|(Parts & 7'h3e)) addr = {3{15'h33c}};
-      5'd22: if (|(Parts & 7'h3e)) addr = {3{15'h320}};
-      5'd23: if (|(Parts & 7'h3c)) addr = {3{15'h2000}};
-      5'd24: if (|(Parts & 7'h3c)) addr = {3{15'h2250}};
-      5'd25: if (|(Parts & 7'h3c)) addr = {15'h20d0, 15'h209c, 15'h2068};
-      5'd26: if (|(Parts & 7'h3c)) addr = {3{15'h3b0}};
-      5'd27: if (|(Parts & 7'h38)) addr = {3{15'h34c}};
-      5'd28: if (|(Parts & 7'h10)) addr = {3{15'h350}};
-      5'd29: if (|(Parts & 7'h10)) addr = {3{15'h351}};
-      5'd30: if (|(Parts & 7'h10)) addr = {3{15'h352}};
-      5'd31: if (|(Parts & 7'h10)) addr = {3{15'h353}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][8:0] D[8] = '{
+    1: |(Parts & 7'h7f) ? {3{9'h44}} : '0,
+    2: |(Parts & 7'h7f) ? {3{9'h40}} : '0,
+    3: |(Parts & 7'h7f) ? {3{9'h108}} : '0,
+    4: |(Parts & 7'h59) ? {3{9'h84}} : '0,
+    5: |(Parts & 7'h3e) ? {3{9'h8c}} : '0,
+    6: |(Parts & 7'h3e) ? {3{9'h4}} : '0,
+    7: |(Parts & 7'h3c) ? {3{9'h80}} : '0,
+    default: '0
+  };
 
   logic [2:0][8:0] d;
+  assign d = D[keys_q.d];
 
-  always_comb begin
-    d = '0;
-    case (keys_q.d)
-      3'd1: if (|(Parts & 7'h7f)) d = {3{9'h44}};
-      3'd2: if (|(Parts & 7'h7f)) d = {3{9'h40}};
-      3'd3: if (|(Parts & 7'h7f)) d = {3{9'h108}};
-      3'd4: if (|(Parts & 7'h59)) d = {3{9'h84}};
-      3'd5: if (|(Parts & 7'h3e)) d = {3{9'h8c}};
-      3'd6: if (|(Parts & 7'h3e)) d = {3{9'h4}};
-      3'd7: if (|(Parts & 7'h3c)) d = {3{9'h80}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][18:0] Imm[64] = '{
+    1: |(Parts & 7'h09) ? {3{19'h6}} : '0,
+    2: |(Parts & 7'h3a) ? {3{19'h29}} : '0,
+    3: |(Parts & 7'h3c) ? {3{19'h5b}} : '0,
+    4: |(Parts & 7'h10) ? {3{19'ha3}} : '0,
+    5: |(Parts & 7'h20) ? {3{19'hb8}} : '0,
+    6: |(Parts & 7'h58) ? {3{19'h7}} : '0,
+    7: |(Parts & 7'h09) ? {3{19'h94}} : '0,
+    8: |(Parts & 7'h7f) ? {3{19'h8800}} : '0,
+    9: |(Parts & 7'h59) ? {3{19'h9}} : '0,
+    10: |(Parts & 7'h59) ? {19'h22c, 19'h204, 19'h1dc} : '0,
+    11: |(Parts & 7'h7f) ? {3{19'h21000}} : '0,
+    12: |(Parts & 7'h59) ? {3{19'h18}} : '0,
+    13: |(Parts & 7'h59) ? {3{19'h21040}} : '0,
+    14: |(Parts & 7'h59) ? {3{19'h19}} : '0,
+    15: |(Parts & 7'h59) ? {3{19'h1a}} : '0,
+    16: |(Parts & 7'h59) ? {3{19'h13}} : '0,
+    17: |(Parts & 7'h59) ? {3{19'h118c}} : '0,
+    18: |(Parts & 7'h59) ? {3{19'h1c}} : '0,
+    19: |(Parts & 7'h59) ? {3{19'h21}} : '0,
+    20: |(Parts & 7'h59) ? {3{19'h31c}} : '0,
+    21: |(Parts & 7'h3e) ? {3{19'h11800}} : '0,
+    22: |(Parts & 7'h3e) ? {3{19'h8000}} : '0,
+    23: |(Parts & 7'h3a) ? {3{19'h37}} : '0,
+    24: |(Parts & 7'h3a) ? {3{19'h41}} : '0,
+    25: |(Parts & 7'h3e) ? {3{19'h21080}} : '0,
+    26: |(Parts & 7'h3a) ? {3{19'h42}} : '0,
+    27: |(Parts & 7'h3a) ? {3{19'h43}} : '0,
+    28: |(Parts & 7'h3a) ? {3{19'h3c}} : '0,
+    29: |(Parts & 7'h3a) ? {3{19'h4a}} : '0,
+    30: |(Parts & 7'h3e) ? {3{19'h11880}} : '0,
+    31: |(Parts & 7'h3a) ? {3{19'h4b}} : '0,
+    32: |(Parts & 7'h3a) ? {3{19'h47}} : '0,
+    33: |(Parts & 7'h3e) ? {3{19'h800}} : '0,
+    34: |(Parts & 7'h3e) ? {3{19'h1}} : '0,
+    35: |(Parts & 7'h3a) ? {3{19'h50}} : '0,
+    36: |(Parts & 7'h3c) ? {3{19'h10000}} : '0,
+    37: |(Parts & 7'h3c) ? {3{19'h65}} : '0,
+    38: |(Parts & 7'h3c) ? {3{19'h66}} : '0,
+    39: |(Parts & 7'h3c) ? {3{19'h67}} : '0,
+    40: |(Parts & 7'h3c) ? {3{19'h5e}} : '0,
+    41: |(Parts & 7'h3c) ? {3{19'h69}} : '0,
+    42: |(Parts & 7'h3c) ? {3{19'h74}} : '0,
+    43: |(Parts & 7'h3c) ? {3{19'h7e}} : '0,
+    44: |(Parts & 7'h3c) ? {3{19'h7f}} : '0,
+    45: |(Parts & 7'h3c) ? {3{19'h80}} : '0,
+    46: |(Parts & 7'h3c) ? {3{19'h79}} : '0,
+    47: |(Parts & 7'h3c) ? {3{19'h1250}} : '0,
+    48: |(Parts & 7'h3c) ? {3{19'h88}} : '0,
+    49: |(Parts & 7'h3c) ? {3{19'h89}} : '0,
+    50: |(Parts & 7'h3c) ? {3{19'h85}} : '0,
+    51: |(Parts & 7'h3c) ? {19'h2f0, 19'h2c8, 19'h2a0} : '0,
+    52: |(Parts & 7'h3c) ? {19'h178, 19'h11c, 19'hc0} : '0,
+    53: |(Parts & 7'h38) ? {3{19'h9c}} : '0,
+    54: |(Parts & 7'h28) ? {3{19'h9b}} : '0,
+    55: |(Parts & 7'h38) ? {3{19'h320}} : '0,
+    56: |(Parts & 7'h10) ? {3{19'hb7}} : '0,
+    57: |(Parts & 7'h10) ? {19'h6081, 19'h1062, 19'ha42f} : '0,
+    58: |(Parts & 7'h10) ? {19'h27fc, 19'h2b02, 19'h945d} : '0,
+    59: |(Parts & 7'h10) ? {19'h904f, 19'h3eb9, 19'h9f0b} : '0,
+    60: |(Parts & 7'h10) ? {19'hb3a5, 19'h8077, 19'h5bd3} : '0,
+    61: |(Parts & 7'h20) ? {19'hd0, 19'h9c, 19'h68} : '0,
+    62: |(Parts & 7'h20) ? {19'h174, 19'h118, 19'hbc} : '0,
+    63: |(Parts & 7'h20) ? {3{19'h95}} : '0,
+    default: '0
+  };
 
   logic [2:0][18:0] imm;
-
-  always_comb begin
-    imm = '0;
-    case (keys_q.imm)
-      6'd1: if (|(Parts & 7'h09)) imm = {3{19'h6}};
-      6'd2: if (|(Parts & 7'h3a)) imm = {3{19'h29}};
-      6'd3: if (|(Parts & 7'h3c)) imm = {3{19'h5b}};
-      6'd4: if (|(Parts & 7'h10)) imm = {3{19'ha3}};
-      6'd5: if (|(Parts & 7'h20)) imm = {3{19'hb8}};
-      6'd6: if (|(Parts & 7'h58)) imm = {3{19'h7}};
-      6'd7: if (|(Parts & 7'h09)) imm = {3{19'h94}};
-      6'd8: if (|(Parts & 7'h7f)) imm = {3{19'h8800}};
-      6'd9: if (|(Parts & 7'h59)) imm = {3{19'h9}};
-      6'd10: if (|(Parts & 7'h59)) imm = {19'h22c, 19'h204, 19'h1dc};
-      6'd11: if (|(Parts & 7'h7f)) imm = {3{19'h21000}};
-      6'd12: if (|(Parts & 7'h59)) imm = {3{19'h18}};
-      6'd13: if (|(Parts & 7'h59)) imm = {3{19'h21040}};
-      6'd14: if (|(Parts & 7'h59)) imm = {3{19'h19}};
-      6'd15: if (|(Parts & 7'h59)) imm = {3{19'h1a}};
-      6'd16: if (|(Parts & 7'h59)) imm = {3{19'h13}};
-      6'd17: if (|(Parts & 7'h59)) imm = {3{19'h118c}};
-      6'd18: if (|(Parts & 7'h59)) imm = {3{19'h1c}};
-      6'd19: if (|(Parts & 7'h59)) imm = {3{19'h21}};
-      6'd20: if (|(Parts & 7'h59)) imm = {3{19'h31c}};
-      6'd21: if (|(Parts & 7'h3e)) imm = {3{19'h11800}};
-      6'd22: if (|(Parts & 7'h3e)) imm = {3{19'h8000}};
-      6'd23: if (|(Parts & 7'h3a)) imm = {3{19'h37}};
-      6'd24: if (|(Parts & 7'h3a)) imm = {3{19'h41}};
-      6'd25: if (|(Parts & 7'h3e)) imm = {3{19'h21080}};
-      6'd26: if (|(Parts & 7'h3a)) imm = {3{19'h42}};
-      6'd27: if (|(Parts & 7'h3a)) imm = {3{19'h43}};
-      6'd28: if (|(Parts & 7'h3a)) imm = {3{19'h3c}};
-      6'd29: if (|(Parts & 7'h3a)) imm = {3{19'h4a}};
-      6'd30: if (|(Parts & 7'h3e)) imm = {3{19'h11880}};
-      6'd31: if (|(Parts & 7'h3a)) imm = {3{19'h4b}};
-      6'd32: if (|(Parts & 7'h3a)) imm = {3{19'h47}};
-      6'd33: if (|(Parts & 7'h3e)) imm = {3{19'h800}};
-      6'd34: if (|(Parts & 7'h3e)) imm = {3{19'h1}};
-      6'd35: if (|(Parts & 7'h3a)) imm = {3{19'h50}};
-      6'd36: if (|(Parts & 7'h3c)) imm = {3{19'h10000}};
-      6'd37: if (|(Parts & 7'h3c)) imm = {3{19'h65}};
-      6'd38: if (|(Parts & 7'h3c)) imm = {3{19'h66}};
-      6'd39: if (|(Parts & 7'h3c)) imm = {3{19'h67}};
-      6'd40: if (|(Parts & 7'h3c)) imm = {3{19'h5e}};
-      6'd41: if (|(Parts & 7'h3c)) imm = {3{19'h69}};
-      6'd42: if (|(Parts & 7'h3c)) imm = {3{19'h74}};
-      6'd43: if (|(Parts & 7'h3c)) imm = {3{19'h7e}};
-      6'd44: if (|(Parts & 7'h3c)) imm = {3{19'h7f}};
-      6'd45: if (|(Parts & 7'h3c)) imm = {3{19'h80}};
-      6'd46: if (|(Parts & 7'h3c)) imm = {3{19'h79}};
-      6'd47: if (|(Parts & 7'h3c)) imm = {3{19'h1250}};
-      6'd48: if (|(Parts & 7'h3c)) imm = {3{19'h88}};
-      6'd49: if (|(Parts & 7'h3c)) imm = {3{19'h89}};
-      6'd50: if (|(Parts & 7'h3c)) imm = {3{19'h85}};
-      6'd51: if (|(Parts & 7'h3c)) imm = {19'h2f0, 19'h2c8, 19'h2a0};
-      6'd52: if (|(Parts & 7'h3c)) imm = {19'h178, 19'h11c, 19'hc0};
-      6'd53: if (|(Parts & 7'h38)) imm = {3{19'h9c}};
-      6'd54: if (|(Parts & 7'h28)) imm = {3{19'h9b}};
-      6'd55: if (|(Parts & 7'h38)) imm = {3{19'h320}};
-      6'd56: if (|(Parts & 7'h10)) imm = {3{19'hb7}};
-      6'd57: if (|(Parts & 7'h10)) imm = {19'h6081, 19'h1062, 19'ha42f};
-      6'd58: if (|(Parts & 7'h10)) imm = {19'h27fc, 19'h2b02, 19'h945d};
-      6'd59: if (|(Parts & 7'h10)) imm = {19'h904f, 19'h3eb9, 19'h9f0b};
-      6'd60: if (|(Parts & 7'h10)) imm = {19'hb3a5, 19'h8077, 19'h5bd3};
-      6'd61: if (|(Parts & 7'h20)) imm = {19'hd0, 19'h9c, 19'h68};
-      6'd62: if (|(Parts & 7'h20)) imm = {19'h174, 19'h118, 19'hbc};
-      6'd63: if (|(Parts & 7'h20)) imm = {3{19'h95}};
-      default: ;
-    endcase
-  end
+  assign imm = Imm[keys_q.imm];
 
   always_comb begin
     case (level_q)

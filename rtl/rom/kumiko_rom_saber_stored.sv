@@ -58,422 +58,408 @@ module kumiko_rom_saber_stored
     logic [5:0] imm;
   } keys_t;
 
-  keys_t keys, keys_q;
+  localparam logic [$bits(keys_t)-1:0] Keys[256] = '{
+    0: |(Parts & 7'h09) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd1} : '0,  // jump
+    1: |(Parts & 7'h02) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd2} : '0,  // jump
+    2: |(Parts & 7'h04) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd3} : '0,  // jump
+    3: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd4} : '0,  // jump
+    4: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd5} : '0,  // jump
+    5: |(Parts & 7'h40) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd6} : '0,  // jump
+    6: |(Parts & 7'h09) ? {4'd0, 1'd0, 6'd2, 4'd0, 6'd0, 2'd0, 6'd7} : '0,  // bflag
+    7: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd1, 2'd0, 6'd0} : '0,  // hash
+    8: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    9: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0} : '0,  // squeeze
+    10: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd8} : '0,  // loop
+    11: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd3, 2'd0, 6'd0} : '0,  // hash
+    12: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    13: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd4, 2'd0, 6'd0} : '0,  // squeeze
+    14: |(Parts & 7'h59) ? {4'd1, 1'd0, 6'd7, 4'd1, 6'd5, 2'd0, 6'd9} : '0,  // copy
+    15: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd4, 2'd0, 6'd0} : '0,  // hash
+    16: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    17: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd1, 6'd0} : '0,  // set
+    18: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    19: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd11} : '0,  // beq
+    20: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd5, 6'd6, 2'd0, 6'd0} : '0,  // squeeze
+    21: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd11, 4'd6, 6'd0, 2'd0, 6'd12} : '0,  // loop
+    22: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd12, 4'd3, 6'd0, 2'd0, 6'd13} : '0,  // loop
+    23: |(Parts & 7'h59) ? {4'd2, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd14} : '0,  // unpack
+    24: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0} : '0,  // set
+    25: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd15} : '0,  // loop
+    26: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd5, 6'd6, 2'd0, 6'd0} : '0,  // squeeze
+    27: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd11, 4'd6, 6'd0, 2'd0, 6'd16} : '0,  // loop
+    28: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd12, 4'd3, 6'd0, 2'd0, 6'd11} : '0,  // loop
+    29: |(Parts & 7'h59) ? {4'd2, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd17} : '0,  // unpack
+    30: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0} : '0,  // set
+    31: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    32: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd8, 2'd0, 6'd18} : '0,  // unpack
+    33: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd15, 4'd5, 6'd9, 2'd0, 6'd0} : '0,  // pack
+    34: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd16, 4'd7, 6'd10, 2'd0, 6'd0} : '0,  // pack
+    35: |(Parts & 7'h59) ? {4'd3, 1'd0, 6'd7, 4'd7, 6'd11, 2'd0, 6'd19} : '0,  // copy
+    36: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd17, 4'd0, 6'd0, 2'd3, 6'd0} : '0,  // set
+    37: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd1, 6'd0} : '0,  // set
+    38: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    39: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd20} : '0,  // beq
+    40: |(Parts & 7'h59) ? {4'd4, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd14} : '0,  // unpack
+    41: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0} : '0,  // set
+    42: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd21} : '0,  // loop
+    43: |(Parts & 7'h59) ? {4'd1, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd17} : '0,  // unpack
+    44: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0} : '0,  // set
+    45: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    46: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd8, 2'd0, 6'd18} : '0,  // unpack
+    47: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd15, 4'd5, 6'd9, 2'd0, 6'd0} : '0,  // pack
+    48: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd16, 4'd7, 6'd10, 2'd0, 6'd0} : '0,  // pack
+    49: |(Parts & 7'h59) ? {4'd3, 1'd0, 6'd7, 4'd7, 6'd11, 2'd0, 6'd19} : '0,  // copy
+    50: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd22} : '0,  // loop
+    51: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd19, 4'd0, 6'd12, 2'd0, 6'd0} : '0,  // hash
+    52: |(Parts & 7'h59) ? {4'd5, 1'd0, 6'd20, 4'd7, 6'd10, 2'd0, 6'd0} : '0,  // absorb
+    53: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd18, 4'd4, 6'd0, 2'd0, 6'd23} : '0,  // loop
+    54: |(Parts & 7'h59) ? {4'd3, 1'd0, 6'd20, 4'd7, 6'd13, 2'd0, 6'd0} : '0,  // absorb
+    55: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd20, 4'd1, 6'd4, 2'd0, 6'd0} : '0,  // absorb
+    56: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    57: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd14, 2'd0, 6'd0} : '0,  // squeeze
+    58: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd7, 4'd1, 6'd15, 2'd0, 6'd24} : '0,  // copy
+    59: |(Parts & 7'h59) ? {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // ret
+    60: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd1, 6'd3, 2'd0, 6'd0} : '0,  // hash
+    61: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    62: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd16, 2'd0, 6'd0} : '0,  // squeeze
+    63: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd8, 6'd12, 2'd0, 6'd0} : '0,  // hash
+    64: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    65: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd17, 2'd0, 6'd0} : '0,  // squeeze
+    66: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd22, 4'd9, 6'd16, 2'd0, 6'd0} : '0,  // hash
+    67: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    68: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd9, 6'd18, 2'd0, 6'd0} : '0,  // squeeze
+    69: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd19, 2'd0, 6'd0} : '0,  // hash
+    70: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    71: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0} : '0,  // squeeze
+    72: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd25} : '0,  // loop
+    73: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd4, 2'd0, 6'd0} : '0,  // hash
+    74: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    75: |(Parts & 7'h3a) ? {4'd6, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    76: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd26} : '0,  // beq
+    77: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd14} : '0,  // sample
+    78: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd27} : '0,  // loop
+    79: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd17} : '0,  // sample
+    80: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    81: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd16, 4'd7, 6'd20, 2'd0, 6'd0} : '0,  // pack
+    82: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd27} : '0,  // loop
+    83: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    84: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd28} : '0,  // beq
+    85: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd21, 2'd0, 6'd14} : '0,  // unpack
+    86: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd29} : '0,  // loop
+    87: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd21, 2'd0, 6'd17} : '0,  // unpack
+    88: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    89: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd25, 4'd1, 6'd16, 2'd0, 6'd18} : '0,  // unpack
+    90: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd26, 4'd10, 6'd22, 2'd0, 6'd0} : '0,  // pack
+    91: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd0, 6'd23, 2'd0, 6'd0} : '0,  // hash
+    92: |(Parts & 7'h3a) ? {4'd5, 1'd0, 6'd20, 4'd7, 6'd20, 2'd0, 6'd0} : '0,  // absorb
+    93: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd18, 4'd4, 6'd0, 2'd0, 6'd30} : '0,  // loop
+    94: |(Parts & 7'h3a) ? {4'd7, 1'd0, 6'd20, 4'd7, 6'd24, 2'd0, 6'd0} : '0,  // absorb
+    95: |(Parts & 7'h3a) ? {4'd3, 1'd0, 6'd20, 4'd10, 6'd22, 2'd0, 6'd0} : '0,  // absorb
+    96: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    97: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd25, 2'd0, 6'd0} : '0,  // squeeze
+    98: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd19, 4'd1, 6'd18, 2'd0, 6'd0} : '0,  // hash
+    99: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd20, 4'd1, 6'd25, 2'd0, 6'd0} : '0,  // absorb
+    100: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    101: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd26, 2'd0, 6'd0} : '0,  // squeeze
+    102: |(Parts & 7'h3a) ? {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // ret
+    103: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd19, 4'd11, 6'd23, 2'd0, 6'd0} : '0,  // hash
+    104: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    105: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd25, 2'd0, 6'd0} : '0,  // squeeze
+    106: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd13, 4'd5, 6'd27, 2'd0, 6'd10} : '0,  // unpack
+    107: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd31} : '0,  // beq
+    108: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd28, 2'd0, 6'd14} : '0,  // unpack
+    109: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd32} : '0,  // loop
+    110: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd28, 2'd0, 6'd17} : '0,  // unpack
+    111: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    112: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd27, 4'd10, 6'd22, 2'd0, 6'd18} : '0,  // unpack
+    113: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd28, 4'd1, 6'd16, 2'd0, 6'd0} : '0,  // pack
+    114: |(Parts & 7'h3c) ? {4'd3, 1'd0, 6'd22, 4'd1, 6'd16, 2'd0, 6'd0} : '0,  // hash
+    115: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd20, 4'd1, 6'd14, 2'd0, 6'd0} : '0,  // absorb
+    116: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    117: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd5, 4'd9, 6'd18, 2'd0, 6'd0} : '0,  // squeeze
+    118: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd19, 2'd0, 6'd0} : '0,  // hash
+    119: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    120: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0} : '0,  // squeeze
+    121: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd33} : '0,  // loop
+    122: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd3, 4'd1, 6'd5, 2'd0, 6'd0} : '0,  // hash
+    123: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    124: |(Parts & 7'h3c) ? {4'd6, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    125: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd34} : '0,  // beq
+    126: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd14} : '0,  // sample
+    127: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd35} : '0,  // loop
+    128: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd17} : '0,  // sample
+    129: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    130: |(Parts & 7'h3c) ? {4'd8, 1'd0, 6'd16, 4'd7, 6'd29, 2'd0, 6'd0} : '0,  // pack
+    131: |(Parts & 7'h3c) ? {4'd3, 1'd0, 6'd29, 4'd7, 6'd29, 2'd0, 6'd36} : '0,  // differ
+    132: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd35} : '0,  // loop
+    133: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10} : '0,  // unpack
+    134: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd37} : '0,  // beq
+    135: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd30, 2'd0, 6'd14} : '0,  // unpack
+    136: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd38} : '0,  // loop
+    137: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd24, 4'd7, 6'd30, 2'd0, 6'd17} : '0,  // unpack
+    138: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // set
+    139: |(Parts & 7'h3c) ? {4'd9, 1'd0, 6'd25, 4'd1, 6'd16, 2'd0, 6'd18} : '0,  // unpack
+    140: |(Parts & 7'h3c) ? {4'd8, 1'd0, 6'd26, 4'd10, 6'd29, 2'd0, 6'd0} : '0,  // pack
+    141: |(Parts & 7'h3c) ? {4'd3, 1'd0, 6'd29, 4'd10, 6'd29, 2'd0, 6'd39} : '0,  // differ
+    142: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd30, 4'd1, 6'd18, 2'd0, 6'd40} : '0,  // select
+    143: |(Parts & 7'h3c) ? {4'd8, 1'd0, 6'd19, 4'd1, 6'd18, 2'd0, 6'd0} : '0,  // hash
+    144: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd20, 4'd1, 6'd25, 2'd0, 6'd0} : '0,  // absorb
+    145: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    146: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd26, 2'd0, 6'd0} : '0,  // squeeze
+    147: |(Parts & 7'h3c) ? {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // ret
+    148: |(Parts & 7'h08) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd6} : '0,  // call
+    149: |(Parts & 7'h28) ? {4'd8, 1'd0, 6'd32, 4'd9, 6'd3, 2'd0, 6'd0} : '0,  // hash
+    150: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    151: |(Parts & 7'h28) ? {4'd8, 1'd0, 6'd5, 4'd1, 6'd3, 2'd0, 6'd0} : '0,  // squeeze
+    152: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd41} : '0,  // call
+    153: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd42} : '0,  // bfail
+    154: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd34, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // stop
+    155: |(Parts & 7'h28) ? {4'd0, 1'd0, 6'd35, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // stop
+    156: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // barrier
+    157: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd2} : '0,  // call
+    158: |(Parts & 7'h38) ? {4'd1, 1'd0, 6'd7, 4'd1, 6'd31, 2'd0, 6'd43} : '0,  // copy
+    159: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // barrier
+    160: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd3} : '0,  // call
+    161: |(Parts & 7'h38) ? {4'd1, 1'd0, 6'd37, 4'd1, 6'd31, 2'd0, 6'd43} : '0,  // compare
+    162: |(Parts & 7'h38) ? {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // ret
+    163: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd32, 4'd0, 6'd3, 2'd0, 6'd0} : '0,  // hash
+    164: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    165: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd5, 4'd12, 6'd3, 2'd0, 6'd0} : '0,  // squeeze
+    166: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // barrier
+    167: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd6} : '0,  // call
+    168: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd41} : '0,  // call
+    169: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd44} : '0,  // bfail
+    170: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd38, 4'd13, 6'd23, 2'd0, 6'd0} : '0,  // zero
+    171: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // barrier
+    172: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd3} : '0,  // call
+    173: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd19, 4'd1, 6'd31, 2'd0, 6'd0} : '0,  // hash
+    174: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd20, 4'd1, 6'd26, 2'd0, 6'd0} : '0,  // absorb
+    175: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // finish
+    176: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd5, 4'd1, 6'd32, 2'd0, 6'd0} : '0,  // squeeze
+    177: |(Parts & 7'h10) ? {4'd1, 1'd0, 6'd39, 4'd13, 6'd32, 2'd0, 6'd45} : '0,  // expect
+    178: |(Parts & 7'h10) ? {4'd1, 1'd0, 6'd39, 4'd13, 6'd33, 2'd0, 6'd46} : '0,  // expect
+    179: |(Parts & 7'h10) ? {4'd1, 1'd0, 6'd39, 4'd13, 6'd34, 2'd0, 6'd47} : '0,  // expect
+    180: |(Parts & 7'h10) ? {4'd1, 1'd0, 6'd39, 4'd13, 6'd35, 2'd0, 6'd48} : '0,  // expect
+    181: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd44} : '0,  // bfail
+    182: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd34, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // stop
+    183: |(Parts & 7'h10) ? {4'd0, 1'd0, 6'd40, 4'd0, 6'd0, 2'd0, 6'd0} : '0,  // stop
+    184: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd7, 4'd8, 6'd12, 2'd0, 6'd49} : '0,  // copy
+    185: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd7, 4'd9, 6'd3, 2'd0, 6'd50} : '0,  // copy
+    186: |(Parts & 7'h20) ? {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd51} : '0,  // jump
+    default: '0
+  };
 
-  always_comb begin
-    keys = '0;
-    case (pc_i)
-      0: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd1};  // jump
-      1: if (|(Parts & 7'h02)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd2};  // jump
-      2: if (|(Parts & 7'h04)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd3};  // jump
-      3: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd4};  // jump
-      4: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd5};  // jump
-      5: if (|(Parts & 7'h40)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd6};  // jump
-      6: if (|(Parts & 7'h09)) keys = {4'd0, 1'd0, 6'd2, 4'd0, 6'd0, 2'd0, 6'd7};  // bflag
-      7: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd1, 2'd0, 6'd0};  // hash
-      8: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      9: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0};  // squeeze
-      10: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd8};  // loop
-      11: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd3, 2'd0, 6'd0};  // hash
-      12: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      13: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd4, 2'd0, 6'd0};  // squeeze
-      14: if (|(Parts & 7'h59)) keys = {4'd1, 1'd0, 6'd7, 4'd1, 6'd5, 2'd0, 6'd9};  // copy
-      15: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd4, 2'd0, 6'd0};  // hash
-      16: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      17: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd1, 6'd0};  // set
-      18: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      19: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd11};  // beq
-      20: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd5, 6'd6, 2'd0, 6'd0};  // squeeze
-      21: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd11, 4'd6, 6'd0, 2'd0, 6'd12};  // loop
-      22: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd12, 4'd3, 6'd0, 2'd0, 6'd13};  // loop
-      23: if (|(Parts & 7'h59)) keys = {4'd2, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd14};  // unpack
-      24: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0};  // set
-      25: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd15};  // loop
-      26: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd5, 6'd6, 2'd0, 6'd0};  // squeeze
-      27: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd11, 4'd6, 6'd0, 2'd0, 6'd16};  // loop
-      28: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd12, 4'd3, 6'd0, 2'd0, 6'd11};  // loop
-      29: if (|(Parts & 7'h59)) keys = {4'd2, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd17};  // unpack
-      30: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0};  // set
-      31: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      32: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd8, 2'd0, 6'd18};  // unpack
-      33: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd15, 4'd5, 6'd9, 2'd0, 6'd0};  // pack
-      34: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd16, 4'd7, 6'd10, 2'd0, 6'd0};  // pack
-      35: if (|(Parts & 7'h59)) keys = {4'd3, 1'd0, 6'd7, 4'd7, 6'd11, 2'd0, 6'd19};  // copy
-      36: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd17, 4'd0, 6'd0, 2'd3, 6'd0};  // set
-      37: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd1, 6'd0};  // set
-      38: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      39: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd20};  // beq
-      40: if (|(Parts & 7'h59)) keys = {4'd4, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd14};  // unpack
-      41: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0};  // set
-      42: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd21};  // loop
-      43: if (|(Parts & 7'h59)) keys = {4'd1, 1'd0, 6'd13, 4'd5, 6'd7, 2'd0, 6'd17};  // unpack
-      44: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd8, 4'd0, 6'd0, 2'd2, 6'd0};  // set
-      45: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      46: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd8, 2'd0, 6'd18};  // unpack
-      47: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd15, 4'd5, 6'd9, 2'd0, 6'd0};  // pack
-      48: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd16, 4'd7, 6'd10, 2'd0, 6'd0};  // pack
-      49: if (|(Parts & 7'h59)) keys = {4'd3, 1'd0, 6'd7, 4'd7, 6'd11, 2'd0, 6'd19};  // copy
-      50: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd22};  // loop
-      51: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd19, 4'd0, 6'd12, 2'd0, 6'd0};  // hash
-      52: if (|(Parts & 7'h59)) keys = {4'd5, 1'd0, 6'd20, 4'd7, 6'd10, 2'd0, 6'd0};  // absorb
-      53: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd18, 4'd4, 6'd0, 2'd0, 6'd23};  // loop
-      54: if (|(Parts & 7'h59)) keys = {4'd3, 1'd0, 6'd20, 4'd7, 6'd13, 2'd0, 6'd0};  // absorb
-      55: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 6'd4, 2'd0, 6'd0};  // absorb
-      56: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      57: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd14, 2'd0, 6'd0};  // squeeze
-      58: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd7, 4'd1, 6'd15, 2'd0, 6'd24};  // copy
-      59: if (|(Parts & 7'h59)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0};  // ret
-      60: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 6'd3, 2'd0, 6'd0};  // hash
-      61: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      62: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd16, 2'd0, 6'd0};  // squeeze
-      63: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd8, 6'd12, 2'd0, 6'd0};  // hash
-      64: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      65: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd17, 2'd0, 6'd0};  // squeeze
-      66: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd22, 4'd9, 6'd16, 2'd0, 6'd0};  // hash
-      67: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      68: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd9, 6'd18, 2'd0, 6'd0};  // squeeze
-      69: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd19, 2'd0, 6'd0};  // hash
-      70: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      71: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0};  // squeeze
-      72: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd25};  // loop
-      73: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd4, 2'd0, 6'd0};  // hash
-      74: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      75: if (|(Parts & 7'h3a)) keys = {4'd6, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      76: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd26};  // beq
-      77: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd14};  // sample
-      78: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd27};  // loop
-      79: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd17};  // sample
-      80: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      81: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd16, 4'd7, 6'd20, 2'd0, 6'd0};  // pack
-      82: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd27};  // loop
-      83: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      84: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd28};  // beq
-      85: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd21, 2'd0, 6'd14};  // unpack
-      86: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd29};  // loop
-      87: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd21, 2'd0, 6'd17};  // unpack
-      88: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      89: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd25, 4'd1, 6'd16, 2'd0, 6'd18};  // unpack
-      90: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd26, 4'd10, 6'd22, 2'd0, 6'd0};  // pack
-      91: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd0, 6'd23, 2'd0, 6'd0};  // hash
-      92: if (|(Parts & 7'h3a)) keys = {4'd5, 1'd0, 6'd20, 4'd7, 6'd20, 2'd0, 6'd0};  // absorb
-      93: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd18, 4'd4, 6'd0, 2'd0, 6'd30};  // loop
-      94: if (|(Parts & 7'h3a)) keys = {4'd7, 1'd0, 6'd20, 4'd7, 6'd24, 2'd0, 6'd0};  // absorb
-      95: if (|(Parts & 7'h3a)) keys = {4'd3, 1'd0, 6'd20, 4'd10, 6'd22, 2'd0, 6'd0};  // absorb
-      96: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      97: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd25, 2'd0, 6'd0};  // squeeze
-      98: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 6'd18, 2'd0, 6'd0};  // hash
-      99: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 6'd25, 2'd0, 6'd0};  // absorb
-      100: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      101: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd26, 2'd0, 6'd0};  // squeeze
-      102: if (|(Parts & 7'h3a)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0};  // ret
-      103: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd19, 4'd11, 6'd23, 2'd0, 6'd0};  // hash
-      104: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      105: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd25, 2'd0, 6'd0};  // squeeze
-      106: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd13, 4'd5, 6'd27, 2'd0, 6'd10};  // unpack
-      107: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd31};  // beq
-      108: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd28, 2'd0, 6'd14};  // unpack
-      109: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd32};  // loop
-      110: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd28, 2'd0, 6'd17};  // unpack
-      111: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      112: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd27, 4'd10, 6'd22, 2'd0, 6'd18};  // unpack
-      113: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd28, 4'd1, 6'd16, 2'd0, 6'd0};  // pack
-      114: if (|(Parts & 7'h3c)) keys = {4'd3, 1'd0, 6'd22, 4'd1, 6'd16, 2'd0, 6'd0};  // hash
-      115: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 6'd14, 2'd0, 6'd0};  // absorb
-      116: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      117: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd5, 4'd9, 6'd18, 2'd0, 6'd0};  // squeeze
-      118: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd19, 2'd0, 6'd0};  // hash
-      119: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      120: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd5, 4'd2, 6'd2, 2'd0, 6'd0};  // squeeze
-      121: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd33};  // loop
-      122: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd3, 4'd1, 6'd5, 2'd0, 6'd0};  // hash
-      123: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      124: if (|(Parts & 7'h3c)) keys = {4'd6, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      125: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd34};  // beq
-      126: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd14};  // sample
-      127: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd35};  // loop
-      128: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd23, 4'd5, 6'd0, 2'd0, 6'd17};  // sample
-      129: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      130: if (|(Parts & 7'h3c)) keys = {4'd8, 1'd0, 6'd16, 4'd7, 6'd29, 2'd0, 6'd0};  // pack
-      131: if (|(Parts & 7'h3c)) keys = {4'd3, 1'd0, 6'd29, 4'd7, 6'd29, 2'd0, 6'd36};  // differ
-      132: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd18, 4'd3, 6'd0, 2'd0, 6'd35};  // loop
-      133: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd9, 4'd2, 6'd2, 2'd0, 6'd10};  // unpack
-      134: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd10, 4'd4, 6'd0, 2'd0, 6'd37};  // beq
-      135: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd30, 2'd0, 6'd14};  // unpack
-      136: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd6, 4'd3, 6'd0, 2'd0, 6'd38};  // loop
-      137: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd24, 4'd7, 6'd30, 2'd0, 6'd17};  // unpack
-      138: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd14, 4'd0, 6'd0, 2'd0, 6'd0};  // set
-      139: if (|(Parts & 7'h3c)) keys = {4'd9, 1'd0, 6'd25, 4'd1, 6'd16, 2'd0, 6'd18};  // unpack
-      140: if (|(Parts & 7'h3c)) keys = {4'd8, 1'd0, 6'd26, 4'd10, 6'd29, 2'd0, 6'd0};  // pack
-      141: if (|(Parts & 7'h3c)) keys = {4'd3, 1'd0, 6'd29, 4'd10, 6'd29, 2'd0, 6'd39};  // differ
-      142: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd30, 4'd1, 6'd18, 2'd0, 6'd40};  // select
-      143: if (|(Parts & 7'h3c)) keys = {4'd8, 1'd0, 6'd19, 4'd1, 6'd18, 2'd0, 6'd0};  // hash
-      144: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 6'd25, 2'd0, 6'd0};  // absorb
-      145: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      146: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd26, 2'd0, 6'd0};  // squeeze
-      147: if (|(Parts & 7'h3c)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0};  // ret
-      148: if (|(Parts & 7'h08)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd6};  // call
-      149: if (|(Parts & 7'h28)) keys = {4'd8, 1'd0, 6'd32, 4'd9, 6'd3, 2'd0, 6'd0};  // hash
-      150: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      151: if (|(Parts & 7'h28)) keys = {4'd8, 1'd0, 6'd5, 4'd1, 6'd3, 2'd0, 6'd0};  // squeeze
-      152: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd41};  // call
-      153: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd42};  // bfail
-      154: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd34, 4'd0, 6'd0, 2'd0, 6'd0};  // stop
-      155: if (|(Parts & 7'h28)) keys = {4'd0, 1'd0, 6'd35, 4'd0, 6'd0, 2'd0, 6'd0};  // stop
-      156: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0};  // barrier
-      157: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd2};  // call
-      158: if (|(Parts & 7'h38)) keys = {4'd1, 1'd0, 6'd7, 4'd1, 6'd31, 2'd0, 6'd43};  // copy
-      159: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0};  // barrier
-      160: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd3};  // call
-      161: if (|(Parts & 7'h38)) keys = {4'd1, 1'd0, 6'd37, 4'd1, 6'd31, 2'd0, 6'd43};  // compare
-      162: if (|(Parts & 7'h38)) keys = {4'd0, 1'd0, 6'd21, 4'd0, 6'd0, 2'd0, 6'd0};  // ret
-      163: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd32, 4'd0, 6'd3, 2'd0, 6'd0};  // hash
-      164: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      165: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd5, 4'd12, 6'd3, 2'd0, 6'd0};  // squeeze
-      166: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0};  // barrier
-      167: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd6};  // call
-      168: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd41};  // call
-      169: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd44};  // bfail
-      170: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd38, 4'd13, 6'd23, 2'd0, 6'd0};  // zero
-      171: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd36, 4'd0, 6'd0, 2'd0, 6'd0};  // barrier
-      172: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd31, 4'd0, 6'd0, 2'd0, 6'd3};  // call
-      173: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd19, 4'd1, 6'd31, 2'd0, 6'd0};  // hash
-      174: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd20, 4'd1, 6'd26, 2'd0, 6'd0};  // absorb
-      175: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd4, 4'd0, 6'd0, 2'd0, 6'd0};  // finish
-      176: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd5, 4'd1, 6'd32, 2'd0, 6'd0};  // squeeze
-      177: if (|(Parts & 7'h10)) keys = {4'd1, 1'd0, 6'd39, 4'd13, 6'd32, 2'd0, 6'd45};  // expect
-      178: if (|(Parts & 7'h10)) keys = {4'd1, 1'd0, 6'd39, 4'd13, 6'd33, 2'd0, 6'd46};  // expect
-      179: if (|(Parts & 7'h10)) keys = {4'd1, 1'd0, 6'd39, 4'd13, 6'd34, 2'd0, 6'd47};  // expect
-      180: if (|(Parts & 7'h10)) keys = {4'd1, 1'd0, 6'd39, 4'd13, 6'd35, 2'd0, 6'd48};  // expect
-      181: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd33, 4'd0, 6'd0, 2'd0, 6'd44};  // bfail
-      182: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd34, 4'd0, 6'd0, 2'd0, 6'd0};  // stop
-      183: if (|(Parts & 7'h10)) keys = {4'd0, 1'd0, 6'd40, 4'd0, 6'd0, 2'd0, 6'd0};  // stop
-      184: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd7, 4'd8, 6'd12, 2'd0, 6'd49};  // copy
-      185: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd7, 4'd9, 6'd3, 2'd0, 6'd50};  // copy
-      186: if (|(Parts & 7'h20)) keys = {4'd0, 1'd0, 6'd1, 4'd0, 6'd0, 2'd0, 6'd51};  // jump
-      default: ;
-    endcase
-  end
+  keys_t keys_q;
+  logic  unused_pc;
+
+  assign unused_pc = ^pc_i;
 
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
     if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= keys;
+    else if (read_i) keys_q <= Keys[8'(pc_i)];
   end
+
+  localparam logic [2:0][14:0] Waits[16] = '{
+    1: |(Parts & 7'h79) ? {3{15'h1}} : '0,
+    2: |(Parts & 7'h59) ? {15'h4, 15'h3, 15'h2} : '0,
+    3: |(Parts & 7'h7f) ? {3{15'h200}} : '0,
+    4: |(Parts & 7'h59) ? {15'h0, 15'h4, 15'h3} : '0,
+    5: |(Parts & 7'h7b) ? {3{15'h600}} : '0,
+    6: |(Parts & 7'h3e) ? {15'h0, 15'h0, 15'h4} : '0,
+    7: |(Parts & 7'h3a) ? {3{15'h400}} : '0,
+    8: |(Parts & 7'h3c) ? {3{15'h1000}} : '0,
+    9: |(Parts & 7'h3c) ? {15'h0, 15'h800, 15'h600} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] waits;
+  assign waits = Waits[keys_q.waits];
 
-  always_comb begin
-    waits = '0;
-    case (keys_q.waits)
-      4'd1: if (|(Parts & 7'h79)) waits = {3{15'h1}};
-      4'd2: if (|(Parts & 7'h59)) waits = {15'h4, 15'h3, 15'h2};
-      4'd3: if (|(Parts & 7'h7f)) waits = {3{15'h200}};
-      4'd4: if (|(Parts & 7'h59)) waits = {15'h0, 15'h4, 15'h3};
-      4'd5: if (|(Parts & 7'h7b)) waits = {3{15'h600}};
-      4'd6: if (|(Parts & 7'h3e)) waits = {15'h0, 15'h0, 15'h4};
-      4'd7: if (|(Parts & 7'h3a)) waits = {3{15'h400}};
-      4'd8: if (|(Parts & 7'h3c)) waits = {3{15'h1000}};
-      4'd9: if (|(Parts & 7'h3c)) waits = {15'h0, 15'h800, 15'h600};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][2:0] High[2] = '{
+    default: '0
+  };
 
   logic [2:0][2:0] high;
+  assign high = High[keys_q.high];
 
-  always_comb begin
-    high = '0;
-    case (keys_q.high)
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][10:0] Op[64] = '{
+    1: |(Parts & 7'h7f) ? {3{11'h80}} : '0,
+    2: |(Parts & 7'h09) ? {3{11'h204}} : '0,
+    3: |(Parts & 7'h7f) ? {3{11'h302}} : '0,
+    4: |(Parts & 7'h7f) ? {3{11'h380}} : '0,
+    5: |(Parts & 7'h7f) ? {3{11'h3c0}} : '0,
+    6: |(Parts & 7'h7f) ? {3{11'h142}} : '0,
+    7: |(Parts & 7'h79) ? {3{11'h540}} : '0,
+    8: |(Parts & 7'h59) ? {3{11'h1c3}} : '0,
+    9: |(Parts & 7'h7f) ? {11'h446, 11'h447, 11'h448} : '0,
+    10: |(Parts & 7'h7f) ? {3{11'h182}} : '0,
+    11: |(Parts & 7'h59) ? {3{11'h145}} : '0,
+    12: |(Parts & 7'h59) ? {3{11'h144}} : '0,
+    13: |(Parts & 7'h7d) ? {3{11'h440}} : '0,
+    14: |(Parts & 7'h7f) ? {3{11'h1c2}} : '0,
+    15: |(Parts & 7'h59) ? {3{11'h4c0}} : '0,
+    16: |(Parts & 7'h7f) ? {3{11'h4c2}} : '0,
+    17: |(Parts & 7'h59) ? {3{11'h1c1}} : '0,
+    18: |(Parts & 7'h7f) ? {3{11'h141}} : '0,
+    19: |(Parts & 7'h7f) ? {3{11'h300}} : '0,
+    20: |(Parts & 7'h7f) ? {3{11'h340}} : '0,
+    21: |(Parts & 7'h7f) ? {3{11'h100}} : '0,
+    22: |(Parts & 7'h3e) ? {3{11'h301}} : '0,
+    23: |(Parts & 7'h3e) ? {3{11'h480}} : '0,
+    24: |(Parts & 7'h3e) ? {3{11'h441}} : '0,
+    25: |(Parts & 7'h3e) ? {3{11'h442}} : '0,
+    26: |(Parts & 7'h3e) ? {11'h4c5, 11'h4c4, 11'h4c3} : '0,
+    27: |(Parts & 7'h3c) ? {11'h445, 11'h444, 11'h443} : '0,
+    28: |(Parts & 7'h3c) ? {11'h4c8, 11'h4c7, 11'h4c6} : '0,
+    29: |(Parts & 7'h3c) ? {3{11'h543}} : '0,
+    30: |(Parts & 7'h3c) ? {3{11'h544}} : '0,
+    31: |(Parts & 7'h38) ? {3{11'hc0}} : '0,
+    32: |(Parts & 7'h38) ? {3{11'h303}} : '0,
+    33: |(Parts & 7'h38) ? {3{11'h240}} : '0,
+    34: |(Parts & 7'h38) ? {3{11'h40}} : '0,
+    35: |(Parts & 7'h28) ? {3{11'h45}} : '0,
+    36: |(Parts & 7'h38) ? {3{11'h2c0}} : '0,
+    37: |(Parts & 7'h38) ? {3{11'h542}} : '0,
+    38: |(Parts & 7'h10) ? {3{11'h541}} : '0,
+    39: |(Parts & 7'h10) ? {3{11'h545}} : '0,
+    40: |(Parts & 7'h10) ? {3{11'h44}} : '0,
+    default: '0
+  };
 
   logic [2:0][10:0] op;
+  assign op = Op[keys_q.op];
 
-  always_comb begin
-    op = '0;
-    case (keys_q.op)
-      6'd1: if (|(Parts & 7'h7f)) op = {3{11'h80}};
-      6'd2: if (|(Parts & 7'h09)) op = {3{11'h204}};
-      6'd3: if (|(Parts & 7'h7f)) op = {3{11'h302}};
-      6'd4: if (|(Parts & 7'h7f)) op = {3{11'h380}};
-      6'd5: if (|(Parts & 7'h7f)) op = {3{11'h3c0}};
-      6'd6: if (|(Parts & 7'h7f)) op = {3{11'h142}};
-      6'd7: if (|(Parts & 7'h79)) op = {3{11'h540}};
-      6'd8: if (|(Parts & 7'h59)) op = {3{11'h1c3}};
-      6'd9: if (|(Parts & 7'h7f)) op = {11'h446, 11'h447, 11'h448};
-      6'd10: if (|(Parts & 7'h7f)) op = {3{11'h182}};
-      6'd11: if (|(Parts & 7'h59)) op = {3{11'h145}};
-      6'd12: if (|(Parts & 7'h59)) op = {3{11'h144}};
-      6'd13: if (|(Parts & 7'h7d)) op = {3{11'h440}};
-      6'd14: if (|(Parts & 7'h7f)) op = {3{11'h1c2}};
-      6'd15: if (|(Parts & 7'h59)) op = {3{11'h4c0}};
-      6'd16: if (|(Parts & 7'h7f)) op = {3{11'h4c2}};
-      6'd17: if (|(Parts & 7'h59)) op = {3{11'h1c1}};
-      6'd18: if (|(Parts & 7'h7f)) op = {3{11'h141}};
-      6'd19: if (|(Parts & 7'h7f)) op = {3{11'h300}};
-      6'd20: if (|(Parts & 7'h7f)) op = {3{11'h340}};
-      6'd21: if (|(Parts & 7'h7f)) op = {3{11'h100}};
-      6'd22: if (|(Parts & 7'h3e)) op = {3{11'h301}};
-      6'd23: if (|(Parts & 7'h3e)) op = {3{11'h480}};
-      6'd24: if (|(Parts & 7'h3e)) op = {3{11'h441}};
-      6'd25: if (|(Parts & 7'h3e)) op = {3{11'h442}};
-      6'd26: if (|(Parts & 7'h3e)) op = {11'h4c5, 11'h4c4, 11'h4c3};
-      6'd27: if (|(Parts & 7'h3c)) op = {11'h445, 11'h444, 11'h443};
-      6'd28: if (|(Parts & 7'h3c)) op = {11'h4c8, 11'h4c7, 11'h4c6};
-      6'd29: if (|(Parts & 7'h3c)) op = {3{11'h543}};
-      6'd30: if (|(Parts & 7'h3c)) op = {3{11'h544}};
-      6'd31: if (|(Parts & 7'h38)) op = {3{11'hc0}};
-      6'd32: if (|(Parts & 7'h38)) op = {3{11'h303}};
-      6'd33: if (|(Parts & 7'h38)) op = {3{11'h240}};
-      6'd34: if (|(Parts & 7'h38)) op = {3{11'h40}};
-      6'd35: if (|(Parts & 7'h28)) op = {3{11'h45}};
-      6'd36: if (|(Parts & 7'h38)) op = {3{11'h2c0}};
-      6'd37: if (|(Parts & 7'h38)) op = {3{11'h542}};
-      6'd38: if (|(Parts & 7'h10)) op = {3{11'h541}};
-      6'd39: if (|(Parts & 7'h10)) op = {3{11'h545}};
-      6'd40: if (|(Parts & 7'h10)) op = {3{11'h44}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][9:0] Len[16] = '{
+    1: |(Parts & 7'h7f) ? {3{10'h4}} : '0,
+    2: |(Parts & 7'h7f) ? {10'h18, 10'h20, 10'h28} : '0,
+    3: |(Parts & 7'h7f) ? {10'h4, 10'h3, 10'h2} : '0,
+    4: |(Parts & 7'h7f) ? {10'h3, 10'h2, 10'h1} : '0,
+    5: |(Parts & 7'h7f) ? {3{10'h34}} : '0,
+    6: |(Parts & 7'h59) ? {10'h10, 10'h9, 10'h4} : '0,
+    7: |(Parts & 7'h7f) ? {3{10'h28}} : '0,
+    8: |(Parts & 7'h3a) ? {10'ha4, 10'h7c, 10'h54} : '0,
+    9: |(Parts & 7'h3e) ? {3{10'h8}} : '0,
+    10: |(Parts & 7'h3e) ? {10'h18, 10'h10, 10'hc} : '0,
+    11: |(Parts & 7'h3c) ? {10'hb8, 10'h88, 10'h5c} : '0,
+    12: |(Parts & 7'h10) ? {3{10'hc}} : '0,
+    13: |(Parts & 7'h10) ? {3{10'h1}} : '0,
+    default: '0
+  };
 
   logic [2:0][9:0] len;
+  assign len = Len[keys_q.len];
 
-  always_comb begin
-    len = '0;
-    case (keys_q.len)
-      4'd1: if (|(Parts & 7'h7f)) len = {3{10'h4}};
-      4'd2: if (|(Parts & 7'h7f)) len = {10'h18, 10'h20, 10'h28};
-      4'd3: if (|(Parts & 7'h7f)) len = {10'h4, 10'h3, 10'h2};
-      4'd4: if (|(Parts & 7'h7f)) len = {10'h3, 10'h2, 10'h1};
-      4'd5: if (|(Parts & 7'h7f)) len = {3{10'h34}};
-      4'd6: if (|(Parts & 7'h59)) len = {10'h10, 10'h9, 10'h4};
-      4'd7: if (|(Parts & 7'h7f)) len = {3{10'h28}};
-      4'd8: if (|(Parts & 7'h3a)) len = {10'ha4, 10'h7c, 10'h54};
-      4'd9: if (|(Parts & 7'h3e)) len = {3{10'h8}};
-      4'd10: if (|(Parts & 7'h3e)) len = {10'h18, 10'h10, 10'hc};
-      4'd11: if (|(Parts & 7'h3c)) len = {10'hb8, 10'h88, 10'h5c};
-      4'd12: if (|(Parts & 7'h10)) len = {3{10'hc}};
-      4'd13: if (|(Parts & 7'h10)) len = {3{10'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][14:0] Addr[64] = '{
+    1: |(Parts & 7'h59) ? {3{15'h318}} : '0,
+    2: |(Parts & 7'h7f) ? {3{15'h2350}} : '0,
+    3: |(Parts & 7'h7b) ? {3{15'h314}} : '0,
+    4: |(Parts & 7'h7b) ? {15'h22c, 15'h204, 15'h1dc} : '0,
+    5: |(Parts & 7'h7d) ? {15'h170, 15'h114, 15'hb8} : '0,
+    6: |(Parts & 7'h59) ? {3{15'h5400}} : '0,
+    7: |(Parts & 7'h59) ? {3{15'h3400}} : '0,
+    8: |(Parts & 7'h59) ? {3{15'h1350}} : '0,
+    9: |(Parts & 7'h59) ? {3{15'h1000}} : '0,
+    10: |(Parts & 7'h59) ? {3{15'h118c}} : '0,
+    11: |(Parts & 7'h59) ? {15'h10d0, 15'h109c, 15'h1068} : '0,
+    12: |(Parts & 7'h7b) ? {3{15'h18c}} : '0,
+    13: |(Parts & 7'h59) ? {15'h204, 15'h1dc, 15'h1b4} : '0,
+    14: |(Parts & 7'h7d) ? {15'h174, 15'h118, 15'hbc} : '0,
+    15: |(Parts & 7'h59) ? {15'h178, 15'h11c, 15'hc0} : '0,
+    16: |(Parts & 7'h3e) ? {3{15'h32c}} : '0,
+    17: |(Parts & 7'h3a) ? {3{15'h330}} : '0,
+    18: |(Parts & 7'h3e) ? {3{15'h334}} : '0,
+    19: |(Parts & 7'h3e) ? {3{15'h338}} : '0,
+    20: |(Parts & 7'h3a) ? {3{15'h1250}} : '0,
+    21: |(Parts & 7'h3a) ? {3{15'h218c}} : '0,
+    22: |(Parts & 7'h3e) ? {15'h2f0, 15'h2c8, 15'h2a0} : '0,
+    23: |(Parts & 7'h3e) ? {3{15'h250}} : '0,
+    24: |(Parts & 7'h3a) ? {15'h2c8, 15'h2a0, 15'h278} : '0,
+    25: |(Parts & 7'h3e) ? {3{15'h33c}} : '0,
+    26: |(Parts & 7'h3e) ? {3{15'h320}} : '0,
+    27: |(Parts & 7'h3c) ? {3{15'h2000}} : '0,
+    28: |(Parts & 7'h3c) ? {3{15'h2250}} : '0,
+    29: |(Parts & 7'h3c) ? {3{15'h3b0}} : '0,
+    30: |(Parts & 7'h3c) ? {15'h20d0, 15'h209c, 15'h2068} : '0,
+    31: |(Parts & 7'h38) ? {3{15'h34c}} : '0,
+    32: |(Parts & 7'h10) ? {3{15'h350}} : '0,
+    33: |(Parts & 7'h10) ? {3{15'h351}} : '0,
+    34: |(Parts & 7'h10) ? {3{15'h352}} : '0,
+    35: |(Parts & 7'h10) ? {3{15'h353}} : '0,
+    default: '0
+  };
 
   logic [2:0][14:0] addr;
+  assign addr = Addr[keys_q.addr];
 
-  always_comb begin
-    addr = '0;
-    case (keys_q.addr)
-      6'd1: if (|(Parts & 7'h59)) addr = {3{15'h318}};
-      6'd2: if (|(Parts & 7'h7f)) addr = {3{15'h2350}};
-      6'd3: if (|(Parts & 7'h7b)) addr = {3{15'h314}};
-      6'd4: if (|(Parts & 7'h7b)) addr = {15'h22c, 15'h204, 15'h1dc};
-      6'd5: if (|(Parts & 7'h7d)) addr = {15'h170, 15'h114, 15'hb8};
-      6'd6: if (|(Parts & 7'h59)) addr = {3{15'h5400}};
-      6'd7: if (|(Parts & 7'h59)) addr = {3{15'h3400}};
-      6'd8: if (|(Parts & 7'h59)) addr = {3{15'h1350}};
-      6'd9: if (|(Parts & 7'h59)) addr = {3{15'h1000}};
-      6'd10: if (|(Parts & 7'h59)) addr = {3{15'h118c}};
-      6'd11: if (|(Parts & 7'h59)) addr = {15'h10d0, 15'h109c, 15'h1068};
-      6'd12: if (|(Parts & 7'h7b)) addr = {3{15'h18c}};
-      6'd13: if (|(Parts & 7'h59)) addr = {15'h204, 15'h1dc, 15'h1b4};
-      6'd14: if (|(Parts & 7'h7d)) addr = {15'h174, 15'h118, 15'hbc};
-      6'd15: if (|(Parts & 7'h59)) addr = {15'h178, 15'h11c, 15'hc0};
-      6'd16: if (|(Parts & 7'h3e)) addr = {3{15'h32c}};
-      6'd17: if (|(Parts & 7'h3a)) addr = {3{15'h330}};
-      6'd18: if (|(Parts & 7'h3e)) addr = {3{15'h334}};
-      6'd19: if (|(Parts & 7'h3e)) addr = {3{15'h338}};
-      6'd20: if (|(Parts & 7'h3a)) addr = {3{15'h1250}};
-      6'd21: if (|(Parts & 7'h3a)) addr = {3{15'h218c}};
-      6'd22: if (|(Parts & 7'h3e)) addr = {15'h2f0, 15'h2c8, 15'h2a0};
-      6'd23: if (|(Parts & 7'h3e)) addr = {3{15'h250}};
-      6'd24: if (|(Parts & 7'h3a)) addr = {15'h2c8, 15'h2a0, 15'h278};
-      6'd25: if (|(Parts & 7'h3e)) addr = {3{15'h33c}};
-      6'd26: if (|(Parts & 7'h3e)) addr = {3{15'h320}};
-      6'd27: if (|(Parts & 7'h3c)) addr = {3{15'h2000}};
-      6'd28: if (|(Parts & 7'h3c)) addr = {3{15'h2250}};
-      6'd29: if (|(Parts & 7'h3c)) addr = {3{15'h3b0}};
-      6'd30: if (|(Parts & 7'h3c)) addr = {15'h20d0, 15'h209c, 15'h2068};
-      6'd31: if (|(Parts & 7'h38)) addr = {3{15'h34c}};
-      6'd32: if (|(Parts & 7'h10)) addr = {3{15'h350}};
-      6'd33: if (|(Parts & 7'h10)) addr = {3{15'h351}};
-      6'd34: if (|(Parts & 7'h10)) addr = {3{15'h352}};
-      6'd35: if (|(Parts & 7'h10)) addr = {3{15'h353}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][8:0] D[4] = '{
+    1: |(Parts & 7'h59) ? {3{9'h40}} : '0,
+    2: |(Parts & 7'h59) ? {9'hc4, 9'hc3, 9'hc2} : '0,
+    3: |(Parts & 7'h59) ? {3{9'h1}} : '0,
+    default: '0
+  };
 
   logic [2:0][8:0] d;
+  assign d = D[keys_q.d];
 
-  always_comb begin
-    d = '0;
-    case (keys_q.d)
-      2'd1: if (|(Parts & 7'h59)) d = {3{9'h40}};
-      2'd2: if (|(Parts & 7'h59)) d = {9'hc4, 9'hc3, 9'hc2};
-      2'd3: if (|(Parts & 7'h59)) d = {3{9'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [2:0][18:0] Imm[64] = '{
+    1: |(Parts & 7'h09) ? {3{19'h6}} : '0,
+    2: |(Parts & 7'h3a) ? {3{19'h3c}} : '0,
+    3: |(Parts & 7'h3c) ? {3{19'h67}} : '0,
+    4: |(Parts & 7'h10) ? {3{19'ha3}} : '0,
+    5: |(Parts & 7'h20) ? {3{19'hb8}} : '0,
+    6: |(Parts & 7'h58) ? {3{19'h7}} : '0,
+    7: |(Parts & 7'h09) ? {3{19'h94}} : '0,
+    8: |(Parts & 7'h59) ? {3{19'h9}} : '0,
+    9: |(Parts & 7'h59) ? {19'h22c, 19'h204, 19'h1dc} : '0,
+    10: |(Parts & 7'h7f) ? {3{19'h2}} : '0,
+    11: |(Parts & 7'h59) ? {3{19'h1a}} : '0,
+    12: |(Parts & 7'h59) ? {3{19'h16}} : '0,
+    13: |(Parts & 7'h59) ? {3{19'h14}} : '0,
+    14: |(Parts & 7'h7f) ? {3{19'h3}} : '0,
+    15: |(Parts & 7'h59) ? {3{19'h12}} : '0,
+    16: |(Parts & 7'h59) ? {3{19'h1c}} : '0,
+    17: |(Parts & 7'h7f) ? {3{19'h4}} : '0,
+    18: |(Parts & 7'h7f) ? {3{19'h1}} : '0,
+    19: |(Parts & 7'h59) ? {3{19'h118c}} : '0,
+    20: |(Parts & 7'h59) ? {3{19'h2b}} : '0,
+    21: |(Parts & 7'h59) ? {3{19'h26}} : '0,
+    22: |(Parts & 7'h59) ? {3{19'h25}} : '0,
+    23: |(Parts & 7'h59) ? {3{19'h34}} : '0,
+    24: |(Parts & 7'h59) ? {3{19'h31c}} : '0,
+    25: |(Parts & 7'h3a) ? {3{19'h47}} : '0,
+    26: |(Parts & 7'h3a) ? {3{19'h4f}} : '0,
+    27: |(Parts & 7'h3a) ? {3{19'h4b}} : '0,
+    28: |(Parts & 7'h3a) ? {3{19'h57}} : '0,
+    29: |(Parts & 7'h3a) ? {3{19'h53}} : '0,
+    30: |(Parts & 7'h3a) ? {3{19'h5c}} : '0,
+    31: |(Parts & 7'h3c) ? {3{19'h6e}} : '0,
+    32: |(Parts & 7'h3c) ? {3{19'h6a}} : '0,
+    33: |(Parts & 7'h3c) ? {3{19'h78}} : '0,
+    34: |(Parts & 7'h3c) ? {3{19'h80}} : '0,
+    35: |(Parts & 7'h3c) ? {3{19'h7c}} : '0,
+    36: |(Parts & 7'h3c) ? {3{19'h1250}} : '0,
+    37: |(Parts & 7'h3c) ? {3{19'h89}} : '0,
+    38: |(Parts & 7'h3c) ? {3{19'h85}} : '0,
+    39: |(Parts & 7'h3c) ? {19'h2f0, 19'h2c8, 19'h2a0} : '0,
+    40: |(Parts & 7'h3c) ? {19'h178, 19'h11c, 19'hc0} : '0,
+    41: |(Parts & 7'h38) ? {3{19'h9c}} : '0,
+    42: |(Parts & 7'h28) ? {3{19'h9b}} : '0,
+    43: |(Parts & 7'h38) ? {3{19'h320}} : '0,
+    44: |(Parts & 7'h10) ? {3{19'hb7}} : '0,
+    45: |(Parts & 7'h10) ? {19'h6081, 19'h1062, 19'ha42f} : '0,
+    46: |(Parts & 7'h10) ? {19'h27fc, 19'h2b02, 19'h945d} : '0,
+    47: |(Parts & 7'h10) ? {19'h904f, 19'h3eb9, 19'h9f0b} : '0,
+    48: |(Parts & 7'h10) ? {19'hb3a5, 19'h8077, 19'h5bd3} : '0,
+    49: |(Parts & 7'h20) ? {19'hd0, 19'h9c, 19'h68} : '0,
+    50: |(Parts & 7'h20) ? {19'h174, 19'h118, 19'hbc} : '0,
+    51: |(Parts & 7'h20) ? {3{19'h95}} : '0,
+    default: '0
+  };
 
   logic [2:0][18:0] imm;
-
-  always_comb begin
-    imm = '0;
-    case (keys_q.imm)
-      6'd1: if (|(Parts & 7'h09)) imm = {3{19'h6}};
-      6'd2: if (|(Parts & 7'h3a)) imm = {3{19'h3c}};
-      6'd3: if (|(Parts & 7'h3c)) imm = {3{19'h67}};
-      6'd4: if (|(Parts & 7'h10)) imm = {3{19'ha3}};
-      6'd5: if (|(Parts & 7'h20)) imm = {3{19'hb8}};
-      6'd6: if (|(Parts & 7'h58)) imm = {3{19'h7}};
-      6'd7: if (|(Parts & 7'h09)) imm = {3{19'h94}};
-      6'd8: if (|(Parts & 7'h59)) imm = {3{19'h9}};
-      6'd9: if (|(Parts & 7'h59)) imm = {19'h22c, 19'h204, 19'h1dc};
-      6'd10: if (|(Parts & 7'h7f)) imm = {3{19'h2}};
-      6'd11: if (|(Parts & 7'h59)) imm = {3{19'h1a}};
-      6'd12: if (|(Parts & 7'h59)) imm = {3{19'h16}};
-      6'd13: if (|(Parts & 7'h59)) imm = {3{19'h14}};
-      6'd14: if (|(Parts & 7'h7f)) imm = {3{19'h3}};
-      6'd15: if (|(Parts & 7'h59)) imm = {3{19'h12}};
-      6'd16: if (|(Parts & 7'h59)) imm = {3{19'h1c}};
-      6'd17: if (|(Parts & 7'h7f)) imm = {3{19'h4}};
-      6'd18: if (|(Parts & 7'h7f)) imm = {3{19'h1}};
-      6'd19: if (|(Parts & 7'h59)) imm = {3{19'h118c}};
-      6'd20: if (|(Parts & 7'h59)) imm = {3{19'h2b}};
-      6'd21: if (|(Parts & 7'h59)) imm = {3{19'h26}};
-      6'd22: if (|(Parts & 7'h59)) imm = {3{19'h25}};
-      6'd23: if (|(Parts & 7'h59)) imm = {3{19'h34}};
-      6'd24: if (|(Parts & 7'h59)) imm = {3{19'h31c}};
-      6'd25: if (|(Parts & 7'h3a)) imm = {3{19'h47}};
-      6'd26: if (|(Parts & 7'h3a)) imm = {3{19'h4f}};
-      6'd27: if (|(Parts & 7'h3a)) imm = {3{19'h4b}};
-      6'd28: if (|(Parts & 7'h3a)) imm = {3{19'h57}};
-      6'd29: if (|(Parts & 7'h3a)) imm = {3{19'h53}};
-      6'd30: if (|(Parts & 7'h3a)) imm = {3{19'h5c}};
-      6'd31: if (|(Parts & 7'h3c)) imm = {3{19'h6e}};
-      6'd32: if (|(Parts & 7'h3c)) imm = {3{19'h6a}};
-      6'd33: if (|(Parts & 7'h3c)) imm = {3{19'h78}};
-      6'd34: if (|(Parts & 7'h3c)) imm = {3{19'h80}};
-      6'd35: if (|(Parts & 7'h3c)) imm = {3{19'h7c}};
-      6'd36: if (|(Parts & 7'h3c)) imm = {3{19'h1250}};
-      6'd37: if (|(Parts & 7'h3c)) imm = {3{19'h89}};
-      6'd38: if (|(Parts & 7'h3c)) imm = {3{19'h85}};
-      6'd39: if (|(Parts & 7'h3c)) imm = {19'h2f0, 19'h2c8, 19'h2a0};
-      6'd40: if (|(Parts & 7'h3c)) imm = {19'h178, 19'h11c, 19'hc0};
-      6'd41: if (|(Parts & 7'h38)) imm = {3{19'h9c}};
-      6'd42: if (|(Parts & 7'h28)) imm = {3{19'h9b}};
-      6'd43: if (|(Parts & 7'h38)) imm = {3{19'h320}};
-      6'd44: if (|(Parts & 7'h10)) imm = {3{19'hb7}};
-      6'd45: if (|(Parts & 7'h10)) imm = {19'h6081, 19'h1062, 19'ha42f};
-      6'd46: if (|(Parts & 7'h10)) imm = {19'h27fc, 19'h2b02, 19'h945d};
-      6'd47: if (|(Parts & 7'h10)) imm = {19'h904f, 19'h3eb9, 19'h9f0b};
-      6'd48: if (|(Parts & 7'h10)) imm = {19'hb3a5, 19'h8077, 19'h5bd3};
-      6'd49: if (|(Parts & 7'h20)) imm = {19'hd0, 19'h9c, 19'h68};
-      6'd50: if (|(Parts & 7'h20)) imm = {19'h174, 19'h118, 19'hbc};
-      6'd51: if (|(Parts & 7'h20)) imm = {3{19'h95}};
-      default: ;
-    endcase
-  end
+  assign imm = Imm[keys_q.imm];
 
   always_comb begin
     case (level_q)

@@ -59,147 +59,133 @@ module kumiko_rom_sha3
     logic [3:0] imm;
   } keys_t;
 
-  keys_t keys, keys_q;
+  localparam logic [$bits(keys_t)-1:0] Keys[32] = '{
+    0: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd1} : '0,  // jump
+    1: |(Parts & 7'h02) ? {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    2: |(Parts & 7'h04) ? {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    3: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd2} : '0,  // jump
+    4: |(Parts & 7'h20) ? {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    5: |(Parts & 7'h40) ? {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    6: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd3, 2'd0, 3'd1, 1'd0, 4'd0} : '0,  // hash
+    7: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd4, 2'd0, 3'd1, 1'd0, 4'd0} : '0,  // absorb.host
+    8: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd5, 2'd0, 3'd0, 1'd0, 4'd3} : '0,  // bflag
+    9: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // finish
+    10: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd7, 2'd0, 3'd1, 1'd0, 4'd0} : '0,  // squeeze.host
+    11: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd8, 2'd0, 3'd0, 1'd0, 4'd4} : '0,  // bflag
+    12: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    13: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // yield
+    14: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd5} : '0,  // jump
+    15: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // yield
+    16: |(Parts & 7'h09) ? {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd6} : '0,  // jump
+    17: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd11, 2'd1, 3'd1, 1'd0, 4'd0} : '0,  // zero
+    18: |(Parts & 7'h10) ? {2'd1, 1'd0, 4'd3, 2'd1, 3'd1, 1'd0, 4'd0} : '0,  // hash
+    19: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // finish
+    20: |(Parts & 7'h10) ? {2'd1, 1'd0, 4'd12, 2'd2, 3'd1, 1'd0, 4'd0} : '0,  // squeeze
+    21: |(Parts & 7'h10) ? {2'd2, 1'd0, 4'd13, 2'd3, 3'd1, 1'd0, 4'd7} : '0,  // expect
+    22: |(Parts & 7'h10) ? {2'd2, 1'd0, 4'd13, 2'd3, 3'd2, 1'd0, 4'd8} : '0,  // expect
+    23: |(Parts & 7'h10) ? {2'd2, 1'd0, 4'd13, 2'd3, 3'd3, 1'd0, 4'd9} : '0,  // expect
+    24: |(Parts & 7'h10) ? {2'd2, 1'd0, 4'd13, 2'd3, 3'd4, 1'd0, 4'd10} : '0,  // expect
+    25: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd14, 2'd0, 3'd0, 1'd0, 4'd11} : '0,  // bfail
+    26: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    27: |(Parts & 7'h10) ? {2'd0, 1'd0, 4'd15, 2'd0, 3'd0, 1'd0, 4'd0} : '0,  // stop
+    default: '0
+  };
 
-  always_comb begin
-    keys = '0;
-    case (pc_i)
-      0: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd1};  // jump
-      1: if (|(Parts & 7'h02)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      2: if (|(Parts & 7'h04)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      3: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd2};  // jump
-      4: if (|(Parts & 7'h20)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      5: if (|(Parts & 7'h40)) keys = {2'd0, 1'd0, 4'd2, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      6: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd3, 2'd0, 3'd1, 1'd0, 4'd0};  // hash
-      7: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd4, 2'd0, 3'd1, 1'd0, 4'd0};  // absorb.host
-      8: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd5, 2'd0, 3'd0, 1'd0, 4'd3};  // bflag
-      9: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
-      10: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd7, 2'd0, 3'd1, 1'd0, 4'd0};  // squeeze.host
-      11: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd8, 2'd0, 3'd0, 1'd0, 4'd4};  // bflag
-      12: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      13: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
-      14: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd5};  // jump
-      15: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd10, 2'd0, 3'd0, 1'd0, 4'd0};  // yield
-      16: if (|(Parts & 7'h09)) keys = {2'd0, 1'd0, 4'd1, 2'd0, 3'd0, 1'd0, 4'd6};  // jump
-      17: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd11, 2'd1, 3'd1, 1'd0, 4'd0};  // zero
-      18: if (|(Parts & 7'h10)) keys = {2'd1, 1'd0, 4'd3, 2'd1, 3'd1, 1'd0, 4'd0};  // hash
-      19: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd6, 2'd0, 3'd0, 1'd0, 4'd0};  // finish
-      20: if (|(Parts & 7'h10)) keys = {2'd1, 1'd0, 4'd12, 2'd2, 3'd1, 1'd0, 4'd0};  // squeeze
-      21: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd1, 1'd0, 4'd7};  // expect
-      22: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd2, 1'd0, 4'd8};  // expect
-      23: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd3, 1'd0, 4'd9};  // expect
-      24: if (|(Parts & 7'h10)) keys = {2'd2, 1'd0, 4'd13, 2'd3, 3'd4, 1'd0, 4'd10};  // expect
-      25: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd14, 2'd0, 3'd0, 1'd0, 4'd11};  // bfail
-      26: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd9, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      27: if (|(Parts & 7'h10)) keys = {2'd0, 1'd0, 4'd15, 2'd0, 3'd0, 1'd0, 4'd0};  // stop
-      default: ;
-    endcase
-  end
+  keys_t keys_q;
+  logic  unused_pc;
+
+  assign unused_pc = ^pc_i;
 
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
     if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= keys;
+    else if (read_i) keys_q <= Keys[5'(pc_i)];
   end
+
+  localparam logic [3:0][14:0] Waits[4] = '{
+    1: |(Parts & 7'h10) ? {4{15'h1000}} : '0,
+    2: |(Parts & 7'h10) ? {4{15'h1}} : '0,
+    default: '0
+  };
 
   logic [3:0][14:0] waits;
+  assign waits = Waits[keys_q.waits];
 
-  always_comb begin
-    waits = '0;
-    case (keys_q.waits)
-      2'd1: if (|(Parts & 7'h10)) waits = {4{15'h1000}};
-      2'd2: if (|(Parts & 7'h10)) waits = {4{15'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][2:0] High[2] = '{
+    default: '0
+  };
 
   logic [3:0][2:0] high;
+  assign high = High[keys_q.high];
 
-  always_comb begin
-    high = '0;
-    case (keys_q.high)
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][10:0] Op[16] = '{
+    1: |(Parts & 7'h19) ? {4{11'h80}} : '0,
+    2: |(Parts & 7'h66) ? {4{11'h46}} : '0,
+    3: |(Parts & 7'h19) ? {11'h303, 11'h302, 11'h301, 11'h300} : '0,
+    4: |(Parts & 7'h09) ? {4{11'h344}} : '0,
+    5: |(Parts & 7'h09) ? {4{11'h200}} : '0,
+    6: |(Parts & 7'h19) ? {4{11'h380}} : '0,
+    7: |(Parts & 7'h09) ? {4{11'h3c4}} : '0,
+    8: |(Parts & 7'h09) ? {4{11'h201}} : '0,
+    9: |(Parts & 7'h19) ? {4{11'h40}} : '0,
+    10: |(Parts & 7'h09) ? {4{11'h280}} : '0,
+    11: |(Parts & 7'h10) ? {4{11'h541}} : '0,
+    12: |(Parts & 7'h10) ? {4{11'h3c0}} : '0,
+    13: |(Parts & 7'h10) ? {4{11'h545}} : '0,
+    14: |(Parts & 7'h10) ? {4{11'h240}} : '0,
+    15: |(Parts & 7'h10) ? {4{11'h44}} : '0,
+    default: '0
+  };
 
   logic [3:0][10:0] op;
+  assign op = Op[keys_q.op];
 
-  always_comb begin
-    op = '0;
-    case (keys_q.op)
-      4'd1: if (|(Parts & 7'h19)) op = {4{11'h80}};
-      4'd2: if (|(Parts & 7'h66)) op = {4{11'h46}};
-      4'd3: if (|(Parts & 7'h19)) op = {11'h303, 11'h302, 11'h301, 11'h300};
-      4'd4: if (|(Parts & 7'h09)) op = {4{11'h344}};
-      4'd5: if (|(Parts & 7'h09)) op = {4{11'h200}};
-      4'd6: if (|(Parts & 7'h19)) op = {4{11'h380}};
-      4'd7: if (|(Parts & 7'h09)) op = {4{11'h3c4}};
-      4'd8: if (|(Parts & 7'h09)) op = {4{11'h201}};
-      4'd9: if (|(Parts & 7'h19)) op = {4{11'h40}};
-      4'd10: if (|(Parts & 7'h09)) op = {4{11'h280}};
-      4'd11: if (|(Parts & 7'h10)) op = {4{11'h541}};
-      4'd12: if (|(Parts & 7'h10)) op = {4{11'h3c0}};
-      4'd13: if (|(Parts & 7'h10)) op = {4{11'h545}};
-      4'd14: if (|(Parts & 7'h10)) op = {4{11'h240}};
-      4'd15: if (|(Parts & 7'h10)) op = {4{11'h44}};
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][9:0] Len[4] = '{
+    1: |(Parts & 7'h10) ? {4{10'h19}} : '0,
+    2: |(Parts & 7'h10) ? {4{10'h4}} : '0,
+    3: |(Parts & 7'h10) ? {4{10'h1}} : '0,
+    default: '0
+  };
 
   logic [3:0][9:0] len;
+  assign len = Len[keys_q.len];
 
-  always_comb begin
-    len = '0;
-    case (keys_q.len)
-      2'd1: if (|(Parts & 7'h10)) len = {4{10'h19}};
-      2'd2: if (|(Parts & 7'h10)) len = {4{10'h4}};
-      2'd3: if (|(Parts & 7'h10)) len = {4{10'h1}};
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][14:0] Addr[8] = '{
+    1: |(Parts & 7'h19) ? {4{15'h350}} : '0,
+    2: |(Parts & 7'h10) ? {4{15'h351}} : '0,
+    3: |(Parts & 7'h10) ? {4{15'h352}} : '0,
+    4: |(Parts & 7'h10) ? {4{15'h353}} : '0,
+    default: '0
+  };
 
   logic [3:0][14:0] addr;
+  assign addr = Addr[keys_q.addr];
 
-  always_comb begin
-    addr = '0;
-    case (keys_q.addr)
-      3'd1: if (|(Parts & 7'h19)) addr = {4{15'h350}};
-      3'd2: if (|(Parts & 7'h10)) addr = {4{15'h351}};
-      3'd3: if (|(Parts & 7'h10)) addr = {4{15'h352}};
-      3'd4: if (|(Parts & 7'h10)) addr = {4{15'h353}};
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][8:0] D[2] = '{
+    default: '0
+  };
 
   logic [3:0][8:0] d;
+  assign d = D[keys_q.d];
 
-  always_comb begin
-    d = '0;
-    case (keys_q.d)
-      default: ;
-    endcase
-  end
+  localparam logic [3:0][18:0] Imm[16] = '{
+    1: |(Parts & 7'h09) ? {4{19'h6}} : '0,
+    2: |(Parts & 7'h10) ? {4{19'h11}} : '0,
+    3: |(Parts & 7'h09) ? {4{19'hd}} : '0,
+    4: |(Parts & 7'h09) ? {4{19'hf}} : '0,
+    5: |(Parts & 7'h09) ? {4{19'h7}} : '0,
+    6: |(Parts & 7'h09) ? {4{19'ha}} : '0,
+    7: |(Parts & 7'h10) ? {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b} : '0,
+    8: |(Parts & 7'h10) ? {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99} : '0,
+    9: |(Parts & 7'h10) ? {19'h9557, 19'h92d8, 19'h28c6, 19'ha427} : '0,
+    10: |(Parts & 7'h10) ? {19'h352a, 19'h188d, 19'hb382, 19'h8af5} : '0,
+    11: |(Parts & 7'h10) ? {4{19'h1b}} : '0,
+    default: '0
+  };
 
   logic [3:0][18:0] imm;
-
-  always_comb begin
-    imm = '0;
-    case (keys_q.imm)
-      4'd1: if (|(Parts & 7'h09)) imm = {4{19'h6}};
-      4'd2: if (|(Parts & 7'h10)) imm = {4{19'h11}};
-      4'd3: if (|(Parts & 7'h09)) imm = {4{19'hd}};
-      4'd4: if (|(Parts & 7'h09)) imm = {4{19'hf}};
-      4'd5: if (|(Parts & 7'h09)) imm = {4{19'h7}};
-      4'd6: if (|(Parts & 7'h09)) imm = {4{19'ha}};
-      4'd7: if (|(Parts & 7'h10)) imm = {19'hb4f5, 19'hb41d, 19'he1fe, 19'h432b};
-      4'd8: if (|(Parts & 7'h10)) imm = {19'h7ac2, 19'h7527, 19'h265a, 19'h5f99};
-      4'd9: if (|(Parts & 7'h10)) imm = {19'h9557, 19'h92d8, 19'h28c6, 19'ha427};
-      4'd10: if (|(Parts & 7'h10)) imm = {19'h352a, 19'h188d, 19'hb382, 19'h8af5};
-      4'd11: if (|(Parts & 7'h10)) imm = {4{19'h1b}};
-      default: ;
-    endcase
-  end
+  assign imm = Imm[keys_q.imm];
 
   always_comb begin
     case (level_q)

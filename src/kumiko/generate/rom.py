@@ -66,10 +66,12 @@ def _columns(programs: Sequence[Sequence[int]], pc: int) -> dict[str, Column]:
     return columns
 
 
-def _guard(parts: Iterable[str]) -> str:
-    """The test that this build has one of these parts."""
+def _row(index: int, parts: Iterable[str], value: str, note: str = "") -> str:
+    """An entry of a table, which is zero in a build that has none of these parts."""
     mask = sum(1 << list(PARTS).index(part) for part in set(parts))
-    return f"if (|(Parts & {len(PARTS)}'h{mask:02x}))"
+    head, tail = f"    {index}: |(Parts & {len(PARTS)}'h{mask:02x}) ?", f"{{{value}}} : '0,"
+    gap = " " if len(head + tail + note) < 95 else "\n        "
+    return head + gap + tail + f"  // {note}" * bool(note)
 
 
 def _entry_pc(rom: Rom, entry: int) -> int:
@@ -100,18 +102,16 @@ def _selection(rom: Rom) -> list[str]:
 
 
 def _table(name: str, parts_of: dict[Column, set[str]]) -> list[str]:
-    bits, key_bits, levels = _FIELDS[name], isa.code_bits(parts_of), len(next(iter(parts_of)))
-    lines = [f"  logic [{levels - 1}:0][{bits - 1}:0] {name};", ""]
-    lines += ["  always_comb begin", f"    {name} = '0;", f"    case (keys_q.{name})"]
+    bits, levels = _FIELDS[name], len(next(iter(parts_of)))
+    kind, table = f"logic [{levels - 1}:0][{bits - 1}:0]", camel(name)
+    lines = [f"  localparam {kind} {table}[{1 << isa.code_bits(parts_of)}] = '{{"]
     for key, (column, parts) in enumerate(parts_of.items()):
-        if key:
-            values = ", ".join(f"{bits}'h{value:x}" for value in reversed(column))
-            if len(set(column)) == 1:
-                values = f"{levels}{{{bits}'h{column[0]:x}}}"
-            head = f"      {key_bits}'d{key}: {_guard(parts)} {name} ="
-            gap = " " if len(head + values) < 97 else "\n          "
-            lines.append(f"{head}{gap}{{{values}}};")
-    return [*lines, "      default: ;", "    endcase", "  end", ""]
+        values = ", ".join(f"{bits}'h{value:x}" for value in reversed(column))
+        if len(set(column)) == 1:
+            values = f"{levels}{{{bits}'h{column[0]:x}}}"
+        lines += [_row(key, parts, values)] * bool(key)
+    lines += ["    default: '0", "  };", "", f"  {kind} {name};"]
+    return [*lines, f"  assign {name} = {table}[keys_q.{name}];", ""]
 
 
 def _module(rom: Rom) -> str:
@@ -136,17 +136,22 @@ def _module(rom: Rom) -> str:
     lines += ["  };", "", "  logic unused_options;", "  assign unused_options = ^Cfg;", ""]
     lines += [*_selection(rom), "  typedef struct packed {"]
     lines += [f"    logic [{bits - 1}:0] {name};" for name, bits in key_bits.items()]
-    lines += ["  } keys_t;", "", "  keys_t keys, keys_q;", ""]
-    lines += ["  always_comb begin", "    keys = '0;", "    case (pc_i)"]
+    pc_bits = max(rows).bit_length()
+    lines += [
+        "  } keys_t;",
+        "",
+        f"  localparam logic [$bits(keys_t)-1:0] Keys[{1 << pc_bits}] = '{{",
+    ]
     first = rom.words(rom.algorithms[0])
     for pc, (columns, parts) in rows.items():
         keys = (f"{key_bits[n]}'d{list(tables[n]).index(column)}" for n, column in columns.items())
         name = disassemble(first[pc : pc + 1] or [0]).splitlines()[-1].split()[0]
-        lines.append(f"      {pc}: {_guard(parts)} keys = {{{', '.join(keys)}}};  // {name}")
-    lines += ["      default: ;", "    endcase", "  end", "", "  always_ff @(posedge clk_i) begin"]
+        lines.append(_row(pc, parts, ", ".join(keys), name))
+    lines += ["    default: '0", "  };", "", "  keys_t keys_q;", "  logic  unused_pc;", ""]
+    lines += ["  assign unused_pc = ^pc_i;", "", "  always_ff @(posedge clk_i) begin"]
     lines += ["    selected_q <= selected;", "    level_q    <= level;"]
-    lines += ["    if (!selected_q) keys_q <= '0;", "    else if (read_i) keys_q <= keys;"]
-    lines += ["  end", ""]
+    lines += ["    if (!selected_q) keys_q <= '0;"]
+    lines += [f"    else if (read_i) keys_q <= Keys[{pc_bits}'(pc_i)];", "  end", ""]
     for name, table in tables.items():
         lines += _table(name, table)
     lines += ["  always_comb begin", "    case (level_q)"]
