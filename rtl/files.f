@@ -83,6 +83,7 @@ arith/kumiko_toom_interpolate.sv
 arith/kumiko_toom.sv
 arith/kumiko_direct.sv
 arith/kumiko_polymul.sv
+arith/kumiko_arith.sv
 rom/kumiko_rom_saber_direct.sv
 rom/kumiko_rom_saber_stored.sv
 rom/kumiko_rom_saber_ntt.sv

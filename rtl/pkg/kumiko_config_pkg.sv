@@ -94,14 +94,15 @@ package kumiko_config_pkg;
     int unsigned scrub;
   } options_t;
 
-  typedef logic [37:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [38:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
     rules_kept[1] = o.multiplier <= 3;
     rules_kept[2] = o.macs == 256 || o.macs == 512 || o.macs == 768 || o.macs == 1024;
     rules_kept[3] = o.toom_macs == 1 || o.toom_macs == 2 || o.toom_macs == 4 || o.toom_macs == 8;
-    rules_kept[4] = o.butterflies == 2 || o.butterflies == 4 || o.butterflies == 8;
+    rules_kept[4] = o.butterflies == 1 || o.butterflies == 2 || o.butterflies == 4 || o.butterflies
+        == 8;
     rules_kept[5] = o.saber_prime == 23 || o.saber_prime == 24 || o.saber_prime == 25;
     rules_kept[6] = o.keccak_rounds == 1 || o.keccak_rounds == 2;
     rules_kept[7] = o.squeeze_buffer == 0 || o.squeeze_buffer == 1;
@@ -122,19 +123,21 @@ package kumiko_config_pkg;
     rules_kept[22] = o.key_slots <= 16;
     rules_kept[23] = o.scrub == 0 || o.scrub == 1;
     rules_kept[24] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[25] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies);
-    rules_kept[26] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[27] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[28] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[29] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[30] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[31] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
-    rules_kept[32] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
-    rules_kept[33] = o.key_slots == 0 || o.operations[0];
-    rules_kept[34] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[35] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[36] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[37] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[25] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies) || (o.schemes == 2 &&
+        o.data_width >= (16 * o.butterflies));
+    rules_kept[26] = o.butterflies != 1 || (o.operations == 16 && !(o.programmable != 0));
+    rules_kept[27] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[28] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[29] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[30] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[31] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[32] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[33] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[34] = o.key_slots == 0 || o.operations[0];
+    rules_kept[35] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[36] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[37] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[38] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.

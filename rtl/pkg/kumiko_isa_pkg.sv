@@ -326,6 +326,24 @@ package kumiko_isa_pkg;
         || kind == PackUseHint;
   endfunction
 
+  function automatic ring_e algorithm_ring(algorithm_e algorithm);
+    case (algorithm)
+      AlgLightsaber: return RingSaber;
+      AlgSaber: return RingSaber;
+      AlgFiresaber: return RingSaber;
+      AlgMlKem512: return RingKem;
+      AlgMlKem768: return RingKem;
+      AlgMlKem1024: return RingKem;
+      AlgMlDsa44: return RingDsa;
+      AlgMlDsa65: return RingDsa;
+      AlgMlDsa87: return RingDsa;
+      AlgDilithium2: return RingDsa;
+      AlgDilithium3: return RingDsa;
+      AlgDilithium5: return RingDsa;
+      default: return RingSaber;  // a hash has none
+    endcase
+  endfunction
+
   typedef struct packed {
     logic [RegisterBits-1:0] index;
     logic [11:0] base;

@@ -43,18 +43,6 @@ package kumiko_pkg;
   typedef logic [$clog2(ProgramWords)-1:0] program_addr_t;
   typedef logic [FlagCount-1:0]            flags_t;  // indexed by flag_e
 
-  // An issued instruction, with its index registers applied.
-  typedef struct packed {
-    opcode_e     opcode;
-    logic [5:0]  mode;
-    target_e     target;
-    addr_t       addr;
-    addr_t       source;
-    len_t        len;
-    slot_t       d, a, b;
-    logic [18:0] imm;
-  } command_t;
-
   // The sweep that clears every RAM: `write` clears word `addr`; then `read` loads word 0 into
   // the output register. The units are flushed meanwhile.
   typedef struct packed {

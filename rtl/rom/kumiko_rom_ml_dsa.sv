@@ -334,8 +334,8 @@ module kumiko_rom_ml_dsa
   always_ff @(posedge clk_i) begin
     selected_q <= selected;
     level_q    <= level;
-    if (!selected_q) keys_q <= '0;
-    else if (read_i) keys_q <= Keys[9'(pc_i)];
+    // The gate also keeps the table out of a block RAM, whose read is too slow.
+    if (read_i) keys_q <= Keys[9'(pc_i)] & {$bits(keys_t){selected_q}};
   end
 
   localparam logic [5:0][14:0] Waits[32] = '{

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from kumiko.spec import codecs, isa, memory
+from kumiko.spec import codecs, isa, memory, schemes
 
 
 def camel(name: str) -> str:
@@ -58,6 +58,18 @@ def _kinds(table: str, name: str, kinds: Iterable[str]) -> list[str]:
     tests = "\n        || ".join(f"kind == {camel(table)}{camel(kind)}" for kind in kinds)
     head = f"  function automatic logic {table}_{name}({table}_kind_e kind);"
     return [head, f"    return {tests};", "  endfunction", ""]
+
+
+def _rings() -> list[str]:
+    families = {name: schemes.lookup(name).family for name in isa.ALGORITHMS}
+    cases = (
+        f"      Alg{camel(name)}: return Ring{camel(codecs.RING_OF[family])};"
+        for name, family in families.items()
+        if family in codecs.RING_OF
+    )
+    head = "  function automatic ring_e algorithm_ring(algorithm_e algorithm);"
+    tail = ["      default: return RingSaber;  // a hash has none", "    endcase", "  endfunction"]
+    return [head, "    case (algorithm)", *cases, *tail, ""]
 
 
 def _constants() -> list[str]:
@@ -131,6 +143,7 @@ def render() -> str:
         *_formats("pack", codecs.PACK_KINDS, codecs.PACK_FORMATS),
         *_kinds("unpack", "rejects", codecs.REJECTING),
         *_kinds("pack", "reads_decode", codecs.READS_DECODE),
+        *_rings(),
         *_instruction(),
         "endpackage",
     ]

@@ -150,8 +150,9 @@ def _module(rom: Rom) -> str:
     lines += ["    default: '0", "  };", "", "  keys_t keys_q;", "  logic  unused_pc;", ""]
     lines += ["  assign unused_pc = ^pc_i;", "", "  always_ff @(posedge clk_i) begin"]
     lines += ["    selected_q <= selected;", "    level_q    <= level;"]
-    lines += ["    if (!selected_q) keys_q <= '0;"]
-    lines += [f"    else if (read_i) keys_q <= Keys[{pc_bits}'(pc_i)];", "  end", ""]
+    lines += ["    // The gate also keeps the table out of a block RAM, whose read is too slow."]
+    gate = "{$bits(keys_t){selected_q}}"
+    lines += [f"    if (read_i) keys_q <= Keys[{pc_bits}'(pc_i)] & {gate};", "  end", ""]
     for name, table in tables.items():
         lines += _table(name, table)
     lines += ["  always_comb begin", "    case (level_q)"]

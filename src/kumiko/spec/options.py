@@ -52,7 +52,9 @@ class Config:
         "of `schoolbook`; above 256 they need a wider data path to stay fed",
     )
     toom_macs: int = _option(4, (1, 2, 4, 8), "in each of `toom`'s seven point multipliers")
-    butterflies: int = _option(2, (2, 4, 8), "of `ntt`; raises `data_width` to 32 bits for each")
+    butterflies: int = _option(
+        2, (1, 2, 4, 8), "of `ntt`; more raise `data_width` to 32 bits for each"
+    )
     saber_prime: int = _option(
         23, (23, 24, 25), "bits of the prime for Saber's products in the [NTT](ntt.md)"
     )
@@ -143,8 +145,12 @@ RULES = {
     "only multiplier=ntt runs schemes other than saber": (
         "multiplier == 'ntt' or schemes == ('saber',)"
     ),
-    "data_width must be at least 32 bits for each butterfly": (
+    "data_width must be at least 32 bits for each butterfly, or 16 for ml-kem alone": (
         "multiplier != 'ntt' or data_width >= 32 * butterflies"
+        " or (schemes == ('ml-kem',) and data_width >= 16 * butterflies)"
+    ),
+    "butterflies=1 needs operations=verify and programmable=false": (
+        "butterflies != 1 or (operations == ('verify',) and not programmable)"
     ),
     "macs needs multiplier=schoolbook": "macs == 256 or multiplier == 'schoolbook'",
     "toom_macs needs multiplier=toom": "toom_macs == 4 or multiplier == 'toom'",

@@ -21,6 +21,16 @@ PROFILES = {
     "saber": _SABER,
     "saber-fast": replace(_WIDE, store_matrix=True),
     "saber-tiny": replace(_SABER, multiplier="toom", squeeze_buffer=False, ram_ports=1),
+    "kem": Config(schemes=("ml-kem",), butterflies=4, paired=True),
+    "boot": Config(
+        schemes=("ml-dsa",),
+        operations=("verify",),
+        butterflies=1,
+        keccak_fold=8,
+        squeeze_buffer=False,
+        queue_depth=1,
+        ram_ports=1,
+    ),
 }
 
 # The designs of Table 7 in Imran's thesis; each has 8 KB of data memory.
@@ -51,8 +61,8 @@ def resolve(profile: str = DEFAULT_PROFILE, /, **overrides: object) -> Config:
     if multiplier != base.multiplier:
         implied = {"macs": 256, "butterflies": 2}
         implied["store_matrix"] = base.store_matrix and multiplier != "ntt"
-    if multiplier == "ntt":
-        implied["data_width"] = max(base.data_width, 32 * given.get("butterflies", 0))
+    if multiplier == "ntt" and given.get("butterflies", 0) > base.butterflies:
+        implied["data_width"] = max(base.data_width, 32 * given["butterflies"])
     # So does a scheme that is left without an operation, unless all would.
     operations = set(given.get("operations", base.operations))
     if served := tuple(each for each in base.schemes if operations & set(OPERATIONS_OF[each])):
