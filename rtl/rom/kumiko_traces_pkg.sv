@@ -73,7 +73,7 @@ package kumiko_traces_pkg;
       all_traces[AlgMlKem1024][RunReverse] = {128'h1f0f, 12'd892};
       all_traces[AlgMlKem1024][RunOther] = {128'h1fff, 12'd892};
     end
-    if (cfg.schemes[2] || cfg.schemes[3]) begin
+    if ((cfg.schemes[2] || cfg.schemes[3]) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3])) begin
       all_traces[AlgMlDsa44][RunKeygen] = {128'hf003c000000f, 12'd820};
       all_traces[AlgMlDsa44][RunForward] = {128'hf0c3c787878f, 12'd992};
       all_traces[AlgMlDsa44][RunReverse] = {128'h0, 12'd788};
@@ -98,6 +98,32 @@ package kumiko_traces_pkg;
       all_traces[AlgDilithium5][RunForward] = {128'hf0ffffffffff, 12'd1008};
       all_traces[AlgDilithium5][RunReverse] = {128'h0, 12'd788};
       all_traces[AlgDilithium5][RunOther] = {128'hf0ffffffffff, 12'd1008};
+    end
+    if ((cfg.schemes[2] || cfg.schemes[3]) && (cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3])) begin
+      all_traces[AlgMlDsa44][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa44][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa44][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa44][RunOther] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa65][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa65][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa65][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa65][RunOther] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa87][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa87][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa87][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa87][RunOther] = {128'h0, 12'd788};
+      all_traces[AlgDilithium2][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgDilithium2][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgDilithium2][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgDilithium2][RunOther] = {128'h0, 12'd788};
+      all_traces[AlgDilithium3][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgDilithium3][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgDilithium3][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgDilithium3][RunOther] = {128'h0, 12'd788};
+      all_traces[AlgDilithium5][RunKeygen] = {128'h0, 12'd788};
+      all_traces[AlgDilithium5][RunForward] = {128'h0, 12'd788};
+      all_traces[AlgDilithium5][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgDilithium5][RunOther] = {128'h0, 12'd788};
     end
     if (1'b1) begin
       all_traces[AlgSha3256][RunKeygen] = {128'h0, 12'd788};
