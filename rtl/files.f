@@ -60,6 +60,7 @@ arith/ntt/kumiko_ntt_zetas.sv
 arith/ntt/kumiko_ntt_twiddles.sv
 arith/ntt/kumiko_ntt_interlock.sv
 arith/ntt/kumiko_ntt_control.sv
+arith/ntt/kumiko_ntt_banks.sv
 arith/ntt/kumiko_ntt_memory.sv
 arith/ntt/kumiko_ntt_loader.sv
 arith/ntt/kumiko_ntt_storer.sv

@@ -11,11 +11,15 @@
 // Twiddles are stored halved: the inverse transform's halves make up its 1 / n, and the other
 // commands double the operand. operand_o is below 2q, and every other port below q. The addend
 // comes through u_i, two cycles after the step's v_i. No timing depends on the data.
+//
+// A Twin knows only ML-KEM's prime. In a paired product it keeps the first step's product_i until
+// the second step, which brings the addend.
 module kumiko_butterfly
   import kumiko_ntt_pkg::*;
 #(
-  parameter build_t      Build = DefaultBuild,
-  parameter int unsigned Width = 23             // with 12, the prime is always ML-KEM's
+  parameter  build_t      Build = DefaultBuild,
+  parameter  bit          Twin  = 1'b0,
+  localparam int unsigned Width = Twin ? KemBits : residue_width(Build)
 ) (
   input  logic             clk_i,
   input  steps_t           steps_i,
@@ -24,7 +28,7 @@ module kumiko_butterfly
   input  logic [Width-1:0] v_i,
   output logic [Width:0]   operand_o,
 
-  input  logic [Width-1:0] product_i,  // in the stage `sum`
+  input  logic [Width-1:0] product_i,  // in the stage `correct`
   output logic [Width-1:0] lower_o,    // in the stage `write`
   output logic [Width-1:0] upper_o
 );
@@ -32,18 +36,18 @@ module kumiko_butterfly
   localparam int unsigned AddendStage = At.operand + 2;
 
   function automatic logic [Width-1:0] q_of(step_t step);
-    return Width'(Width == KemBits ? KemPrime : modulus(Build, step));
+    return Width'(Twin ? KemPrime : modulus(Build, step));
   endfunction
 
-  step_t pre, joins, post;
-  logic [Width:0] difference, total_q, halved, halved_q, bypass_d, bypass;
-  logic [Width-1:0] lower, upper;
+  step_t pre, joins, correct;
+  logic [Width:0] difference, total_q, halved, halved_q, bypass_d, bypass, augend_q;
+  logic [Width-1:0] addend_q, minuend_q, subtrahend_q, lower, upper;
   logic unused_bits;
 
   assign pre         = steps_i[At.operand];
   assign joins       = steps_i[AddendStage];
-  assign post        = steps_i[At.sum];
-  assign unused_bits = ^{steps_i, joins, post};
+  assign correct     = steps_i[At.correct];
+  assign unused_bits = ^{steps_i, joins, correct};
 
   assign difference = {1'b0, u_i} - {1'b0, v_i} + {1'b0, q_of(pre)};
   assign operand_o  = pre.inverse ? difference : pre.twiddled ? {v_i, 1'b0} : {1'b0, v_i};
@@ -62,26 +66,36 @@ module kumiko_butterfly
 
   assign bypass_d = joins.transform ? halved_q : joins.reads_addend ? {1'b0, u_i} : '0;
 
-  kumiko_ntt_delay #(.Width(Width + 1), .Cycles(At.sum - AddendStage)) u_bypass (
+  kumiko_ntt_delay #(.Width(Width + 1), .Cycles(At.correct - AddendStage)) u_bypass (
     .clk_i,
     .data_i(bypass_d),
     .data_o(bypass)
   );
 
+  // Each adder has registers of its own, since clearing one is faster than a gate after it.
+  always_ff @(posedge clk_i) begin
+    augend_q  <= bypass;
+    minuend_q <= correct.apart ? '0 : bypass[Width-1:0];
+    if (!(Twin && correct.second)) begin
+      addend_q     <= correct.apart ? '0 : product_i;
+      subtrahend_q <= product_i;
+    end
+  end
+
   // With `apart`, this is what brings the inverse transform's half from below 3q / 2 to below q.
   kumiko_mod_add #(.Width(Width), .Deep(Build.deep)) u_add (
     .clk_i,
     .q_i     (q_of(steps_i[At.result])),
-    .a_i     (bypass),
-    .b_i     (post.apart ? '0 : product_i),
+    .a_i     (augend_q),
+    .b_i     (addend_q),
     .result_o(lower)
   );
 
   kumiko_mod_add #(.Width(Width), .Subtract(1'b1), .Deep(Build.deep)) u_subtract (
     .clk_i,
     .q_i     (q_of(steps_i[At.result])),
-    .a_i     (post.apart ? '0 : {1'b0, bypass[Width-1:0]}),
-    .b_i     (product_i),
+    .a_i     ({1'b0, minuend_q}),
+    .b_i     (subtrahend_q),
     .result_o(upper)
   );
 

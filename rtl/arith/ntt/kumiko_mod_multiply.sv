@@ -1,13 +1,12 @@
 // A pipelined modular multiplier made of two narrow ones, for every prime of the build.
 //
 //   step                 result_o                      twin_o
-//   ML-KEM               a * w[11:0] + b * w[23:12]
+//   ML-KEM               a * w[11:0] + b * w[23:12]    the same
 //   ML-KEM, twins        a * w[11:0]                   b * w[23:12]
-//   ML-KEM, second       a * w[11:0] + b * w[23:12]    the step before's result_o
 //   any other prime q    a * w, given b = a
 //
 // a and b are below 2q, or below q where two products are added. w's residues and the results are
-// below q. The operands belong to the stage `operand`, and the results, registers, to `sum`.
+// below q. The operands belong to the stage `operand`, and the results to `correct`.
 module kumiko_mod_multiply
   import kumiko_ntt_pkg::*;
 #(
@@ -73,7 +72,7 @@ module kumiko_mod_multiply
     .data_o(sum)
   );
 
-  always_ff @(posedge clk_i) result_o <= correct.kem ? by_kem : correct.wide ? by_wide : by_dsa;
+  assign result_o = correct.kem ? by_kem : correct.wide ? by_wide : by_dsa;
 
   generate
     if (Build.kem) begin : gen_kem
@@ -124,10 +123,7 @@ module kumiko_mod_multiply
 
       kumiko_reduce_3329 #(.Deep(Build.deep)) u_reduce (.clk_i, .x_i(high), .result_o(residue));
 
-      // A product's first step leaves its result here, where it stays until the second arrives.
-      always_ff @(posedge clk_i) begin
-        if (!correct.second) twin_o <= correct.twins ? residue : by_kem[KemBits-1:0];
-      end
+      assign twin_o = correct.twins ? residue : by_kem[KemBits-1:0];
     end else begin : gen_no_twin
       assign twin_o = '0;
     end

@@ -22,7 +22,8 @@ module kumiko_ntt
   parameter bit          Dsa         = 1'b1,
   parameter int unsigned SaberPrime  = 23,
   parameter bit          Paired      = 1'b0,  // a lane takes two of ML-KEM's coefficients
-  parameter int unsigned RamPorts    = 2
+  parameter int unsigned RamPorts    = 2,
+  parameter bit          LutRam      = 1'b0   // see kumiko_ntt_banks
 ) (
   input  logic                                   clk_i,
   input  logic                                   flush_i,
@@ -121,7 +122,7 @@ module kumiko_ntt
     .data_o   (store_beat)
   );
 
-  kumiko_ntt_memory #(.Build(Build), .Slots(Slots)) u_memory (
+  kumiko_ntt_memory #(.Build(Build), .Slots(Slots), .LutRam(LutRam)) u_memory (
     .clk_i,
     .flush_i,
     .wipe_i,

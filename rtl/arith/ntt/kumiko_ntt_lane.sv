@@ -55,7 +55,7 @@ module kumiko_ntt_lane
   assign u = pre.paired ? Width'(u_i[KemBits-1:0]) : u_i[Width-1:0];
   assign v = pre.paired ? Width'(v_i[KemBits-1:0]) : v_i[Width-1:0];
 
-  kumiko_butterfly #(.Build(Build), .Width(Width)) u_butterfly (
+  kumiko_butterfly #(.Build(Build)) u_butterfly (
     .clk_i,
     .steps_i,
     .u_i      (u),
@@ -96,7 +96,7 @@ module kumiko_ntt_lane
 
   generate
     if (Build.paired) begin : gen_twin
-      kumiko_butterfly #(.Build(Build), .Width(KemBits)) u_twin (
+      kumiko_butterfly #(.Build(Build), .Twin(1'b1)) u_twin (
         .clk_i,
         .steps_i,
         .u_i      (high_half(u_i)),

@@ -8,9 +8,10 @@ module kumiko_ntt_memory
   import kumiko_pkg::*;
   import kumiko_ntt_pkg::*;
 #(
-  parameter  build_t      Build = DefaultBuild,
-  parameter  int unsigned Slots = 48,
-  localparam int unsigned Width = Build.lanes * stored_width(Build)
+  parameter  build_t      Build  = DefaultBuild,
+  parameter  int unsigned Slots  = 48,
+  parameter  bit          LutRam = 1'b0,
+  localparam int unsigned Width  = Build.lanes * stored_width(Build)
 ) (
   input  logic             clk_i,
   input  logic             flush_i,
@@ -167,11 +168,12 @@ module kumiko_ntt_memory
     end
   end
 
-  kumiko_ram_banks #(
-    .Count(Banks),
-    .Width(Width),
-    .Depth(Slots * Rows),
-    .Ports(Build.single_port ? 1 : 2)
+  kumiko_ntt_banks #(
+    .Count (Banks),
+    .Width (Width),
+    .Depth (Slots * Rows),
+    .Ports (Build.single_port ? 1 : 2),
+    .LutRam(LutRam)
   ) u_banks (
     .clk_i,
     .wipe_i,

@@ -1,7 +1,7 @@
 // What each lane multiplies by unless the command is a product: a halved twiddle, or 1.
 // The inverse transform reads the forward table mirrored: the first element takes the twiddle of
 // the last, so the word is complemented and the lanes are reversed.
-// twiddle_o is a register, and belongs to the stage `operand`.
+// twiddle_o belongs to the stage `operand`.
 module kumiko_ntt_twiddles
   import kumiko_ntt_pkg::*;
 #(
@@ -22,12 +22,12 @@ module kumiko_ntt_twiddles
   logic [8:0] words, node;
   word_t index_d, index_q;
   lanes_t [2:0] by_prime;  // ML-KEM's, ML-DSA's and the wide one
-  lanes_t forward;
+  lanes_t forward_q;
   logic unused_bits;
 
-  assign address     = steps_i[0];
-  assign lookup      = steps_i[1];
-  assign mirror      = steps_i[At.operand-1];
+  assign address     = steps_i[At.operand-2];
+  assign lookup      = steps_i[At.operand-1];
+  assign mirror      = steps_i[At.operand];
   assign unused_bits = ^{steps_i, address, lookup, mirror};
 
   // The twiddles form a binary tree over the words. A layer across words takes an ancestor of the
@@ -66,17 +66,15 @@ module kumiko_ntt_twiddles
     end
   endgenerate
 
-  kumiko_ntt_delay #(.Width($bits(lanes_t)), .Cycles(At.operand - 2)) u_forward (
-    .clk_i,
-    .data_i(lookup.kem ? by_prime[0] : lookup.wide ? by_prime[2] : by_prime[1]),
-    .data_o(forward)
-  );
-
   always_ff @(posedge clk_i) begin
     index_q <= index_d;
+    if (!lookup.twiddled) forward_q <= {Lanes{Width'(1)}};
+    else forward_q <= lookup.kem ? by_prime[0] : lookup.wide ? by_prime[2] : by_prime[1];
+  end
+
+  always_comb begin
     for (int lane = 0; lane < Lanes; lane++) begin
-      if (!mirror.twiddled) twiddle_o[lane] <= Width'(1);
-      else twiddle_o[lane] <= mirror.inverse ? forward[Lanes-1-lane] : forward[lane];
+      twiddle_o[lane] = mirror.inverse ? forward_q[Lanes-1-lane] : forward_q[lane];
     end
   end
 endmodule

@@ -14,13 +14,19 @@ module kumiko_reduce_solinas #(
   localparam int unsigned TwiceWidth = 2 * J + 2;
   localparam logic [K:0] Q = (K + 1)'((1 << K) - (1 << J) + 1);
 
+  // Two short additions take an FPGA fewer LUTs than one of three operands.
+  function automatic logic [OnceWidth-1:0] fold(logic [K:0] high, logic [K-1:0] low);
+    logic [K:0] shifted;
+    shifted = high + (K + 1)'(low[K-1:J]);
+    return {shifted, low[J-1:0]} - OnceWidth'(high);
+  endfunction
+
   logic [OnceWidth-1:0] once_d, once_q;  // below 2^(K + 1) * 2^J
   logic [TwiceWidth-1:0] twice_d, twice;  // below 2^(2J + 1) + 2^K
   logic [K:0] thrice_d, thrice_q, excess;  // in [0, 2q) and [-q, q)
 
-  assign once_d = {x_i[2*K:K], J'(0)} - OnceWidth'(x_i[2*K:K]) + OnceWidth'(x_i[K-1:0]);
-  assign twice_d = {1'b0, once_q[OnceWidth-1:K], J'(0)} - TwiceWidth'(once_q[OnceWidth-1:K])
-      + TwiceWidth'(once_q[K-1:0]);
+  assign once_d  = fold(x_i[2*K:K], x_i[K-1:0]);
+  assign twice_d = TwiceWidth'(fold((K + 1)'(once_q[OnceWidth-1:K]), once_q[K-1:0]));
 
   kumiko_ntt_delay #(.Width(TwiceWidth), .Cycles(32'(Deep))) u_twice (
     .clk_i,
@@ -28,8 +34,7 @@ module kumiko_reduce_solinas #(
     .data_o(twice)
   );
 
-  assign thrice_d = (K + 1)'({twice[TwiceWidth-1:K], J'(0)}) - (K + 1)'(twice[TwiceWidth-1:K])
-      + {1'b0, twice[K-1:0]};
+  assign thrice_d = (K + 1)'(fold((K + 1)'(twice[TwiceWidth-1:K]), twice[K-1:0]));
 
   always_ff @(posedge clk_i) begin
     once_q   <= once_d;

@@ -1,0 +1,78 @@
+// The RAMs of the polynomial memory, with the ports and the timing of kumiko_ram_banks.
+//
+// An FPGA's block RAM is 72 bits wide, so a bank of 96 bits would spend half of one more on its last
+// 24. With LutRam those bits go to four RAMs of their own, so small that synthesis builds them from
+// LUTs. That needs four banks of 96 bits.
+module kumiko_ntt_banks
+  import kumiko_pkg::*;
+#(
+  parameter  int unsigned Count     = 4,
+  parameter  int unsigned Width     = 96,
+  parameter  int unsigned Depth     = 256,
+  parameter  int unsigned Ports     = 2,
+  parameter  bit          LutRam    = 1'b0,
+  localparam int unsigned AddrWidth = $clog2(Depth)
+) (
+  input  logic                            clk_i,
+  input  wipe_t                           wipe_i,
+
+  input  logic [Count-1:0]                we_i,
+  input  logic [Count-1:0][AddrWidth-1:0] waddr_i,
+  input  logic [Count-1:0][Width-1:0]     wdata_i,
+
+  input  logic [Count-1:0]                re_i,
+  input  logic [Count-1:0][AddrWidth-1:0] raddr_i,
+  output logic [Count-1:0][Width-1:0]     rdata_o
+);
+  localparam int unsigned Slices = 4, SliceWidth = 6;
+  localparam int unsigned MainWidth = LutRam ? Width - Slices * SliceWidth : Width;
+
+  logic [Count-1:0][MainWidth-1:0] main_wdata, main_rdata;
+
+  kumiko_ram_banks #(.Count(Count), .Width(MainWidth), .Depth(Depth), .Ports(Ports)) u_main (
+    .clk_i,
+    .wipe_i,
+    .we_i,
+    .waddr_i,
+    .wdata_i(main_wdata),
+    .re_i,
+    .raddr_i,
+    .rdata_o(main_rdata)
+  );
+
+  generate
+    if (LutRam) begin : gen_slices
+      logic [Slices-1:0][Count-1:0][SliceWidth-1:0] wdata, rdata;
+
+      for (genvar bank = 0; bank < Count; bank++) begin : gen_bank
+        assign main_wdata[bank]             = wdata_i[bank][MainWidth-1:0];
+        assign rdata_o[bank][MainWidth-1:0] = main_rdata[bank];
+
+        for (genvar slice = 0; slice < Slices; slice++) begin : gen_slice
+          localparam int unsigned First = MainWidth + slice * SliceWidth;
+          assign wdata[slice][bank]               = wdata_i[bank][First+:SliceWidth];
+          assign rdata_o[bank][First+:SliceWidth] = rdata[slice][bank];
+        end
+      end
+
+      kumiko_ram_banks #(
+        .Count(Slices * Count),
+        .Width(SliceWidth),
+        .Depth(Depth),
+        .Ports(Ports)
+      ) u_slices (
+        .clk_i,
+        .wipe_i,
+        .we_i   ({Slices{we_i}}),
+        .waddr_i({Slices{waddr_i}}),
+        .wdata_i(wdata),
+        .re_i   ({Slices{re_i}}),
+        .raddr_i({Slices{raddr_i}}),
+        .rdata_o(rdata)
+      );
+    end else begin : gen_whole
+      assign main_wdata = wdata_i;
+      assign rdata_o    = main_rdata;
+    end
+  endgenerate
+endmodule
