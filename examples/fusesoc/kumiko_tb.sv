@@ -25,7 +25,8 @@ module kumiko_tb #(
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 );
   import kumiko_isa_pkg::*;
@@ -66,7 +67,8 @@ module kumiko_tb #(
     .HashAhead    (HashAhead),
     .Paired       (Paired),
     .KeySlots     (KeySlots),
-    .Scrub        (Scrub)
+    .Scrub        (Scrub),
+    .LutRam       (LutRam)
     // end
   ) u_kumiko (
     .clk_i           (clk),

@@ -54,7 +54,8 @@ module kumiko_arith
         .Dsa        (signs(Cfg.schemes)),
         .SaberPrime (Cfg.saber_prime),
         .Paired     (Cfg.paired && !Mixes),
-        .RamPorts   (Cfg.ram_ports)
+        .RamPorts   (Cfg.ram_ports),
+        .LutRam     (Cfg.lut_ram)
       ) u_ntt (
         .clk_i,
         .flush_i,

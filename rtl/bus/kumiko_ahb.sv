@@ -25,7 +25,8 @@ module kumiko_ahb #(
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -105,7 +106,8 @@ module kumiko_ahb #(
     .HashAhead    (HashAhead),
     .Paired       (Paired),
     .KeySlots     (KeySlots),
-    .Scrub        (Scrub)
+    .Scrub        (Scrub),
+    .LutRam       (LutRam)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -4,7 +4,7 @@ package kumiko_map_pkg;
   import kumiko_isa_pkg::*;
 
   localparam int unsigned IsaVersion = 1;
-  localparam int unsigned OptionCount = 24;
+  localparam int unsigned OptionCount = 25;
   localparam int unsigned WindowBits = 13;  // of an offset in a window
   localparam logic [31:0] GoodVerdict = 32'h5ac3a53c;
   localparam logic [31:0] CommandFields = 32'h00f7f3ff;

@@ -25,7 +25,8 @@ module kumiko_wishbone #(
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -99,7 +100,8 @@ module kumiko_wishbone #(
     .HashAhead    (HashAhead),
     .Paired       (Paired),
     .KeySlots     (KeySlots),
-    .Scrub        (Scrub)
+    .Scrub        (Scrub),
+    .LutRam       (LutRam)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -28,7 +28,8 @@ module kumiko_chip
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 ) (
   input  logic clk1,  // of the serial port
@@ -136,7 +137,8 @@ module kumiko_chip
     .HashAhead    (HashAhead),
     .Paired       (Paired),
     .KeySlots     (KeySlots),
-    .Scrub        (Scrub)
+    .Scrub        (Scrub),
+    .LutRam       (LutRam)
     // end
   ) u_coprocessor (
     .clk_i      (clk2),

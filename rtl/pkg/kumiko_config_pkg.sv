@@ -37,6 +37,7 @@ package kumiko_config_pkg;
     logic        paired;
     int unsigned key_slots;
     logic        scrub;
+    logic        lut_ram;
   } config_t;
 
   localparam config_t DefaultConfig = '{
@@ -63,7 +64,8 @@ package kumiko_config_pkg;
     hash_ahead: 1'b0,
     paired: 1'b0,
     key_slots: 0,
-    scrub: 1'b0
+    scrub: 1'b0,
+    lut_ram: 1'b0
   };
 
   // The parameters of a top, as they were given.
@@ -92,9 +94,10 @@ package kumiko_config_pkg;
     int unsigned paired;
     int unsigned key_slots;
     int unsigned scrub;
+    int unsigned lut_ram;
   } options_t;
 
-  typedef logic [38:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [40:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -122,22 +125,25 @@ package kumiko_config_pkg;
     rules_kept[21] = o.paired == 0 || o.paired == 1;
     rules_kept[22] = o.key_slots <= 16;
     rules_kept[23] = o.scrub == 0 || o.scrub == 1;
-    rules_kept[24] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[25] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies) || (o.schemes == 2 &&
+    rules_kept[24] = o.lut_ram == 0 || o.lut_ram == 1;
+    rules_kept[25] = o.multiplier == 3 || o.schemes == 1;
+    rules_kept[26] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies) || (o.schemes == 2 &&
         o.data_width >= (16 * o.butterflies));
-    rules_kept[26] = o.butterflies != 1 || (o.operations == 16 && !(o.programmable != 0));
-    rules_kept[27] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[28] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[29] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[30] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[31] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[32] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
-    rules_kept[33] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
-    rules_kept[34] = o.key_slots == 0 || o.operations[0];
-    rules_kept[35] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[36] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[37] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[38] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[27] = o.butterflies != 1 || (o.operations == 16 && !(o.programmable != 0));
+    rules_kept[28] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[29] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[30] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[31] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[32] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[33] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[34] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[35] = !(o.lut_ram != 0) || (o.schemes == 2 && o.butterflies == 4 && o.ram_ports ==
+        2);
+    rules_kept[36] = o.key_slots == 0 || o.operations[0];
+    rules_kept[37] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[38] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[39] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[40] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.
@@ -167,6 +173,7 @@ package kumiko_config_pkg;
     cfg.paired         = o.paired != 0;
     cfg.key_slots      = o.key_slots;
     cfg.scrub          = o.scrub != 0;
+    cfg.lut_ram        = o.lut_ram != 0;
     return &rules_kept(o) ? cfg : DefaultConfig;
   endfunction
 
@@ -199,5 +206,6 @@ package kumiko_config_pkg;
     option_codes[21] = 16'(cfg.paired);
     option_codes[22] = 16'(cfg.key_slots);
     option_codes[23] = 16'(cfg.scrub);
+    option_codes[24] = 16'(cfg.lut_ram);
   endfunction
 endpackage

@@ -35,7 +35,8 @@ module kumiko_subsystem
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -92,7 +93,8 @@ module kumiko_subsystem
     hash_ahead: HashAhead,
     paired: Paired,
     key_slots: KeySlots,
-    scrub: Scrub
+    scrub: Scrub,
+    lut_ram: LutRam
   };
   // end
   localparam config_t Cfg = configure(Options);

@@ -27,7 +27,8 @@ module kumiko_uart #(
   parameter int unsigned HashAhead = 0,
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
-  parameter int unsigned Scrub = 0
+  parameter int unsigned Scrub = 0,
+  parameter int unsigned LutRam = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -88,7 +89,8 @@ module kumiko_uart #(
     .HashAhead    (HashAhead),
     .Paired       (Paired),
     .KeySlots     (KeySlots),
-    .Scrub        (Scrub)
+    .Scrub        (Scrub),
+    .LutRam       (LutRam)
     // end
   ) u_coprocessor (
     .clk_i,

@@ -110,6 +110,10 @@ class Config:
     scrub: bool = _switch(
         False, "no intermediate secret outlasts its operation; see [Scrubbing](vault.md#scrubbing)"
     )
+    lut_ram: bool = _switch(
+        False,
+        "on an FPGA, a quarter of the [NTT's memory](ntt.md#memory) is in LUTs, not in block RAM",
+    )
 
     def offers(self, family: str, operation: str) -> bool:
         """Whether the ROM runs an operation, named as in COMMAND, or `pairwise`, for a scheme."""
@@ -163,6 +167,9 @@ RULES = {
         "keccak_fold == 1 or (keccak_rounds == 1 and not hash_ahead)"
     ),
     "hash_ahead needs squeeze_buffer": "squeeze_buffer or not hash_ahead",
+    "lut_ram needs schemes=ml-kem, butterflies=4 and ram_ports=2": (
+        "not lut_ram or (schemes == ('ml-kem',) and butterflies == 4 and ram_ports == 2)"
+    ),
     "key_slots needs the operation keygen": "key_slots == 0 or 'keygen' in operations",
     **{
         f"the scheme {scheme} needs one of the operations {', '.join(own)}": " or ".join(
