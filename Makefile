@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Every target does its own set-up, in .venv: a conda environment with the pinned tools when
 # micromamba, mamba or conda is installed, else a Python venv beside the Verilator on PATH.
 #   make test CONDA=       use a venv even though conda is there

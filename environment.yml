@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The tools that `make` installs into .venv when micromamba, mamba or conda is present.
 name: kumiko
 channels:

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Driver for the Kumiko coprocessor: freestanding C99, no allocation, no global state.
 // docs/driver.md has examples.
 //

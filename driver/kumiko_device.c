@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The protocol of docs/programming.md: one engine for blocking and interrupt-driven calls.
 // This is the lowest layer; it calls none of the driver's other files.
 #include "kumiko_internal.h"

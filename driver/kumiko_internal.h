@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the driver's own files share.
 #ifndef KUMIKO_INTERNAL_H
 #define KUMIKO_INTERNAL_H

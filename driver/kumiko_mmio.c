@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The port of a memory-mapped core, on a little-endian bus, with 32-bit accesses.
 #include "kumiko_internal.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "kumiko_nist.h"
 
 #include "kumiko_internal.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The operations: which buffer goes to which window. Built on kumiko_device.c.
 #include "kumiko_internal.h"
 

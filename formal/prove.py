@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs the proofs of proofs.toml with SymbiYosys.
 
     python formal/prove.py [NAME...]            prove; all of them without a name

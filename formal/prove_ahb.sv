@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The AHB-Lite port with the real host interface behind it, for any manager, any other subordinates
 // and any core: each transfer makes one request, unchanged, and ends with that request's response,
 // within Latency + 1 wait states or in the standard's two cycles of an error.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The APB port with the real host interface behind it, for any requester that keeps to APB and
 // any core: each transfer makes one request, unchanged, and ends with that request's response
 // after at most Latency wait states.

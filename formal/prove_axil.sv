@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The AXI4-Lite port with the real host interface behind it, for any manager and any core:
 // - each address and word reaches the host interface once, unchanged and in order;
 // - each response reaches the manager once, unchanged and in order, and stays until it is taken;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Under any stalls, the compactor and the beat queue give exactly the kept candidates, in order, N
 // at a time and without delay, and drop those past a polynomial's end. The reference numbers the
 // candidates that count, and follows one of them, chosen freely, to its beat and place.

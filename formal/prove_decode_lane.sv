@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Every format that DECODE reads equals its definition, for every field: Decompress, the
 // samplers' values and rejections, the modulus check and the offsets. Each step sees the format's
 // recipe only in its own cycle, and any other format's in the rest.

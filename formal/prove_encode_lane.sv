@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Every format of one ring that ENCODE writes equals its definition, for every x, y and bound:
 // Saber's roundings, Compress, Power2Round, Decompose, the hints and the norm checks.
 // Each step sees the inputs and the format's recipe only in its own cycle, and others in the rest.

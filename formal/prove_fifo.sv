@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Under any stalls, a FIFO loses, invents and reorders nothing, has room for Depth words, and
 // offers its oldest word within its latency. The RAM starts with any contents.
 module prove_fifo #(

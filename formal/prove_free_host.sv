@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kumiko_host with a core that may do anything, and the promise that its port makes to a bus:
 // one response for each request, in order; at once for a write, and within Latency for a read.
 module prove_free_host

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Modular addition, subtraction and halving, for every modulus and all operands of Width bits.
 module prove_mod_add #(
   parameter int unsigned Width = 25

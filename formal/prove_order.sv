@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A monitor for one bit of a channel: what comes out is what went in, in order, and at most
 // Depth items are on the way. An item may be shown for some cycles before it is popped.
 module prove_order #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Under any stalls, gaps and widths, the packer's words hold the beats' bits in order, and a word
 // is offered exactly when it is full. The reference is a queue of single bits.
 module prove_packer #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // For every x of 25 bits the result is below 3329, and differs from x by a multiple of 3329.
 // Solvers are slow at division, so that is shown link by link, with the multiple named.
 module prove_reduce_3329 #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // For every x of 2K + 1 bits the result is below q = 2^K - 2^J + 1, and differs from x by a multiple
 // of q. Solvers are slow at division, so that is shown link by link, with each multiple named:
 // x, the three folds, the result. The arithmetic here is too wide to wrap.

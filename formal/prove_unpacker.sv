@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Under any stalls, restarts and widths, the unpacker gives the stream's bits in order, and takes
 // a word exactly when no later beat ends in the last. The reference counts single bits.
 module prove_unpacker #(

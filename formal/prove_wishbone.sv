@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Wishbone port with the real host interface behind it, for any core and any master, also one
 // that gives transfers up: a transfer makes at most one request, unchanged, and ends only with the
 // response to that very request, within 2 * Latency + 1 cycles.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Independent implementations to judge the core by, and known-answer files made with them."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Drives any module's pins from Python, cycle by cycle, on a model that Verilator compiled."""
 
 import ctypes

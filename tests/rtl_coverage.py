@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Measures which lines of the RTL the tests execute: `make coverage`.
 
     python tests/rtl_coverage.py PYTEST_ARGUMENTS...   run those tests, then report

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Round-3 Saber in software, sharing nothing with the package. Called as `Core` is.
 
 Polynomials multiply as big integers with 40 bits for each coefficient.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A made-up Liberty library whose areas and delays can be added up by hand."""
 
 # Area, inputs and function. Every gate takes 0.1 ns, nearly whatever its load, and leaks 1 nW.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Small known-answer files in each of NIST's layouts, with answers from the oracles."""
 
 import hashlib

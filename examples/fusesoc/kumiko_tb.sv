@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Self-checking testbench in plain SystemVerilog, and a model of how to drive the bus: it hashes
 // FIPS 202's "abc", then runs the self-test of every algorithm in the build.
 module kumiko_tb #(

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Edalize's Yosys flow with read_slang, since read_verilog cannot parse this SystemVerilog.
 yosys -import
 source edalize_yosys_procs.tcl

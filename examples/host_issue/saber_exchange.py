@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host runs a whole Saber exchange on `saber-tiny` by issuing every instruction itself.
 
 The loops are the host's own, as in Ghosh et al.'s design: the core sees only straight-line code,

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; Kyber-768 as submitted to NIST's third round. It is not in the ROM.
 ; Its keys and ciphertexts have ML-KEM-768's sizes, so the host runs it under that name.
 

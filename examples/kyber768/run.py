@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs a round-3 Kyber-768 exchange from the program RAM of the simulated core."""
 
 from pathlib import Path

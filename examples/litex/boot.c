@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The boot ROM: has Kumiko check the image in RAM against the vendor's key, by interrupt.
 #include "generated/csr.h"
 #include "generated/key.h"

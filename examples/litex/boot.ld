@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 INCLUDE regions.ld
 ENTRY(reset)
 SECTIONS {

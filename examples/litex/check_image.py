@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A LiteX SoC with VexRiscv and Kumiko checks an image's ML-DSA signature, under Verilator.
 
 Exits with 0 if the SoC accepts the image, 1 if it rejects it, and 2 for bad input.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Clocks the SoC and prints what its UART sends, until the firmware gives its verdict.
 #include <cstdio>
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Make and check a multiplier modulo P-256 with a valid/ready handshake: p256.py FOLDER"""
 
 import sys

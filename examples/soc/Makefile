@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # A PicoRV32 system with Kumiko. Run `make soc` in the repository's root, which also does the set-up.
 
 PYTHON  ?= python3

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The firmware image that the boot program verifies. The table stands for the rest of a real one.
 #include "soc.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An ML-KEM-768 exchange with blocking calls, then a secure boot with ML-DSA-65 by interrupt.
 #include "kumiko.h"
 #include "soc.h"

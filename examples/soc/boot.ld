@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 ENTRY(reset)
 MEMORY { ram : ORIGIN = 0, LENGTH = 56K }
 SECTIONS {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Clocks the system until its firmware exits, and exits with the same status.
 #include <cstdio>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // PicoRV32, memory and Kumiko on one AXI4-Lite bus. soc.h has the address map.
 // The processor has one transfer under way at a time, so the interconnect is an address decoder.
 module soc (

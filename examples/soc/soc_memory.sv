@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // For simulation: 128 KB of RAM that starts as memory.hex, a console and an exit register.
 module soc_memory (
   input  logic        clk_i,

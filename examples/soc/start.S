@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reset and interrupt entries. PicoRV32's interrupt instructions are its own, hence `.insn`.
 #define retirq .insn r 0x0b, 0, 2, zero, zero, zero
 #define maskirq(mask) .insn r 0x0b, 6, 3, zero, mask, zero

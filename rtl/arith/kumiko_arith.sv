@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ARITH as the build has it: the NTT with its slots, or a multiplier that keeps one sum.
 // DECODE's polynomials come in at `load`, and ENCODE takes its own from `store`. Only the NTT takes
 // commands; the others follow load_target_i, and offer each finished sum unasked.

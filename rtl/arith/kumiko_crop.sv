@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kumiko_crop_engine as a top of its own, with an asynchronous reset; that module describes the
 // streams and their timing. It takes no beat before the first clock edge after a reset.
 module kumiko_crop #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Dual cyclic-row oriented processing (Carter, He and Xie): sums of products of polynomials
 // modulo 2^Width and x^Length + 1 (Negacyclic) or x^Length - 1.
 //

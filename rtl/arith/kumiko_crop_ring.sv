@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One of Dual-CROP's two halves: a ring of accumulators that turns past a secret which stays put.
 // With W = x^Offset * secret, a step sets  ring = ring / x + factor_i * W  on the second rising
 // edge from step_i. turn_i only divides by x. drain_i divides by x^Lanes and clears sum_o's values.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Dual-CROP back end of kumiko_direct. Dual-CROP wants coefficients j and 128 + j of a factor
 // together, so each half of the factor has a queue; a product starts when the upper half does,
 // and takes 128 cycles. The next secret, the next factor and a whole result are buffered.

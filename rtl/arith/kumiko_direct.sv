@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The core's arithmetic unit in builds without the NTT: sums of products of polynomials modulo
 // (x^256 + 1, 2^13), by the chosen back end. Each back end states its own timing.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A row of multiply-accumulate cells that share one operand. The caller computes that operand's
 // multiples once; each cell picks one by its own digit, and adds or subtracts it modulo 2^Width.
 // Combinational. A digit's top bit means "subtract", and the bits below it index multiples_i.

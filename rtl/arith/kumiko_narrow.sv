@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Splits each word of a stream into Parts narrower ones, the lowest first. It stores no data:
 // a word is taken with its last part, and in_ready_o follows out_ready_i combinationally.
 module kumiko_narrow #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kumiko_direct as a top of its own, with an asynchronous reset; that module describes the streams.
 // It takes no beat before the first clock edge after a reset. To erase everything, hold rst_ni low
 // while wipe_i sweeps the RAMs; tie wipe_i to zero if that is not needed.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The schoolbook back end of kumiko_direct: Macs / 256 coefficients of the factor meet the whole
 // secret in each cycle, so a product takes 256, 128, 86 or 64 cycles, and the next one follows
 // at once. It buffers the next secret, a whole factor and a whole result. Ending a sum stops the

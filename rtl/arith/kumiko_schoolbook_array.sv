@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // 256 accumulators, each with Rows multiply-accumulate cells, and the secret that rotates past
 // them. A step adds the sum over r of factor_i[r] * x^r * secret, then multiplies the secret by
 // x^Rows, modulo x^256 + 1. It takes effect on the second rising edge from step_i.

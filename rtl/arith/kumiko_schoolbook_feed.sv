@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Cuts a polynomial's beats of N coefficients into steps of Rows coefficients, without a bubble.
 // Where Rows does not divide 256, zeros go in front, so that the last step ends with the last beat.
 // A step is ready whenever its beat is: in_ready_o follows step_i combinationally.

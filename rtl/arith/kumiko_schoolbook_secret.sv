@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Collects the schoolbook's next secret, as the digits that kumiko_schoolbook_array takes.
 // in_ready_o falls after the last beat. digits_o holds the secret from one cycle after that until
 // release_i. Beats gather into rows of 16 digits, so that a flush runs zeros through in 17 cycles.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Toom-Cook back end of kumiko_direct (Ghosh et al.): striding Toom-Cook-4 with lazy
 // interpolation. The seven points accumulate a whole sum of products, which is interpolated once,
 // on its way out. They work in step, so they share three RAMs: for the secret, which is evaluated

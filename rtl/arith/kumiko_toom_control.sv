@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The schedule of kumiko_toom's products.
 //
 // A product is 64 / Macs passes of 64 cycles. A pass starts as soon as its Macs coefficients of the

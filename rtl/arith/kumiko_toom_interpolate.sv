@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // From the seven points' sums to the result, four coefficients per cycle, modulo 2^13.
 //
 // The points are values of w0 + w1 x + ... + w6 x^6. Since x^4 = y, the terms w4 to w6 of

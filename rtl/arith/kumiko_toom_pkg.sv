@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Striding Toom-Cook-4. With y = x^4, a polynomial is a0(y) + a1(y) x + a2(y) x^2 + a3(y) x^3, so
 // four neighbouring coefficients evaluate to one coefficient in y at each of seven values of x,
 // and the seven products are negacyclic in y: 64 coefficients each, and never 127.

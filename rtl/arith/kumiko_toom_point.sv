@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One point of Toom-Cook: a chain of Macs multiply-accumulate cells, modulo 2^Width.
 //
 // Each cell keeps one coefficient of the factor for 64 cycles, and all see the same coefficient of

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The sums of all seven points of kumiko_toom, in one two-port RAM with a register behind it.
 //
 // During a product, data_o is what access_i read two cycles before, or zero if it read nothing.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Joins each Parts words of a stream into one, the first lowest. The last part passes straight
 // through, so there is no latency, and in_ready_o follows out_ready_i combinationally.
 // During a flush, in_data_i runs through the stored parts.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An AHB-Lite subordinate in front of kumiko_host's request port. It treats a burst as singles.
 // The request goes on in the first cycle of the data phase, and every output to the bus is a
 // register. So a transfer has 1 wait state, a read of a window its latency more, and an error the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kumiko with an APB4 port; docs/programming.md says how to drive it.
 // docs/profiles.md describes the parameters. Release rst_ni synchronously to clk_i.
 module kumiko_apb #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An APB4 completer in front of kumiko_host's request port. Tie pstrb_i high for APB3.
 // The request goes on in the setup phase and its response is registered, so only reads of windows
 // have wait states: as many as their latency.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kumiko with an AXI4-Lite port; docs/programming.md says how to drive it.
 // docs/profiles.md describes the parameters. Release rst_ni synchronously to clk_i.
 module kumiko_axil #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An AXI4-Lite subordinate in front of kumiko_host's request port.
 // Throughput: 1 write or 1 read per cycle; when both wait, they take turns. Every output to the bus
 // depends on registers only. A request goes on only when its response is sure of a place, so a

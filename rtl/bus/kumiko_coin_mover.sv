@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Moves coins and seeds before a command runs: from a side port to COINS, from there to a slot of
 // the vault, and back. It owns the vault's RAM, which nothing else can address.
 // A word takes 3 cycles, and longer while a port or the byte memory keeps it waiting. The command's

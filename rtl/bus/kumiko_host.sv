@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Everything between a bus and the core: registers, windows, the vault and key protection.
 //
 // The port is the same for every bus. A request is taken when req_valid_i and req_ready_o, and may

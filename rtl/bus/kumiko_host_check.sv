@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Says whether the command may start, or the operation go on with its next piece.
 // Latency: 1 cycle from the registers and the windows' state to error_o and plan_o.
 module kumiko_host_check

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The life of a command: check it, move its coins, run it, wait for its pieces, scrub and end; or
 // abort and clear. A plain command reaches the core two cycles after its write, and CYCLES includes
 // both. status_o follows a write to COMMAND or CONTROL in the very next cycle.

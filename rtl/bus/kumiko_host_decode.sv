@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Decodes COMMAND: what it is to do, and whether it makes sense in this build.
 // Combinational. What the build leaves out is a constant 0 in the plan.
 module kumiko_host_decode

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Knows which inputs and keys the core has. For each window it keeps the set of algorithms whose
 // item is exactly as long as what was written; for MESSAGE it keeps the count of words.
 // Latency: 1 cycle from a cause to the outputs. Hold wiping_i for a cycle after power-up.

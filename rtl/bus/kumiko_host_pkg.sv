@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What each command takes and gives: the rules of docs/programming.md as types and tables.
 // The functions that give a table are for localparams. A simulator would work through their loops
 // in every cycle.

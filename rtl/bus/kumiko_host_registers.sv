@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The registers: decides which accesses are allowed, describes the build, and raises the interrupt.
 // An access is answered in its own cycle, and a write shows at the outputs in the next.
 module kumiko_host_registers

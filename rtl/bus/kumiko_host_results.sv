@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reads of windows: allows only those of a valid result, and answers all of them in order,
 // Latency cycles later. Throughput: 1 read per cycle. A refused read never reaches the memory.
 // results_i, algorithm_i and output_length_i are steady from the cycle before valid_i.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // VERDICT and the alarm. Each half of the good word rests on flip-flops of its own, so no single
 // flipped bit here makes the word good. The low half needs a verification in which no unit raised
 // its fail signal, and the high half needs STATUS to say `ok`. Latency: that of STATUS.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Writes to windows: decides which are allowed, in their own cycle. It also owns the host's port of
 // the core, on which each allowed access appears one cycle later. Throughput: 1 access per cycle.
 module kumiko_host_windows

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A queue of bus responses. Unlike kumiko_fifo it shifts, so that its output is a register, and its
 // free places follow data_i. With data_i at 0 between pushes, a word that has left, which may be
 // part of a secret, leaves no copy behind.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Clears the whole byte memory but the held keys, and every RAM of the multiplier. It takes a cycle
 // for each lane below Limit, and 16 more. The units must be idle meanwhile.
 // A start while it is busy begins anew. The keys' inputs may settle for some cycles after a start.

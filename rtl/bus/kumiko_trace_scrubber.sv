@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The quick scrub after a run that has ended well: it clears only where that run can have left a
 // secret, as kumiko_traces_pkg says, in the byte memory and in the multiplier's RAMs at once.
 // It lasts at least as long as the units need to flush, and its time depends on the command alone.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The vault's books: what each slot holds, which are locked, and which held keys are expansions of
 // slots. The seeds themselves are in kumiko_coin_mover.
 // The slot's outputs follow slot_i and algorithm_i combinationally, and resident_o a cycle later.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kumiko with a Wishbone B4 port, which takes byte addresses; see docs/programming.md.
 // docs/profiles.md describes the parameters. Release rst_ni synchronously to clk_i.
 module kumiko_wishbone #(

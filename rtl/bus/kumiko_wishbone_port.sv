@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A Wishbone B4 slave in front of kumiko_host's request port, for classic and pipelined masters.
 // It works on one transfer at a time, and stall_o is high until the cycle of its ack_o or err_o; a
 // classic master leaves stall_o open. A transfer takes 2 cycles, a window's read its latency more.

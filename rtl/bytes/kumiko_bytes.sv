@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // BYTES: instructions on ranges of the byte memory, one at a time.
 //
 //   memory -> fetched word -+-> ranges: as it is ----------------+-> word to write -> memory

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // HintBitPack (FIPS 204, algorithm 20): steers kumiko_bytes from a bit map of k <= 8 polynomials
 // to a list of omega + k bytes. Past omega it drops hints, and fails.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // HintBitUnpack (FIPS 204, algorithm 21): steers kumiko_bytes from a list of omega + k bytes to a
 // bit map of k <= 8 polynomials. It fails on a malformed list; the map is then whole, but
 // meaningless. What follows the list in its last lane is never judged.

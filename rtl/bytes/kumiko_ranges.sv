@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Steers kumiko_bytes through the instructions on whole words: copy, zero, compare, differ, select
 // and expect.
 //

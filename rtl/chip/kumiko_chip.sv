@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kumiko as a chip with 16 pins, which are named as in section 5.1 of Imran's thesis;
 // docs/chip.md says how to drive them. The two clocks may have any ratio and phase.
 // docs/profiles.md describes the parameters; BusWidth is the length of a serial word.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The chip's side of the core clock. It turns each request of the serial port into one transfer on
 // kumiko_host's port, keeps the LEVEL word, and reads STATUS whenever it has nothing else to do.
 // Requests wait while the core is clearing. word_o is at rest from an answer to the next request.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the two clock domains of kumiko_chip share.
 package kumiko_chip_pkg;
   import kumiko_map_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The chip's side of the slow clock: shift registers for an address and a word, lowest bit first.
 //
 // A request toggles asked_o. Until answered_i toggles too, the port is not ready: it ignores its

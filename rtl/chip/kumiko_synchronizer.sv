@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Brings one level into the domain of clk_i, 2 or 3 edges late. Every signal that crosses between
 // the chip's clocks passes through one of these, or is at rest whenever the other side samples it.
 // With level_i tied high it releases a reset. Replace it with the library's cell if there is one.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SampleInBall (FIPS 204, algorithm 29). After start_i it reads bytes until tau coefficients are
 // placed, pulses placed_o, and gives 256/N beats of -1, 0 or 1. It may read one byte more than it
 // needs. Only rejected bytes affect its timing.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SampleInBall's polynomial in flip-flops; kumiko_ball gives one order at a time.
 //   clear_i  all coefficients become zero
 //   place_i  c[i] = c[j], then c[j] = the sign. i rises by 1 from one to the next, up to 255

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SampleInBall's polynomial in a single-port RAM; kumiko_ball gives one order at a time.
 //   clear_i  c[j] = 0, in this cycle
 //   place_i  c[i] = c[j], then c[j] = the sign, in 4 cycles

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // DECODE's output: gathers coefficients into beats, and ends the ready chain.
 //
 // Each place of a beat has its own short queue, and a beat is on offer once its last place is

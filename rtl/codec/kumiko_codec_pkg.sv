@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What DECODE and ENCODE share: the constants of the three rings, and sets of formats.
 package kumiko_codec_pkg;
   import kumiko_isa_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Closes the gaps that rejection leaves: takes N candidates at a time, and sends each one that is
 // kept to its place in a beat. Kept candidates past the end of a beat wrap around, into the next;
 // past the end of a polynomial, which is Beats beats, they are dropped.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The division in Compress (FIPS 203, equation 4.7): x / 3329 in units of 2^-12, for x < 3329.
 // Rounding that to d <= 11 bits gives Compress to d bits.
 //

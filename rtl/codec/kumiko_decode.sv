@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // DECODE: turns bytes from the memory or the sponge into one polynomial, 256/N beats of N
 // coefficients. src/kumiko/spec/codecs.py lists the formats, and Formats says which are built.
 //

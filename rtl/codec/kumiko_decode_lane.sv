@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Turns one field of a beat into a coefficient, by the steps of kumiko_decode_pkg. Each step's part
 // of the recipe comes in the cycle in which that step works.
 // Latency: keep_o and over_o come 1 enabled cycle after the beat, from registers. value_o comes

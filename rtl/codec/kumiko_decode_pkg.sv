@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How DECODE's lanes make each format: a recipe says what each of their three steps does.
 //
 //   cut      take the field's bits from the beat, and judge whether they are out of range

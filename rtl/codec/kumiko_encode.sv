@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ENCODE: rounds, compresses or checks one polynomial, 256/N beats of N coefficients, and writes
 // its bytes. x comes from ARITH and y from DECODE. src/kumiko/spec/codecs.py lists the formats, and
 // Formats says which are built.

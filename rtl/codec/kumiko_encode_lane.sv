@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Turns one coefficient into its field of a beat, by the steps of kumiko_encode_pkg. Each step's
 // part of the recipe comes in the cycle in which that step works.
 // With the NTT, x is in [0, modulus), and a register follows each step but the last: the latency is

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How ENCODE's lanes make each format: a recipe says what each of their steps does.
 //
 //   look   pick a threshold: half the modulus, or for Decompose one that depends on x's top bits

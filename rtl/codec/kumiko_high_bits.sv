@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The HighBits half of Decompose (FIPS 204, algorithm 36), and the hints, beside the two adders of
 // kumiko_encode_lane that make LowBits.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The packing gearbox: joins beats of bits_i grains into words, lowest bit first. A grain is N
 // bits, so such a beat holds N fields of bits_i bits. What lies above them in beat_i is ignored.
 // Latency: 1 enabled cycle after the beat that fills a word, and the word stays for that long.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The unpacking gearbox: cuts a stream of words into beats of bits_i grains, lowest bit first.
 // A grain is N bits, so such a beat holds N fields of bits_i bits. It ends at the top of beat_o,
 // and what lies below it does not count.

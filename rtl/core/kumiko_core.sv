@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The coprocessor without its bus: the sequencer, five units that work at once, and the memory.
 //
 // The host fills the memory, pulses start_i and waits for done_o. algorithm_i, entry_i and origin_i

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Carries out the control instructions, and passes the others on with the values of their index
 // registers. Latency: 1 cycle. Throughput: 1 instruction per cycle.
 // No branch can depend on anything but index registers, the host's flags and the fail flag.

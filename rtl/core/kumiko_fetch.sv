@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Fetches one instruction per cycle from the ROM, the program RAM or the host.
 //
 //   pc_q -> the ROM's keys, or the RAM's read -> word_o

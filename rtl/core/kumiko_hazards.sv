@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Finds what a command must wait for, by comparing its bytes and slots with those of the last few
 // commands of every other unit. Only a programmable build has it: the assembler does the same for
 // the ROM's programs (src/kumiko/asm/analysis.py). Latency: 1 step.

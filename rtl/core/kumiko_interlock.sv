@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Two more stages for a build that runs its user's programs: they find each command's waits, and
 // stop at one that is illegal. Latency: 2 cycles. All stages move together, with ready_i.
 module kumiko_interlock

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What passes between the sequencer's stages, and when two commands conflict.
 package kumiko_issue_pkg;
   import kumiko_config_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Says whether this build can carry out a command. Only programs from outside the ROM need it.
 // Combinational.
 module kumiko_legality

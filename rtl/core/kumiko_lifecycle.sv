@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The core's states: clearing, idle, running. This is the only module of the core that has a reset.
 // The units are flushed unless the core is running, so none keeps anything from one operation to
 // the next. Reset and zeroize also sweep every RAM, which takes Words + 1 cycles.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Applies an instruction's index registers, the nonce and the host's lengths, and says which bytes
 // and slots it touches. Combinational.
 module kumiko_operands

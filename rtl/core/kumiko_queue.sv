@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One unit's queue of commands. An entry is live from its push until the unit reports it done.
 //
 // A command comes with a ticket for each unit: the place of the youngest command there that it must

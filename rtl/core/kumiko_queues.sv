@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The five queues. They take one command per cycle while there is room, whatever it depends on.
 // The waiting happens at the head of each queue, so that one unit's wait does not hold up another.
 // A command is offered in the cycle after the last one that it waits for is done.

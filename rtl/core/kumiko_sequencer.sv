@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Runs a program, one instruction per cycle and in order, from the cycle in which flush_i falls.
 //
 //   fetch -> execute (control instructions end here) -> operands -> [interlock] -> queues

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Keeps each beat of the input until its data come from memory, Latency cycles after it went.
 // One cycle before that it gives the state its order, and then the data: the message without the
 // bytes past its end, or the start of the padding. data_o is zero between beats.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The sponge's input side: it cuts a message and its padding into beats, one for each row of Lanes
 // lanes of the state, and asks the memory for their data. One beat can go in each cycle.
 //

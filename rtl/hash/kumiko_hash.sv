@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // HASH: the sponge of SHA3-256, SHA3-512, SHAKE128 and SHAKE256 (FIPS 202).
 //
 //   HashStart    start function func, then absorb len lanes at addr

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Decides when HASH starts a command, and reports the commands done in their order.
 //
 // The absorber and the squeezer each work on one command, and HashFinish can wait beside a reading.

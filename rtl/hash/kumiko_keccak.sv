@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Keccak state and its permutation, which takes 24 / Rounds cycles whatever the data.
 //
 // Every order (clear_i, write_i, start_i, restore_i) takes effect in the next cycle, so that all

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Keccak state with the logic for 1 / Fold of a round. Orders are those of kumiko_keccak with
 // Adds, but a write takes Fold + 1 cycles and ends with a notice too, a permutation takes 25 * Fold
 // (24 * Fold after a write), and a clear shows only once the next write has been done.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The shapes and constants of FIPS 202. Lane (x, y) of a state has index x + 5y.
 package kumiko_keccak_pkg;
   import kumiko_isa_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One round of Keccak-f[1600] (FIPS 202, section 3.3), without registers. It is written in whole
 // lanes, which a simulator turns into machine words.
 module kumiko_keccak_round

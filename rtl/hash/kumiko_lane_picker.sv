@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Picks Lanes consecutive lanes of a block, from position_i on, without registers. It does not
 // rotate them: lane i comes out as data_o[i % Lanes]. Past the block's end it gives other lanes.
 module kumiko_lane_picker

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The state between a writer and a reader: it permutes when either needs it, and hands the state
 // from one hash to the next. Orders come a cycle before they act, as for kumiko_keccak.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The sponge's output side: it moves lanes from the current block into one register, from which a
 // word of Lanes lanes goes to the memory or the stream in each cycle.
 //

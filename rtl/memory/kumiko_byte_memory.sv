@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The memory for keys, seeds and ciphertexts: Size lanes from address First on, where the GapSize
 // addresses from Gap on are left out. With Guarded, reads outside those lanes give zero and writes
 // do nothing; without, and in the gap, no client goes there.

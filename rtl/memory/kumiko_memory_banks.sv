@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Lanes banks of Depth lanes, each made of Split x (64 / RamWidth) RAM instances: a lane lies
 // across 64 / RamWidth of them, and a bank's consecutive rows take turns among its Split groups.
 // A bank's rdata_o follows its re_i by one cycle; it is zero in every other cycle.

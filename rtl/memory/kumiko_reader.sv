@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Streams words_i words of Lanes lanes from the byte memory, starting at addr_i.
 //
 // A read is requested only when there is room for its word, so the memory's latency may be

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The door: what the DMA engine has besides the request port, so that public data can move while
 // the core runs. It reaches an encapsulation key, a ciphertext and a message, and nothing else.
 // Only kumiko_axi has it; the other tops tie door_in_t to zero.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Types that the core's units share, and the sizes that follow from a build's options.
 package kumiko_pkg;
   import kumiko_config_pkg::config_t;

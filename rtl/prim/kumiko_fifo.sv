@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A queue of Depth words in flip-flops; a flush clears the words too.
 // Latency: 1 cycle. Throughput: 1 word per cycle, or 1 per 2 cycles with Depth = 1.
 // in_ready_o and out_valid_o come from registers.

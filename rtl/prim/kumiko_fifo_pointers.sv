@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The bookkeeping of a circular buffer of Depth entries, Depth being any number from 1.
 // The caller never pushes when it is full, nor pops when it is empty.
 module kumiko_fifo_pointers #(

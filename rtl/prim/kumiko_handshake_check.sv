@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Asserts the rule of a valid/ready stream: an offered word stays put until it is taken.
 // It only watches. Synthesis sees an empty module, and no instance of it.
 module kumiko_handshake_check #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Every RAM of the design is an instance of this module: the one place to put an ASIC macro.
 //
 // rdata_o counts only in the cycle after re_i, so a macro need not hold it. Reading a word in the

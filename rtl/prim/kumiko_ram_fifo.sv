@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A queue in a RAM of Depth words, with an output register. A word enters whole, and leaves in
 // Parts beats, the lowest first. The oldest word is read again until it has left, so the RAM need
 // not hold its output.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The whole coprocessor behind kumiko_host's request port; a top adds a bus to it.
 // It is kumiko_subsystem without side ports. The parameters are the options of docs/profiles.md.
 module kumiko_coprocessor #(

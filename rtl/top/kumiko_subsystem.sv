@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The core and its host side, with every port that a top can bring out.
 // The parameters are the options of docs/profiles.md.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A Modbus RTU server between a stream of bytes and a 32-bit request port; docs/board.md has the
 // frames. It stores a request, and acts on it only if it is whole and its CRC is right. So a lost
 // or damaged byte changes nothing: the frame gets no reply, and SilenceCycles of quiet end it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kumiko behind a serial port that speaks Modbus RTU; docs/board.md has the frames.
 // docs/profiles.md describes the parameters. Release rst_ni synchronously to clk_i.
 module kumiko_uart #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A serial port in front of kumiko_host's request port: Modbus RTU, 8 data bits, no parity.
 // Units 1 and 2 are the core's addresses. Unit 3 has one word, at address 0: reading it gives the
 // clock cycles since reset, modulo 2^32, and writing it pulses core_rst_no. Clock it in reset.

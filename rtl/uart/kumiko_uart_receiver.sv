@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Receives bytes of 8 data bits, no parity and 1 stop bit, sampling each bit in its middle.
 // valid_o pulses in the middle of the stop bit, and cannot be stalled. A byte with a bad stop bit
 // is dropped. rx_i may be asynchronous. ClocksPerBit must be at least 4.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sends bytes of 8 data bits, no parity and 1 stop bit. tx_o is a register.
 // Throughput: a byte in 10 * ClocksPerBit + 1 cycles.
 module kumiko_uart_transmitter #(

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Kumiko: a programmable lattice coprocessor, and the tools to simulate, measure and export it."""
 
 from typing import TYPE_CHECKING

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`Core`: the coprocessor as a Python object. Every call runs on the simulated RTL."""
 
 import os

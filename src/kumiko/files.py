@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Where input comes from and where output goes, for every command.
 
 Reads have a size limit. A write leaves every file whole or untouched. Within `command()`, all

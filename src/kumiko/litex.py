@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Adds Kumiko to a LiteX SoC: `add_kumiko(soc)`. It needs the extra `board`."""
 
 from pathlib import Path

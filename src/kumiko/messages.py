@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Messages as streams, and FIPS 204's framing of them (M' in Algorithms 2 to 5)."""
 
 import hashlib

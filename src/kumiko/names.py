@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reads the names and truth values that users type, whatever their case and separators."""
 
 import re

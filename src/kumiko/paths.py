@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Where the RTL, the C driver and the per-user cache are."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The polynomial multipliers on their own: options, RTL and simulation."""
 
 import random

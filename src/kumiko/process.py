@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds outside programs and runs them."""
 
 import os

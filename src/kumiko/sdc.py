@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Tcl that lets SDC constraints state nanoseconds, whatever the cell library's unit of time.
 
 SDC counts time in the library's unit, and its `set_units` only checks that unit. So every time in

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The life of one core: power-up, taking turns, programs, and the figures of the last operation.
 
 `kumiko.core.Core` adds the cryptographic operations.

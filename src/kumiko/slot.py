@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`Slot`: a secret key that stays in the core's vault."""
 
 from dataclasses import dataclass

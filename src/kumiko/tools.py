@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds and runs Yosys, OpenSTA, Icarus Verilog, and the tools that make bitstreams."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The assembler, the disassembler, the program file and `kumiko asm`."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Simulated boards for the tests, and a cable that can be made to fail."""
 
 import os

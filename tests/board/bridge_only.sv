@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Stands in for kumiko_uart where a test is about the bridge or the FPGA flow: the real serial port
 // in front of 1 KB of RAM, at address 0 and again at 0x20000. Address 0x400 reads as the product of
 // the halves of the word written last. All else is refused. A read takes a cycle, and so may a grant.

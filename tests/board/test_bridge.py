@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The serial bridge and its host side, with a small RAM in place of the core."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """cocotb tests of the AHB-Lite and Wishbone tops under outside bus models, with random waits.
 
 test_bus_channels.py runs them.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """cocotb tests of a top under cocotbext-axi's managers; test_bus_channels.py runs them."""
 
 import itertools

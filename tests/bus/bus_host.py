@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host with no driver in between, and the kinds of build that the bus tests run on."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Operations as the bus sees them, with their results from the oracles."""
 
 import hashlib

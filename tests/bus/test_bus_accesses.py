@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Which single accesses the core refuses, and that a refused one changes nothing."""
 
 import pytest

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs bus_channels.py and ahb_wishbone.py on the whole core, under cocotb."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Which commands and pieces the core takes, and what it keeps between them."""
 
 import itertools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Sweeps of the whole address space before, during and after each operation.
 
 Outside the registers, the data lines must show the valid results and zero everywhere else. So no

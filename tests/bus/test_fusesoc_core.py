@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """FuseSoC's targets, on a copy that holds none of the project's Python."""
 
 import json

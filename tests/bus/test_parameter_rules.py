@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The RTL refuses at elaboration what `kumiko.spec.options` refuses, and names the rule."""
 
 import subprocess

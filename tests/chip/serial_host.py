@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host that drives kumiko_chip through its 16 pins alone, as docs/chip.md describes."""
 
 import random

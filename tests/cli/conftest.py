@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs the command line in a scratch folder."""
 
 from dataclasses import dataclass

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko bench`, and the arithmetic behind its columns."""
 
 import json

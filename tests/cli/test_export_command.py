@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko export`. That the exported RTL works is shown by every simulation, which runs on it."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A wheel, and an installation from the clone's git URL, run the demo from any folder."""
 
 import os

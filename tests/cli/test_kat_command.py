@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko kat`: what it counts, and that it can fail."""
 
 import dataclasses

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko kat`: every record is passed, failed or named, and every field of it counts."""
 
 import hashlib

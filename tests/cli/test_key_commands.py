@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """keygen, encaps, decaps, sign, verify, hash and demo, as a user types them."""
 
 import hashlib

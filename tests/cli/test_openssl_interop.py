@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """OpenSSL's keys, ciphertexts and signatures in our core, and ours in OpenSSL."""
 
 import subprocess

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Users get ranges of versions, and our own set-up gets exact ones from constraints.txt."""
 
 import tomllib

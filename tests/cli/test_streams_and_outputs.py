@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Where outputs go when a shell has a say: no command loses data."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The signature schemes' self-test, from dilithium-py's arithmetic, with each attempt's fate.
 
 `PYTHONPATH=tests python tests/core/signing_paths.py` searches for `spec.self_test.PATH_BYTES`.

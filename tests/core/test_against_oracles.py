@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Seeded differential tests against hashlib, kyber-py and dilithium-py."""
 
 import random

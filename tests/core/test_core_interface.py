@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The promises of `kumiko.Core`."""
 
 import hashlib

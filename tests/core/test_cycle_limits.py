@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Cycles are deterministic, so each published limit is a test. Signing is one attempt."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The key check, and the bound on signing attempts."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Outside vectors, our corners and NIST's published digests, on the RTL of every profile."""
 
 from collections import defaultdict

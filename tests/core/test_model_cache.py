@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Building models: the cache under parallel and interrupted use, and both ends of Verilator."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Profiles, presets, and the rules between options."""
 
 from dataclasses import asdict, fields

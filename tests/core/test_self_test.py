@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The built-in self-test and the pairwise check."""
 
 from hashlib import sha3_256, shake_256

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Two branches of signing that honest keys all but never reach, forced by keys with a huge t0.
 
 Signing checks nothing about t0, so such a key has well-defined signatures, though invalid ones.

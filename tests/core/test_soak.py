@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Mixed operations on one core that is never reset, each checked against an oracle."""
 
 import random

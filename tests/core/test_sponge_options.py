@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Whole cores with `hash_ahead` and `keccak_fold`, against dilithium-py and kyber-py."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`Core` under Ctrl-C and under threads."""
 
 import hashlib

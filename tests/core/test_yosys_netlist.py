@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What Yosys makes of the RTL computes the same as what Verilator makes of it.
 
 Two tools can read one construct differently, and an area figure would then describe another

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The manual's figures say what the RTL does."""
 
 import hashlib

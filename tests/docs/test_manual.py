@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The manual's links lead somewhere, and its cycle counts are those of today's RTL."""
 
 import re

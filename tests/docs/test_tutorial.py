@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The tutorial's commands run, and print what it says. They include the LiteX example."""
 
 import os

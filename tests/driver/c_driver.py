@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The C driver, built with the sanitizers, as a Python object; see driver_server.c."""
 
 import subprocess

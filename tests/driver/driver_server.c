@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Runs the C driver against a simulated core, one call for each line of standard input.
 //
 // A line is a name and arguments: decimal numbers, x followed by hex for bytes, or - for NULL.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The C driver on the simulated RTL, under the address and undefined-behaviour sanitizers."""
 
 import graphlib

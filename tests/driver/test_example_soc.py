@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The PicoRV32 example: its firmware, the driver's memory-mapped port, and a real interrupt."""
 
 import hashlib

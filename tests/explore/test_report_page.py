@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The report, from made-up measurements, as files and in a real browser."""
 
 import base64

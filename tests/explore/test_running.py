@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Whole sweeps of tiny multipliers: results, failures, time limits, resuming and a cluster."""
 
 import csv

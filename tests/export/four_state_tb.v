@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Plays steps.hex on kumiko_axil's port in a four-state simulator, from an unknown power-up.
 // It prints each word that it reads, and stops at the first X or Z on any output after reset.
 module four_state_tb;

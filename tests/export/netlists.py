@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs other Verilog for `kumiko_axil` beside the SystemVerilog that it was made from."""
 
 from unittest import mock

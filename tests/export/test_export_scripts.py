@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The constraints, RAM list and vendor scripts of an export."""
 
 import csv

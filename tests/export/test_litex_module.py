@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`add_kumiko` in LiteX's own builder. The tutorial's test runs a whole SoC."""
 
 import re

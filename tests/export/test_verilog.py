@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko export --verilog`: who reads it, and that it is the same circuit."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The wrapper and the IP-XACT for Vivado, as far as they can be tried without it."""
 
 import subprocess

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Every proof of formal/ holds on the RTL, and finds a counterexample in each broken copy."""
 
 import shutil

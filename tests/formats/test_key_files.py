@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Key files, without a core. OpenSSL's side is in tests/cli/test_openssl_interop.py."""
 
 import base64

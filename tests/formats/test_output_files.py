@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko.files: whole files or none, private secrets, bounded reads."""
 
 import os

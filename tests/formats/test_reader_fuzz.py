@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Seeded fuzzing: a damaged file gives a result or an InputError, and nothing else."""
 
 import gzip

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The readers of known-answer files. Running the records is tests/cli/test_kat_command.py's job."""
 
 import gzip

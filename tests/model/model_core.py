@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`Core` with the model in place of the RTL, so that the same records can judge programs."""
 
 from kumiko.core import Core

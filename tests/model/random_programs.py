@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Seeded random programs that keep the rules of docs/writing-programs.md, and no more than those.
 
 They work on few slots and a small part of the memory, so that neighbouring instructions conflict.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The examples of programs from outside the ROM, on the model and on the RTL."""
 
 import copy

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Random programs on the RTL and on the model: at every yield and at the end, the status and every
 byte of the memory must agree. The programs end by packing their slots, so those count too."""
 

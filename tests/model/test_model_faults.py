@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The model names what the core would hang on or leave undefined, and never crashes."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The programs in the ROM give the right answers on the instruction-level model."""
 
 from pathlib import Path

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Saber through the NTT: the error bounds of docs/ntt.md, and the RTL on each of the primes."""
 
 import math

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Checks a multiplier against Python's integers, without the generated test bench."""
 
 import itertools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The generated test bench notices faults, under both simulators."""
 
 from dataclasses import replace

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """TTech-LIB's config.xml, as people have it and as they get it wrong."""
 
 import json

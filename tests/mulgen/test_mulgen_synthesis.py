@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Tools accept the output, the scripts do what they say, and the published targets are met."""
 
 import json

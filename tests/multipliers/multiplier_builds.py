@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The builds that the shared suite runs on, what each promises, and how results are judged."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """NTRU (round 3) around a multiplier: every polynomial product is the multiplier's."""
 
 import hashlib

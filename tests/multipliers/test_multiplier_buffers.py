@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the core's programs count on: how far each back end runs ahead, and when it rests."""
 
 import random

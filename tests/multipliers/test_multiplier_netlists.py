@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Yosys must read the RTL as Verilator does: its netlist gives the same products."""
 
 import subprocess

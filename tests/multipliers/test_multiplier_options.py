@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Choosing and exporting a multiplier, and what is refused."""
 
 import subprocess

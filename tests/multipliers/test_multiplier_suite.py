@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """One suite for every polynomial multiplier: results, stalls, resets and cycles."""
 
 import random

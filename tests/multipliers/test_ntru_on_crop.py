@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """NTRU's known answers, with the stand-alone Dual-CROP doing each polynomial product."""
 
 import gzip

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Every architecture of the Saber papers, as a whole core: its vectors and its cycles."""
 
 import pytest

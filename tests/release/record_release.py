@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Records a release for test_releases.py, in a new folder here that has the release's version.
 
     PYTHONPATH=RELEASE/src python tests/release/record_release.py RELEASE

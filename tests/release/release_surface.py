@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Describes what users write against. It runs on a release, to record it, and on today's code."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What was written against a release, or stored with it, still works.
 
 Each folder here is one release, as record_release.py found it. A failure is a broken promise: mend

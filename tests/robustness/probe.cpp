@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Shows the tests every signal and RAM word of a model whose variables are all public.
 #include <cstring>
 #include <string>

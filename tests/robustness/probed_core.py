@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A Core whose every signal can be seen, and the operations to try on it."""
 
 import ctypes

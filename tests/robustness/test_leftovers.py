@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Zeroize, reset and power-up, judged by every signal and RAM word of the simulated core.
 
 Two cores power up with different random contents and work on different secrets. Once both are

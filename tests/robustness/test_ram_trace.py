@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Decapsulation's RAM addresses and enables, cycle by cycle, do not depend on a secret."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What an operation leaves behind with the option `scrub`, and after the command.
 
 Twins run an operation on the same public data and different secrets. Whatever differs between them

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The vault: what its commands do, and that a seed and its key never come back out."""
 
 import random

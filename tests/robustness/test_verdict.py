@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The verdict word: good only right after a good signature, whatever single bit is flipped."""
 
 import oracles

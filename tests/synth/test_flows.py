@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The flows, on designs small enough to work out by hand."""
 
 import json

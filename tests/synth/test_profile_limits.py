@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Every profile's area and clock limits. Each case synthesizes a whole core, for minutes."""
 
 import pytest

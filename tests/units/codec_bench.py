@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Drives DECODE and ENCODE cycle by cycle, as sequencer, memory, sponge and ARITH would."""
 
 import random

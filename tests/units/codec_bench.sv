@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // DECODE and ENCODE in one model, for codec_bench.py, which also fills in their formats.
 module codec_bench
   import kumiko_isa_pkg::*;

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A sequencer and a byte memory, both of which stall at random, around one unit."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A queue, a byte memory and a consumer around kumiko_hash, all of which can stall at random.
 
 `Sponge.play` runs commands as closely as the unit takes them, and judges the memory, the stream and

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Drives kumiko_ntt as the sequencer does: a job starts as soon as its slots are free."""
 
 import ctypes

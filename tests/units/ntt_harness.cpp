@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Lends the ports of kumiko_ntt to ntt_bench.py. All state starts out random.
 #include <cstring>
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko_byte_memory with each option, at every address."""
 
 import itertools

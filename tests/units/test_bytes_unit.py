@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko_bytes; its hints are judged by the pseudocode of FIPS 204."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The model of the formats against kyber-py and dilithium-py, which share no code with it."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """DECODE and ENCODE against the model of the formats."""
 
 import io

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko_ntt alone: against outside oracles, then against the model in every order of commands."""
 
 import itertools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko_fifo and kumiko_ram_fifo."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kumiko_reader, behind a memory that stalls."""
 
 from collections import deque

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The additions around a multiplier that make a butterfly of either kind, or a multiply-accumulate.
 //
 //   command          operand_o    lower_o             upper_o

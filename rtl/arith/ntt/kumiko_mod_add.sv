@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // a + b, or a - b with Subtract, modulo q. Gives a result < q.
 // A sum needs a + b < 2q, and a difference a, b < q.
 // Combinational, or with Deep one addition after a register; q_i belongs to the result's cycle.

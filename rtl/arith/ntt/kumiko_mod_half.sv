@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // a / 2 modulo an odd q, not reduced: a / 2 or (a + q) / 2, whichever is whole. Combinational.
 // For a < 2q the result is below 3q / 2, and below q if a is even.
 module kumiko_mod_half #(

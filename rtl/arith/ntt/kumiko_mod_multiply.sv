@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A pipelined modular multiplier made of two narrow ones, for every prime of the build.
 //
 //   step                 result_o                      twin_o

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ARITH with the NTT: polynomial slots, and transforms and pointwise arithmetic on them.
 //
 // A transform takes 128 / Butterflies cycles for each of its 8 layers (ML-KEM: 7), and any other

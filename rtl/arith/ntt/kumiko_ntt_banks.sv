@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The RAMs of the polynomial memory, with the ports and the timing of kumiko_ram_banks.
 //
 // An FPGA's block RAM is 72 bits wide, so a bank of 96 bits would spend half of one more on its last

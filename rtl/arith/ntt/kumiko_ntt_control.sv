@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Turns arithmetic commands into steps, one per cycle, and follows each step down the pipeline.
 //
 // A command is a series of passes over its words: one for each layer of a transform, and one in all

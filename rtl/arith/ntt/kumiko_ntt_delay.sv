@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Delays a value by a fixed number of cycles; with none it is a wire.
 module kumiko_ntt_delay #(
   parameter int unsigned Width  = 1,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Holds back the first step of a pass that would read a word before the last pass has written it.
 //
 // Every kind of pass visits its words in a fixed order. So the wait between two kinds is a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One lane of the NTT back end: a butterfly and its two narrow multipliers.
 //
 // A paired build adds a 12-bit twin. In its ML-KEM steps a lane holds {even, odd} coefficient, and

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Writes a stream of polynomials into slots, word by word, whenever the next word's bank is free.
 // A beat has one coefficient for each lane, so two beats make a paired word.
 // ready_o is a register, and a word is written in the cycle in which its last beat is taken.

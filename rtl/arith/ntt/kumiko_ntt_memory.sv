@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The polynomial memory: its banks, and who uses each of them in which cycle.
 //
 // A transform's step reads both its words in stage 0. A pointwise step reads operand a then, the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // a * w, for a w of about 12 bits. Latency: 1 cycle, or 2 with Deep; the caller registers a and w.
 //
 // In gates, twelve rows of partial products are the slowest thing in the core. So Deep splits the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The primes, the word layout and the pipeline of the NTT back end; docs/ntt.md explains them.
 package kumiko_ntt_pkg;
   import kumiko_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Deals two words out to the lanes in a layer whose butterflies lie inside a word: a lane whose
 // bit of that level is clear takes both operands from the lower word, and any other from the upper.
 // The exchange is its own inverse, so it also puts the results back. Other steps pass unchanged.

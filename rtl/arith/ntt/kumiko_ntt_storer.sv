@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reads a slot word by word, whenever the next word's bank is free, and gives it as a stream.
 // A beat has one coefficient for each lane, so a paired word makes two beats.
 // The first beat comes four cycles after start_i at best, and valid_o and data_o are registers.

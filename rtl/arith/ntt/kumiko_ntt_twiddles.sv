@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What each lane multiplies by unless the command is a product: a halved twiddle, or 1.
 // The inverse transform reads the forward table mirrored: the first element takes the twiddle of
 // the last, so the word is complemented and the lanes are reversed.

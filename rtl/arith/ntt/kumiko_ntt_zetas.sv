@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Half the twiddle of every lane for one prime, in the forward direction. Combinational.
 // Among n elements, the butterfly that holds element j at level s takes zetas[(n + j) >> (s + 1)],
 // with zetas as in FIPS 203 Appendix A and FIPS 204 Appendix B. At a level inside a word, the index

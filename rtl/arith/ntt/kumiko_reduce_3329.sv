@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reduces any x of 25 bits modulo 3329, in shifts and additions.
 // The estimate ((x >> 9) + 1) * 315 >> 11 is the quotient or one more, because 315 / 2^20 is a
 // little above 1 / 3329. So the remainder lies in [-3329, 3329) and 13 bits of it are enough.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reduces any x of 2K + 1 bits modulo q = 2^K - 2^J + 1, in shifts and additions.
 // A fold replaces h * 2^K by h * (2^J - 1), which is the same residue and never negative.
 // Latency: 2 cycles, or 3 with Deep; result_o is one subtraction after a register.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Assembler and disassembler for the core's programs; docs/assembler.md describes the language."""
 
 from kumiko.asm.assembler import assemble, assemble_file

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Works out, from every path through a ROM program, what its hardware needs and may leave out.
 
 The core compares no addresses for a ROM program. Each instruction carries, for every other unit,

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Source text to instruction words."""
 
 import difflib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Follows every path through a program, to find what would hang the core or spoil a result."""
 
 from collections.abc import Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Instruction words back to source that assembles to the same words."""
 
 from collections.abc import Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Where a program can go. Only the host's flags and the fail flag are unknown before it runs."""
 
 from collections.abc import Iterator, Sequence

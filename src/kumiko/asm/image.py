@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """An assembled program as a file: a version line, then one word per line, for `$readmemh` too."""
 
 import re

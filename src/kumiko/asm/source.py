@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The assembler's first pass: directives, macros and labels."""
 
 import itertools

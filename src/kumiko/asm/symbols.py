@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The constants that a program may use without defining them."""
 
 from kumiko.spec import codecs, isa, memory, schemes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Cycle counts of one algorithm on one core, from fixed inputs, so that every run agrees."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Draws timelines: a row for each unit, a panel for each operation."""
 
 import io

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The cycles that the arithmetic unit needs for an operation, with everything else overlapped."""
 
 from kumiko.spec import schemes

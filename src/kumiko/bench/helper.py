@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Inputs for a build that lacks operations: one that only verifies needs keys and signatures."""
 
 from typing import Any, Self

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Times on the host: OpenSSL's ML-KEM and ML-DSA, and one simulated Saber exchange."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Time and area x time, of one of our builds and of the published designs."""
 
 from collections.abc import Collection, Mapping

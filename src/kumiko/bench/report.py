@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark's rows, as JSON objects and as a table."""
 
 from collections.abc import Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """From a build and a board to a bitstream, with Yosys, nextpnr and the family's packer."""
 
 import json

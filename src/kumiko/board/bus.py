@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A board's serial link, with the methods that `kumiko.sim.driver` uses of a simulated bus."""
 
 from array import array

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Board files: the FPGA, the clock and four pins of a board, in TOML."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The design on a board: `kumiko_uart`, a clock, a reset at power-up, and an LED."""
 
 from kumiko import export

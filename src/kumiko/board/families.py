@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What differs between FPGA families: the tools' arguments, and the format of pin constraints."""
 
 from dataclasses import dataclass

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The host's side of Modbus RTU, as far as kumiko_modbus_port.sv speaks it."""
 
 import errno

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The board's design in Verilator, with a pseudo-terminal on its UART pins."""
 
 import ctypes

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The far end of a board's serial cable, around the Verilated kumiko_board, for ctypes.
 // It touches only the board's clock and its two serial pins.
 #include <cstdint>

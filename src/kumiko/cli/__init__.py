@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The `kumiko` command. Exit status: 0 success, 1 a failed verification or test, 2 bad input."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko asm`: assemble a source file, or disassemble an assembled one."""
 
 import argparse

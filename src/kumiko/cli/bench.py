@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko bench`: cycles, beside the floor and the published figures."""
 
 import argparse

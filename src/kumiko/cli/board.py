@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko board`: make a bitstream for an FPGA board, or simulate the board."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the commands that run one operation on a core have in common."""
 
 import argparse

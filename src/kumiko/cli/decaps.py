@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko decaps`: recover the shared secret of a ciphertext."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko demo`: key exchanges and a signature on the simulated RTL, with their cycles."""
 
 import argparse

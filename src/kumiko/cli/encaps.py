@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko encaps`: make a shared secret and its ciphertext."""
 
 import argparse

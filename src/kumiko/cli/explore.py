@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko explore`: many builds, one report."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko export`: write one build, or one polynomial multiplier, as self-contained RTL."""
 
 import argparse

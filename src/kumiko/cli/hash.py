@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko hash`: print the SHA-3 or SHAKE digest of a file, as the core computes it."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko kat`: run known-answer files on a build."""
 
 import argparse

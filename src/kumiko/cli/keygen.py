@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko keygen`: make a key pair."""
 
 import argparse

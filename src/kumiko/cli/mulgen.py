@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko mulgen`: generate large multipliers."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko sign`: sign a file of any size."""
 
 import argparse

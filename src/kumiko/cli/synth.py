@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko synth`: area, clock and power of one design, from open tools."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kumiko verify`: exit status 0 for a valid signature, 1 for any other."""
 
 import argparse

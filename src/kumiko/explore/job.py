@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Measures one point in a process of its own, which a time limit can end with all of its tools.
 
 A job holds all that it needs, and its outcome all that it found, so that it can run on a machine

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Turns outcomes into rows of figures: one for each point and each work that it does.
 
 A row covers the whole work, such as key generation, encapsulation and decapsulation once each.

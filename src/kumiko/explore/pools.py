@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Where points run: in parallel on this machine, or on a Dask cluster."""
 
 import logging

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes a sweep's results: CSV, JSON, Markdown, the plots, and one self-contained HTML page."""
 
 import base64

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs what the cache lacks of a sweep, and puts each result there as it arrives."""
 
 import sys

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The figures that come from simulation: known answers, cycles, timelines and toggles.
 
 Both measurements give "works": for each algorithm, or for a multiplier's one kind of product, the

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reads a sweep file. Everything that can be wrong with it is refused here, before any work."""
 
 import itertools

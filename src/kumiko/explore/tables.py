@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The report's tables, apart from how they are written."""
 
 from collections.abc import Mapping, Sequence

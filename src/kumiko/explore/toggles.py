@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Counts the bit changes of a generated multiplier's signals, in Icarus Verilog."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Self-contained RTL of one build, whose top has that build's parameters as its defaults."""
 
 from collections.abc import Mapping

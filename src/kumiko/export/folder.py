@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Puts an export into a folder: over an earlier export, and never over the user's own work."""
 
 import hashlib

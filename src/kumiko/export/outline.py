@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Lists the RAMs and the ports of a design, by elaborating its RTL."""
 
 from collections.abc import Mapping

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The short README of an export."""
 
 from collections.abc import Collection, Mapping

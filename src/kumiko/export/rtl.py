@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Picks the SystemVerilog files that a module needs, and gives its parameters new defaults."""
 
 from collections.abc import Mapping

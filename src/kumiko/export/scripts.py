@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What `kumiko export` adds to the RTL: constraints, the list of RAMs, and vendor scripts."""
 
 from kumiko import sdc

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Turns SystemVerilog into Verilog-2005 with Yosys: one flat module, and the RAM wrapper."""
 
 import tempfile

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What Vivado's IP catalog needs: a Verilog top with AMBA's names, and its IP-XACT description."""
 
 from collections.abc import Iterable, Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """NIST ACVP vector sets: internalProjection.json, or prompt.json with expectedResults.json."""
 
 import re

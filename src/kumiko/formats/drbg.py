@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The generator behind NIST's known-answer files, and the coins that each scheme draws from it."""
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Hash tests as CAVP and ACVP both state them, with lengths in bits."""
 
 from collections.abc import Sequence

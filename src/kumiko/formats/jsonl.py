@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """JSON Lines vectors: one object per line, with `alg`, `id` and the fields of `record.py`."""
 
 from kumiko.errors import InputError

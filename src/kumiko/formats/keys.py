@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Key files: raw, hex, DER and PEM.
 
 DER and PEM are SubjectPublicKeyInfo and PKCS#8, as RFC 9935 (ML-KEM) and RFC 9881 (ML-DSA) fill

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The ASN.1 structures around ML-KEM and ML-DSA keys (RFC 5280, 5958, 9881 and 9935)."""
 
 from collections.abc import Sequence

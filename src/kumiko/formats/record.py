@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """One known-answer test, in the form that every reader gives and the runner takes."""
 
 import json

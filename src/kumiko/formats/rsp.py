@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """NIST response files: the PQC competition's KATs, and CAVP's SHA-3 and SHAKE tests."""
 
 import re

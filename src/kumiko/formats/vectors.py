@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Opens known-answer files, telling their kind by content rather than by name."""
 
 import re

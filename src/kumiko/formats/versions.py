@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Recognizes keys of the schemes' other versions, so that nobody blames the core for them."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes the files that derive from the tables in `kumiko.spec` and from the programs."""
 
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from kumiko.generate import (
     fusesoc,
     instruction_manual,
     isa_package,
+    licence,
     options,
     ram_banks,
     registers,
@@ -16,8 +18,9 @@ from kumiko.generate import (
     rom_usage,
 )
 
-# Each source gives {path in the repository: text}.
+# Each source gives {path in the repository: text}. `licence.marked` adds the SPDX line.
 SOURCES: list[Callable[[], dict[str, str]]] = [
+    licence.sources,
     lambda: {"rtl/pkg/kumiko_isa_pkg.sv": isa_package.render()},
     command_package.files,
     ram_banks.files,

@@ -1,10 +1,11 @@
+# SPDX-License-Identifier: Apache-2.0
 """`python -m kumiko.generate [--check]`: refresh the generated files of a checkout."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from kumiko.generate import SOURCES
+from kumiko.generate import SOURCES, licence
 
 
 def main() -> int:
@@ -14,8 +15,8 @@ def main() -> int:
     root = Path(__file__).resolve().parents[3]
     stale = False
     for source in SOURCES:
-        for name, text in source().items():
-            path = root / name
+        for name, body in source().items():
+            path, text = root / name, licence.marked(name, body)
             if path.exists() and path.read_text(encoding="utf-8") == text:
                 continue
             if check:

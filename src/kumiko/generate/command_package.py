@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes each unit's command as a SystemVerilog struct, with the function that fills it."""
 
 from collections.abc import Container, Iterable, Mapping

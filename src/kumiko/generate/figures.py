@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Draws the manual's figures: the block diagram from TOML, and the waveforms from WaveJSON."""
 
 import tomllib

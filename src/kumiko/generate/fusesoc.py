@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The FuseSoC core file, from rtl/files.f and the options of a build."""
 
 from kumiko import __version__, export

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes the manual's page on the instruction set."""
 
 from collections.abc import Iterable, Mapping, Sequence

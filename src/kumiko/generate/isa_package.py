@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes the instruction set's tables as a SystemVerilog package."""
 
 from collections.abc import Iterable, Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Everything that derives from the table of options, apart from FuseSoC's file.
 
 Any SystemVerilog file may have these regions:

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes `kumiko_ram_banks`, whose instances cannot be a loop."""
 
 MOST = 64  # four lanes, each split in four and cut into four slices

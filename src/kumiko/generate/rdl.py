@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Loads the SystemRDL description of the host's interface."""
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Renews the generated regions of files that are otherwise written by hand.
 
 A region lies between two comment lines: `generated: NAME` and `end`. Its text takes the

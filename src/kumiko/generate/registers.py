@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Everything that derives from the SystemRDL description of the host's interface."""
 
 from typing import Any

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The driver's headers: the registers, by PeakRDL-cheader, and the codes and sizes."""
 
 import re

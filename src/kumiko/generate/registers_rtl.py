@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The register block, by PeakRDL-regblock, and a package of the address map and the sizes.
 
 PeakRDL's text is tidied so that it is silent under Verilator's -Wall from 5.006 on and has this

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The README's plot: LUTs against cycles, for our profiles and the published designs."""
 
 import io

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The manual's tables of measured figures, each for a marked region of one page."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence

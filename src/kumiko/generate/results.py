@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make figures`: renews the manual's tables of cycles, area and time, and its plot.
 
 Cycles are measured on the RTL. Area and clock come from `spec/measured.json`, which `--measure`

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes the assembled programs as SystemVerilog, one module for each row of `programs.ROMS`.
 
 A ROM has two steps. The first turns the program counter into a short key for each field of the

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes `kumiko_traces_pkg`: where each operation of the ROM can leave a secret behind."""
 
 from collections.abc import Iterable

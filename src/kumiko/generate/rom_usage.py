@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes `kumiko_usage_pkg`: what a build's programs use, so that the rest can be left out."""
 
 from collections.abc import Iterable

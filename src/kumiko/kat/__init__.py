@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Known answers: every record is passed, failed, or named as unsupported.
 
 `plan` says what a record asks for, and `checks` runs that on a core. `first_record` needs no files:

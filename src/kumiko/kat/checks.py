@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs the plan of one record on a core, and compares every answer."""
 
 import hashlib

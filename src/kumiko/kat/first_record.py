@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Checks a core against published digests of NIST's first record, so with no vector files."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What a record asks of a core, and whether a build can do all of it.
 
 A record is checked in every way that its fields allow: one with coins, keys, ciphertext and

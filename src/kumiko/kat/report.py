@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs many records, and counts how each one ended."""
 
 from collections import Counter

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The instruction-level model of the core, for debugging programs and for lockstep tests."""
 
 from kumiko.model.faults import ProgramFault

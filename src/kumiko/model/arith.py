@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """ARITH: the polynomial slots of an NTT build, or the accumulator of any other."""
 
 from collections import defaultdict, deque

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What DECODE and ENCODE compute, on plain integers, after FIPS 203, FIPS 204 and Saber round 3."""
 
 from collections.abc import Callable, Iterator, Sequence

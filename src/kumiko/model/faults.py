@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The ways in which an instruction can fail to run."""
 
 from kumiko.errors import CoreError

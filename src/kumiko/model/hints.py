@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """ML-DSA's hint list, to and from a map with one bit for each coefficient."""
 
 POLYNOMIAL_BYTES = 32

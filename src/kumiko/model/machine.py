@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs instruction words one after another, each to its end. The model knows nothing of cycles."""
 
 from collections.abc import Callable, Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Polynomial arithmetic modulo x^256 + 1, on plain integers."""
 
 from collections.abc import Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A generator of large multipliers in Verilog-2005, each with a test bench that checks it.
 
 >>> from kumiko.mulgen import Options, generate, verify

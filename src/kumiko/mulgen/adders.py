@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Sums of shifted terms: in one step, or in two with the carry chain cut."""
 
 import math

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reads TTech-LIB's config.xml, which is XML except that it has several root elements."""
 
 import re

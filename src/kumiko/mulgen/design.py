@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Puts a whole multiplier together from its options."""
 
 from dataclasses import dataclass

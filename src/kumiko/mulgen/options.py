@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What can be asked of the generator, and the rules that a request must keep."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Evaluation points and interpolation formulas for Toom-Cook, over the integers or GF(2)[x].
 
 A polynomial over GF(2) is an int whose bit i is the coefficient of x^i. A point (p, q) stands for

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reduction of a product modulo the NIST primes and binary polynomials (FIPS 186-4, appendix D)."""
 
 import math

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Synthesis scripts and constraints for Genus, Design Compiler and Yosys."""
 
 import re

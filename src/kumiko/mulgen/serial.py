@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Shift-and-add multiplication: the schoolbook and Booth methods, and the parts Toom-Cook shares.
 
 One operand is used whole. The other arrives as a stream of digits, low digit first; each selects a

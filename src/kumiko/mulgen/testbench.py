@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The self-checking test bench that goes with each multiplier."""
 
 from kumiko.mulgen.options import Options

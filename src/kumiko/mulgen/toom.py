@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Toom-Cook multiplication with 2 (Karatsuba), 3 or 4 limbs.
 
 The sub-products are formed side by side and leave their accumulators as streams, two bits a cycle,

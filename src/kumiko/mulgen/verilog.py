@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A small writer of flat Verilog-2005 modules in which every width is explicit."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What goes around a multiplier: the digit-serial loop and the valid/ready handshake."""
 
 from collections.abc import Callable

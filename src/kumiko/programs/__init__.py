@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The programs in the core's ROM. Their sources are the `.s` files beside this one."""
 
 from collections.abc import Mapping

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; Macros that every program may use.
 ;
 ; A routine's header names its inputs, its results, and what else it clobbers. Every routine expects

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; The pairwise check and the self-test of a KEM with the routines keygen, encaps and decaps.
 
 .equ FIRST_SECRET, SEEDS + 256

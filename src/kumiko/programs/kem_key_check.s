@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; The key check of a KEM: the secret key must open what is sealed to the public key inside it.
 ; That includes the hash check of the public key, and for ML-KEM the modulus check.
 

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; ML-DSA (FIPS 204) and, where FIPS is 0, Dilithium (round 3.1). Both branches of each condition
 ; have the same length, so that the six parameter sets share most of the ROM's logic.
 

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; What ML-DSA's operations share: the layout of its keys and signatures, and some macros.
 
 .include "common.s"

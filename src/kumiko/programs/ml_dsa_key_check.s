@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; The key check of ML-DSA and Dilithium: s1 and s2 lie in their range, and t0 and tr are those that
 ; follow from rho, s1 and s2. Nothing can tell a damaged K, which only seeds the masks.
 

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; ML-DSA and Dilithium for a small build that only verifies: twelve slots instead of 48.
 
 .include "ml_dsa_common.s"

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; ML-DSA's verification. The including file names the slots; with FEW_SLOTS, W is only one.
 
 .macro use_hint hint, high, slot

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; ML-KEM (FIPS 203), with the input checks of its section 7.
 
 .include "common.s"

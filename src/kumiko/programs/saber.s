@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; Saber's key encapsulation (round 3). The included file does the polynomial arithmetic: it defines
 ; the macros make_key, encrypt and decrypt for the build's multiplier.
 

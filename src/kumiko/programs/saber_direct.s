@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; Saber's arithmetic on the schoolbook, CROP and Toom-Cook multipliers. They keep one sum, and each
 ; product takes a secret and then a factor from DECODE.
 

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; Saber's arithmetic through the NTT, modulo a prime that holds the products over the integers.
 
 .equ S,    0                                    ; slots: the secret's transforms

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0
 ; SHA3-256, SHA3-512, SHAKE128 and SHAKE256 (FIPS 202), on inputs and outputs of any length.
 
 .include "common.s"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Compiles RTL and a C++ harness into a shared library, once for each distinct content.
 
 The compiler is driven from here rather than by Verilator's makefiles, for three reasons: a few

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """One simulated `kumiko_axil`, seen from its pins: bus transfers, clock, reset and interrupt."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A folder of build products, each named by a digest of everything that went into it.
 
 A product is made in a scratch folder under a lock, and renamed into place beside its checksum.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The host's side of the protocol in docs/programming.md. It moves bytes and computes nothing."""
 
 import threading

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An AXI4-Lite master around the Verilated kumiko_axil, behind a C interface for ctypes.
 // It touches only the top's ports. Each channel offers a beat in every cycle, so a transfer takes
 // as long as the core makes it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Drives the three streams of a polynomial multiplier; kumiko/sim/polymul.py is the other side.
 #include <cstdint>
 #include <cstring>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Simulates one polynomial multiplier alone, at the level of beats on its three streams."""
 
 import ctypes

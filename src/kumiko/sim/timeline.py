@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What each unit did in each cycle of an operation."""
 
 import itertools

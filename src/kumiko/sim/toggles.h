@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Counts bit toggles by reading the VCD stream that Verilator writes, and passes that stream on
 // to a file if one is wanted. A net that has several names has one VCD code, so it counts once.
 #pragma once

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds Verilator and a C++ compiler, and runs them."""
 
 import os

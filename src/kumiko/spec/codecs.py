@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The polynomial formats: what DECODE can read and what ENCODE can write.
 
 A format's position in its table is its code in an instruction, so new formats go at the end.

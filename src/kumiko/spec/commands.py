@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What each unit is told: the fields of its command, and where an instruction has them.
 
 The sequencer first applies the index registers, which turns an instruction into OPERANDS. A unit's

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The instruction set: one table that feeds the assembler, the model, the RTL and the manual.
 
 An entry's position in a tuple of names is its code, so new names go at the end.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Each profile's area and clock, as last synthesized. That takes too long to do on demand.
 
 `measured.json` is the one place for these figures. `kumiko bench`, the manual's tables and the

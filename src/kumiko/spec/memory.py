@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The byte memory's map. It is the same in every build; a build leaves out what it never uses."""
 
 from dataclasses import dataclass

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The one table of a build's options, and the rules between them.
 
 `make generate` turns it into the RTL's `config_t` and rules, the parameters of every top, FuseSoC's

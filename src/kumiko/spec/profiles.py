@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The named sets of options, and how a user's choices change them."""
 
 from dataclasses import replace

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What other designs have published, to print beside ours. Newer ones may beat any of these.
 
 Signing is one attempt. LUTs and clocks are Vivado's. The sources, beyond each design's own paper:

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The parameter sets and hash functions, with their constants and sizes.
 
 All sizes are in bytes and computed from the parameters. Sources: the round-3 specifications of

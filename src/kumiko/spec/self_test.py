@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the built-in self-test must arrive at.
 
 Each program ends its test with a 32-byte digest of everything that it computed. The constant holds

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The rules of the streams between units, which the assembler and the model both apply.
 
 Three paths bypass the memories: HASH to DECODE, DECODE to ENCODE, and through a multiplier other

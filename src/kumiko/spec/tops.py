@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The top modules: one coprocessor, behind each kind of port."""
 
 from dataclasses import dataclass

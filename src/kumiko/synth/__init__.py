@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Synthesis with open tools: area, clock and power of a design, for an FPGA or a cell library."""
 
 from kumiko.synth.design import Design

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The ASIC flow: Yosys maps to a Liberty library, or to generic gates, and OpenSTA times it.
 
 All figures are from before layout. RAMs are cut out, as macros would be: paths from and to them

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What can be synthesized: a build of the core, a polynomial multiplier or a generated one."""
 
 from collections.abc import Mapping

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Chooses the flow for a target, and runs it once for each distinct content."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The FPGA flows: Yosys for AMD's families, and Yosys with nextpnr for ECP5."""
 
 import json

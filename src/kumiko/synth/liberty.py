@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reads from a Liberty file the few facts that the ASIC flow needs, and finds one in a PDK."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reads a CSV table of RAM macros, as people and spreadsheets save it."""
 
 import csv

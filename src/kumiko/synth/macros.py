@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The cheapest way to build a design's RAMs from macros, and the figures that then result."""
 
 import math

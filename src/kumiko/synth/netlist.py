@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Says where in the RTL each cell of a flattened netlist comes from.
 
 Totals come from one flat synthesis, so that the blocks add up to them. Registers and RAMs keep

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Measurements, kept in the per-user cache under a digest of everything that decided them.
 
 An entry is renamed into place when it is complete, and one that cannot be read counts as absent.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What a user asks to have measured: a kind of hardware, a name and options."""
 
 import shlex

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A synthesis result as text for the terminal."""
 
 from collections.abc import Sequence
