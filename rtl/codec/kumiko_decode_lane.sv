@@ -85,7 +85,7 @@ module kumiko_decode_lane
   // Written as gates: an adder cell for so few bits is larger and slower.
   function automatic logic [2:0] ones(logic [4:0] bits);
     logic [2:0] count = '0;
-    for (int i = 0; i < Half; i++) count ^= {&count[1:0], count[0], 1'b1} & {3{bits[i]}};
+    for (int i = 0; i < int'(Half); i++) count ^= {&count[1:0], count[0], 1'b1} & {3{bits[i]}};
     return count;
   endfunction
 
