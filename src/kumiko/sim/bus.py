@@ -13,7 +13,7 @@ from kumiko.errors import CoreError, InputError
 from kumiko.sim import build
 from kumiko.spec.profiles import Config
 
-_HUNG = -1
+_HUNG, _STOPPED = -1, -2
 _SLICE = 50_000  # cycles per call, so that Ctrl-C is felt soon
 _SIGNATURES = {
     "open": (c_void_p, [c_int, c_char_p, c_int]),
@@ -84,6 +84,8 @@ class Bus:
         if self._handle is None:
             raise CoreError("the simulation is closed")
         result: int = getattr(self._library, f"kumiko_{name}")(self._handle, *arguments)
+        if result == _STOPPED:
+            raise CoreError("the RTL stopped the simulation: one of its assertions has failed")
         return result
 
     @property
@@ -106,8 +108,6 @@ class Bus:
             cycles -= _SLICE
             if line == _HUNG:
                 raise CoreError("the core hangs: no unit works, and no interrupt comes")
-            if line < 0:
-                raise CoreError("the RTL stopped the simulation")
             if cycles <= 0 or (line and until_interrupt):
                 return bool(line)
 

@@ -100,7 +100,7 @@ class Harness {
       clock();
     }
     top_->s_axil_awvalid_i = top_->s_axil_wvalid_i = 0;
-    return transfer.result();
+    return context_.gotFinish() ? int{kStopped} : transfer.result();
   }
 
   int read(uint32_t address, uint8_t* data, uint32_t size) {
@@ -120,7 +120,7 @@ class Harness {
       clock();
     }
     top_->s_axil_arvalid_i = 0;
-    return transfer.result();
+    return context_.gotFinish() ? int{kStopped} : transfer.result();
   }
 
   uint64_t toggles() {
