@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 // The whole coprocessor behind kumiko_host's request port; a top adds a bus to it.
 // It is kumiko_subsystem without side ports. The parameters are the options of docs/profiles.md.
-module kumiko_coprocessor #(
+module kumiko_coprocessor
+  import kumiko_map_pkg::*;
+#(
   // generated: parameters
   parameter int unsigned Schemes = 15,
   parameter int unsigned Multiplier = 3,
@@ -30,22 +32,22 @@ module kumiko_coprocessor #(
   parameter int unsigned LutRam = 0
   // end
 ) (
-  input  logic                      clk_i,
-  input  logic                      rst_ni,
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
 
-  input  logic                      req_valid_i,
-  output logic                      req_ready_o,
-  input  logic                      req_write_i,
-  input  kumiko_map_pkg::bus_addr_t req_addr_i,
-  input  logic [BusWidth-1:0]       req_wdata_i,
-  input  logic [BusWidth/8-1:0]     req_strb_i,
-  output logic                      rsp_valid_o,
-  output logic                      rsp_error_o,
-  output logic [BusWidth-1:0]       rsp_rdata_o,
+  input  logic                  req_valid_i,
+  output logic                  req_ready_o,
+  input  logic                  req_write_i,
+  input  bus_addr_t             req_addr_i,
+  input  logic [BusWidth-1:0]   req_wdata_i,
+  input  logic [BusWidth/8-1:0] req_strb_i,
+  output logic                  rsp_valid_o,
+  output logic                  rsp_error_o,
+  output logic [BusWidth-1:0]   rsp_rdata_o,
 
-  input  logic                      again_i,    // see kumiko_host; 0 in a product
-  output logic                      irq_o,
-  output logic [9:0]                activity_o  // {occupied, active}, each a units_t
+  input  logic                  again_i,    // see kumiko_host; 0 in a product
+  output logic                  irq_o,
+  output logic [9:0]            activity_o  // {occupied, active}, each a units_t
 );
   logic                       unused_random, unused_key, unused_alarm;
   kumiko_door_pkg::door_out_t unused_door;

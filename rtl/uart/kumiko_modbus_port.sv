@@ -210,5 +210,9 @@ module kumiko_modbus_port #(
     only_checked_frames_act: assert (!req_valid_o || exception_q == NoException);
     stays_within_its_frame: assert (!req_valid_o || offset_q < byte_count);
   end
+
+  kumiko_handshake_check #(.Width(8)) u_tx_check (
+    .clk_i, .flush_i(!rst_ni), .valid_i(tx_valid_o), .ready_i(tx_ready_i), .data_i(tx_data_o)
+  );
 `endif
 endmodule
