@@ -20,6 +20,8 @@ FORMAL = Path(__file__).resolve().parent
 RTL = FORMAL.parent / "rtl"
 TOOLS = {"yosys": "yosys", "abc": "yosys-abc", "smtbmc": "yosys-smtbmc", "witness": "yosys-witness"}
 TIMEOUT_SECONDS = 1800
+# Without SYNTHESIS, the assertions in the RTL are proved along with those of the harness.
+READ = "read_slang -j 1 --unroll-limit 100000 --no-synthesis-define"
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,7 @@ def run(proof: Proof, folder: Path, fault: Fault | None = None) -> str:
     job = (
         *("[options]", f"mode {proof.mode}", f"depth {proof.depth}", f"timeout {TIMEOUT_SECONDS}"),
         *("aigsmt z3", "[engines]", proof.engine, "[script]"),
-        " ".join(
-            ["read_slang -j 1 --unroll-limit 100000 --top", proof.harness, *parameters, *files]
-        ),
+        " ".join([READ, "--top", proof.harness, *parameters, *files]),
         *(f"prep -top {proof.harness}", "memory_map", "opt -keepdc", "[files]", *files),
     )
     (folder / "job.sby").write_text("\n".join(job) + "\n")
