@@ -48,6 +48,7 @@ class Proof:
     faults: list[Fault]
     parameters: dict[str, int] = field(default_factory=dict)
     slow: bool = False
+    fault_depth: int = 0  # if a fault takes more steps to show than the induction has
 
 
 def load() -> dict[str, Proof]:
@@ -59,6 +60,11 @@ def load() -> dict[str, Proof]:
             settings["faults"] = [Fault(*fault) for fault in settings["faults"]]
             proofs[f"{group}-{case}"] = Proof(f"{group}-{case}", f"prove_{group}", **settings)
     return proofs
+
+
+def programs() -> list[str]:
+    """What must be on PATH; SymbiYosys comes first."""
+    return ["sby" if shutil.which("sby") else "yowasp-sby", *TOOLS.values(), "z3"]
 
 
 def run(proof: Proof, folder: Path, fault: Fault | None = None) -> str:
@@ -73,8 +79,9 @@ def run(proof: Proof, folder: Path, fault: Fault | None = None) -> str:
         (folder / name).write_text(text)
     files = list(texts)
     parameters = [f"-G {name}={value}" for name, value in proof.parameters.items()]
+    depth = max(proof.depth, proof.fault_depth) if fault else proof.depth
     job = (
-        *("[options]", f"mode {proof.mode}", f"depth {proof.depth}", f"timeout {TIMEOUT_SECONDS}"),
+        *("[options]", f"mode {proof.mode}", f"depth {depth}", f"timeout {TIMEOUT_SECONDS}"),
         *("aigsmt z3", "[engines]", proof.engine, "[script]"),
         " ".join([READ, "--top", proof.harness, *parameters, *files]),
         *(f"prep -top {proof.harness}", "memory_map", "opt -keepdc", "[files]", *files),
@@ -82,7 +89,7 @@ def run(proof: Proof, folder: Path, fault: Fault | None = None) -> str:
     (folder / "job.sby").write_text("\n".join(job) + "\n")
     # The PyPI package's SymbiYosys defaults to a WebAssembly Yosys; the native one is faster.
     tools = [f"--{option}={program}" for option, program in TOOLS.items()]
-    command = [shutil.which("sby") or "yowasp-sby", *tools, "-j", "1", "-f", "job.sby"]
+    command = [programs()[0], *tools, "-j", "1", "-f", "job.sby"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     (folder / "log.txt").write_text(done.stdout + done.stderr)
     status = folder / "job" / "status"

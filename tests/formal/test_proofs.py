@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """Every proof of formal/ holds on the RTL, and finds a counterexample in each broken copy."""
 
-import shutil
-
 import prove
 import pytest
 
@@ -11,12 +9,12 @@ PROOFS = prove.load().values()
 
 @pytest.fixture(autouse=True)
 def _provers(tool):
-    for program in (*prove.TOOLS.values(), "z3", "sby" if shutil.which("sby") else "yowasp-sby"):
+    for program in prove.programs():
         tool(program)
 
 
-def case(proof, *values, suffix=""):
-    marks = [pytest.mark.full] * proof.slow
+def case(proof, *values, suffix="", slow=False):
+    marks = [pytest.mark.full] * (proof.slow or slow)
     return pytest.param(proof, *values, id=proof.name + suffix, marks=marks)
 
 
@@ -28,7 +26,7 @@ def test_the_proof_holds(proof, tmp_path):
 @pytest.mark.parametrize(
     ("proof", "fault"),
     [
-        case(proof, fault, suffix=f"-fault{i}")
+        case(proof, fault, suffix=f"-fault{i}", slow=i > 0)
         for proof in PROOFS
         for i, fault in enumerate(proof.faults)
     ],
