@@ -11,7 +11,9 @@ from kumiko.generate import regions, result_tables
 from kumiko.spec.profiles import PROFILES
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+PAGES = sorted(
+    str(page.relative_to(ROOT)) for at in ("*.md", "docs/*.md") for page in ROOT.glob(at)
+)
 
 
 def prose(page):
