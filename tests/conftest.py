@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kumiko
-from kumiko.spec.profiles import resolve
+from kumiko.spec.profiles import Config, resolve
 
 ROOT = Path(__file__).resolve().parent.parent
 # Programs that tests start must import the same package as the tests themselves.
@@ -40,8 +40,8 @@ def core():
     """`core("saber", multiplier="crop")` gives a running Core that all tests of a worker share."""
     running = {}
 
-    def get(profile: str = "unified", **options: object) -> kumiko.Core:
-        config = resolve(profile, **options)
+    def get(profile: str | Config = "unified", **options: object) -> kumiko.Core:
+        config = profile if isinstance(profile, Config) else resolve(profile, **options)
         if config not in running:
             running[config] = kumiko.Core(config)
         return running[config]

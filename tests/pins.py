@@ -15,6 +15,7 @@ _HARNESS = """
 API Vtop* create(int seed) {
   auto* context = new VerilatedContext;
   context->threads(1);
+  context->fatalOnError(false);
   context->randReset(2);
   context->randSeed(seed);
   return new Vtop{context};
@@ -25,10 +26,13 @@ API void destroy(Vtop* top) {
   delete top;
   delete context;
 }
-API void settle(Vtop* top) { top->eval(); }
-API void toggle(Vtop* top, unsigned char* pin, int times) {
+// Gives whether an assertion has failed.
+API int toggle(Vtop* top, unsigned char* pin, int times) {
+  Verilated::threadContextp(top->contextp());
   while (times--) *pin ^= 1, top->eval();
+  return top->contextp()->gotError();
 }
+API void settle(Vtop* top) { top->eval(); }
 #define PIN(name) \\
   API void* pin_##name(Vtop* top, int* size) { return *size = sizeof top->name, &top->name; }
 """
@@ -49,6 +53,17 @@ def join(width: int, values) -> int:
 
 def split(width: int, count: int, packed: int) -> list[int]:
     return [packed >> width * i & (1 << width) - 1 for i in range(count)]
+
+
+class RtlAssertion(AssertionError):
+    pass
+
+
+def planted(sources: Mapping[str, str], module: str, right: str, wrong: str) -> dict[str, str]:
+    """The sources with a fault: in this module, the one place with `right` gets `wrong`."""
+    (name,) = (name for name in sources if name.endswith(f"/{module}.sv"))
+    assert sources[name].count(right) == 1, f"{module} must hold {right!r} exactly once"
+    return {**sources, name: sources[name].replace(right, wrong)}
 
 
 class Pins:
@@ -88,7 +103,8 @@ class Pins:
         self._library.settle(self._model)
 
     def toggle(self, name: str, times: int) -> None:
-        self._library.toggle(self._model, self._addresses[name], times)
+        if self._library.toggle(self._model, self._addresses[name], times):
+            raise RtlAssertion("an assertion in the RTL has failed; standard output names it")
 
     def tick(self) -> None:
         self.toggle("clk_i", 2)

@@ -3,38 +3,38 @@
 
 import ctypes
 
-import pytest
+from builds import each_build
 from bus_jobs import Job, hash_job, jobs, padded
 
 from kumiko.sim import bus
-from kumiko.spec import registers
+from kumiko.spec import registers, schemes
 from kumiko.spec.profiles import Config, resolve
-from kumiko.spec.registers import Error, IrqEnable, Lock, Register, Status, Window
+from kumiko.spec.registers import (
+    Command,
+    Error,
+    IrqEnable,
+    Lock,
+    Operation,
+    Register,
+    Status,
+    Window,
+)
 
 SPACE = 1 << registers.ADDRESS_BITS
 OPEN = resolve("unified", programmable=True, debug_memory=True)
-QUICK = {
-    "saber": resolve("saber"),
-    "unified": resolve("unified"),
-    "unified-fast": resolve("unified-fast"),
+MORE = {
     "programmable-locked": OPEN,
-}
-SLOW = {
-    "saber-tiny": resolve("saber-tiny"),
-    "saber-fast": resolve("saber-fast"),
     "ml-kem": resolve("unified", schemes="ml-kem"),
     "ml-dsa": resolve("unified", schemes="ml-dsa"),
     "single-port-registered": resolve("PIP_SP"),
     "wide-registered": resolve("DS_Parallel"),
 }
+QUICK = ("saber", "unified", "unified-fast", "kem", "boot", "programmable-locked")
 
 
 def builds(*quick: str) -> list:
     """All kinds of build as test parameters; those not named are `full`."""
-    return [
-        pytest.param(config, id=name, marks=() if name in quick else pytest.mark.full)
-        for name, config in (QUICK | SLOW).items()
-    ]
+    return each_build(*quick, more=MORE)
 
 
 class Host(bus.Bus):
@@ -61,9 +61,24 @@ class Host(bus.Bus):
         built = [name for family, name in names.items() if family in self.config.schemes]
         return built[-2:]
 
+    def offered(self, alg: str) -> dict[str, Job]:
+        """Those of an algorithm's jobs that this build runs."""
+
+        def runs(word: int) -> bool:
+            operation = Operation(Command.OPERATION.of(word)).name.lower()
+            need = "pairwise" if Command.PAIRWISE.of(word) else operation
+            return self.config.offers(schemes.scheme(alg).family, need)
+
+        return {name: job for name, job in jobs(alg).items() if runs(job.command)}
+
+    @property
+    def keyed(self) -> list[str]:
+        """Those of `algorithms` whose secret keys this build makes and uses."""
+        return [alg for alg in self.algorithms if "pairwise" in self.offered(alg)]
+
     @property
     def jobs(self) -> list[Job]:
-        return [job for alg in self.algorithms for job in jobs(alg).values()] + [hash_job()]
+        return [job for alg in self.algorithms for job in self.offered(alg).values()] + [hash_job()]
 
     @property
     def status(self) -> int:

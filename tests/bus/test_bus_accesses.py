@@ -5,6 +5,7 @@ import pytest
 from bus_host import QUICK, SPACE, Host, builds
 from bus_jobs import command, hash_job, jobs, noise, padded, piece
 
+from kumiko.spec.profiles import PROFILES
 from kumiko.spec.registers import (
     WINDOW_BYTES,
     Control,
@@ -150,7 +151,9 @@ def test_windows_fill_in_order_and_by_single_words(host):
 
 
 def test_a_held_key_cannot_be_patched_or_extended(host):
-    for alg in host.algorithms:
+    if not host.keyed:
+        assert not host.takes(Window.KEM_SECRET, 0) and not host.takes(Window.SIGN_SECRET, 0)
+    for alg in host.keyed:
         job = jobs(alg).get("decaps") or jobs(alg)["sign"]
         window, key = next(iter(job.inputs.items()))
         host.load(jobs(alg)["keygen"])
@@ -196,7 +199,7 @@ def test_a_transfer_takes_one_cycle(host):
 
 
 def test_the_transfers_of_an_encapsulation_on_the_wide_port():
-    host, job = Host(QUICK["unified-fast"]), jobs("ML-KEM-768")["encaps"]
+    host, job = Host(PROFILES["unified-fast"]), jobs("ML-KEM-768")["encaps"]
     start = host.now
     cycles = host.do(job)
     assert host.now - start - cycles <= 330  # the aim is 550

@@ -153,26 +153,28 @@ def test_each_input_must_be_whole(host):
 def test_inputs_serve_once_and_keys_last(host):
     for alg in host.algorithms:
         found = jobs(alg)
-        kem = "encaps" in found
+        kem, keyed = "encaps" in found, alg in host.keyed
         secret, public = (Window.KEM_SECRET, Window.KEM_PUBLIC)
         if not kem:
             secret, public = Window.SIGN_SECRET, Window.SIGN_PUBLIC
         private, open_job = (
             found[n] for n in (("decaps", "encaps") if kem else ("sign", "verify"))
         )
-        for job in (found["keygen"], private, open_job):
+        for job in (found["keygen"], private, open_job) if keyed else (open_job,):
             host.do(job)
             for window in job.inputs.keys() - {secret, public}:
                 host.load(job, without=window)
                 assert host.attempt(job.command) == Error.MISSING_INPUT, window.name
                 host.do(job)
         host.do(open_job, without=public)
-        for other in (hash_job(), found["keygen"]):
+        for other in (hash_job(), found["keygen"]) if keyed else (hash_job(),):
             host.do(open_job)
             host.do(other)
             host.load(open_job, without=public)
             assert host.attempt(open_job.command) == Error.MISSING_INPUT
         assert host.attempt(Control.ABORT(), Register.CONTROL) == Error.ABORTED
+        if not keyed:
+            continue
         host.do(private, without=secret)
 
         host.do(found["self_test"])
@@ -190,7 +192,7 @@ def test_inputs_serve_once_and_keys_last(host):
 def test_keys_names_each_held_key(host):
     held = {}
     for code, scheme in enumerate(schemes.SCHEMES):
-        if not is_built(host, scheme.name):
+        if not host.config.offers(scheme.family, "keygen"):
             continue
         if isinstance(scheme, schemes.Signature):
             window, entry = Window.SIGN_SECRET, Keys.SIGN_HELD() | Keys.SIGN_ALGORITHM(code)
@@ -268,7 +270,7 @@ def test_cycles_leave_out_the_waiting(host):
 
 
 def test_cycles_are_those_from_the_command_to_the_interrupt(host):
-    for job in (hash_job(), jobs(host.algorithms[0])["keygen"]):
+    for job in (hash_job(), host.jobs[0]):
         host.load(job)
         host.write_word(Register.COMMAND, job.command)
         answered = host.now  # a cycle after the write; irq_o comes a cycle after done

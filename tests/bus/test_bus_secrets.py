@@ -15,7 +15,7 @@ REGISTERS = max(Register) + 8
 CHUNK = 2048
 
 
-@pytest.fixture(params=builds("saber", "unified-fast"))
+@pytest.fixture(params=builds("saber", "unified-fast", "boot"))
 def host(request) -> Host:
     return Host(request.param)
 
@@ -64,7 +64,8 @@ def test_before_during_and_after_each_operation(host):
 
 
 def test_while_waiting_and_after_a_stop(host):
-    export = jobs(host.algorithms[-1])["export"]
+    offered = host.offered(host.algorithms[-1])
+    export = offered.get("export") or offered["verify"]
     host.do(export)
     job = hash_job(64, 16)
     host.load(job)

@@ -24,6 +24,8 @@ COMBINATIONS = [
     Config(store_matrix=True),
     Config(keccak_fold=8, keccak_rounds=2),
     Config(hash_ahead=True, squeeze_buffer=False),
+    Config(butterflies=1),
+    Config(lut_ram=True),
     Config(key_slots=1, operations=("decaps", "sign")),
     *(Config(schemes=(scheme,), operations=("sign",)) for scheme in ("saber", "ml-kem")),
     *(Config(schemes=(scheme,), operations=("decaps",)) for scheme in ("ml-dsa", "dilithium")),

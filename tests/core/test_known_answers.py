@@ -1,26 +1,49 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Outside vectors, our corners and NIST's published digests, on the RTL of every profile."""
+"""Outside vectors, our corners and NIST's published digests, on the RTL of every build."""
 
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
 import pytest
+from builds import EVERY_BUILD
 
 from kumiko import first_record, kat
 from kumiko.formats import vectors
-from kumiko.spec.profiles import PROFILES
+from kumiko.spec import schemes
 
-CORNERS = sorted((Path(__file__).parent.parent / "vectors/corners").glob("*.jsonl.gz"))
-UNIFIED = ["unified", "unified-fast"]
-EVERYWHERE = ["saber.kem", "saber.decaps", "sha3.hash", "shake.xof"]
-ONLY_UNIFIED = (
-    "ml-kem.keygen ml-kem.encaps ml-kem.decaps ml-kem.keycheck ml-dsa.keygen ml-dsa.sign"
-    " ml-dsa.verify dilithium.sign dilithium.sign-randomized"
-).split()
-OUTSIDE = [(profile, name) for profile in PROFILES for name in EVERYWHERE]
-OUTSIDE += [(profile, name) for profile in UNIFIED for name in ONLY_UNIFIED]
+CORNERS = Path(__file__).parent.parent / "vectors/corners"
+# Each file's family, and the operation that a build needs for all of its records.
+FILES = {
+    "saber.kem": ("saber", "keygen"),
+    "saber.decaps": ("saber", "decaps"),
+    "sha3.hash": ("sha3", "hash"),
+    "shake.xof": ("sha3", "hash"),
+    **{f"ml-kem.{each}": ("ml-kem", each) for each in ("keygen", "encaps", "decaps")},
+    "ml-kem.keycheck": ("ml-kem", "decaps"),
+    **{f"ml-dsa.{each}": ("ml-dsa", each) for each in ("keygen", "sign", "verify")},
+    "dilithium.sign": ("dilithium", "sign"),
+    "dilithium.sign-randomized": ("dilithium", "sign"),
+}
+CORNER_FILES = sorted(path.name.removesuffix(".jsonl.gz") for path in CORNERS.glob("*.jsonl.gz"))
 read = cache(vectors.read)
+
+
+def cases(files):
+    """Each build with each of the files that it can run."""
+    return [
+        (build, name)
+        for build, config in EVERY_BUILD.items()
+        for name in files
+        if config.offers(*FILES[name])
+    ]
+
+
+def one_of_each_kind(records):
+    kinds = defaultdict(list)
+    for record in records:
+        kinds[record.alg, *map(record.get, ("mode", "check", "valid"))].append(record)
+    return [each[-1] for each in kinds.values()]
 
 
 def assert_all_pass(core, records):
@@ -29,32 +52,41 @@ def assert_all_pass(core, records):
     assert report.passed == len(records) > 0
 
 
-@pytest.mark.parametrize("path", CORNERS, ids=lambda path: path.name)
-@pytest.mark.parametrize("profile", UNIFIED)
-def test_corners(core, profile, path):
-    assert_all_pass(core(profile), read(path))
+@pytest.mark.parametrize(("build", "name"), cases(CORNER_FILES))
+def test_corners(core, build, name):
+    assert_all_pass(core(EVERY_BUILD[build]), read(CORNERS / f"{name}.jsonl.gz"))
 
 
-@pytest.mark.parametrize(("profile", "name"), OUTSIDE)
-def test_sample_of_the_outside_vectors(core, shared, profile, name):
-    """The last record of each kind."""
-    kinds = defaultdict(list)
-    for record in read(shared / "vectors" / f"{name}.jsonl.gz"):
-        kinds[record.alg, *map(record.get, ("mode", "check", "valid"))].append(record)
-    assert_all_pass(core(profile), [records[-1] for records in kinds.values()])
+@pytest.mark.parametrize(("build", "name"), cases(FILES))
+def test_sample_of_the_outside_vectors(core, shared, build, name):
+    records = read(shared / "vectors" / f"{name}.jsonl.gz")
+    assert_all_pass(core(EVERY_BUILD[build]), one_of_each_kind(records))
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("profile", "name"), OUTSIDE)
-def test_all_outside_vectors(core, shared, profile, name):
-    assert_all_pass(core(profile), read(shared / "vectors" / f"{name}.jsonl.gz"))
+@pytest.mark.parametrize(("build", "name"), cases(FILES))
+def test_all_outside_vectors(core, shared, build, name):
+    assert_all_pass(core(EVERY_BUILD[build]), read(shared / "vectors" / f"{name}.jsonl.gz"))
 
 
-@pytest.mark.parametrize("profile", PROFILES)
-def test_published_digests_of_the_first_record(core, profile):
-    built = [alg for alg in core(profile).algorithms if alg in first_record.DIGESTS]
-    assert len(built) == (12 if profile in UNIFIED else 3)
-    for alg in built:
-        assert first_record.matches(core(profile), alg), alg
-        if alg in first_record.DETERMINISTIC_DIGESTS:
-            assert first_record.matches(core(profile), alg, deterministic=True), alg
+@pytest.mark.parametrize(
+    ("build", "alg"),
+    [
+        (build, alg)
+        for build, config in EVERY_BUILD.items()
+        for alg in first_record.DIGESTS
+        if config.offers(schemes.scheme(alg).family, "keygen")
+    ],
+)
+def test_published_digests_of_the_first_record(core, build, alg):
+    hardware = core(EVERY_BUILD[build])
+    assert first_record.matches(hardware, alg)
+    if alg in first_record.DETERMINISTIC_DIGESTS:
+        assert first_record.matches(hardware, alg, deterministic=True)
+
+
+@pytest.mark.parametrize("build", EVERY_BUILD)
+def test_no_scheme_of_a_build_is_left_without_vectors(build):
+    config = EVERY_BUILD[build]
+    covered = {family for family, operation in FILES.values() if config.offers(family, operation)}
+    assert covered == {*config.schemes, "sha3"}

@@ -7,7 +7,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
+import oracles
+from builds import each_build
+from pins import planted
 
 from kumiko import Core
 from kumiko.sim import build, bus
@@ -23,15 +25,14 @@ _GENVAR = re.compile(r"for \(genvar (\w+)[^:]*: (\w+)")
 _COUNTER = re.compile(r"for \(int (?:unsigned )?(\w+)")
 
 SECRETIVE = resolve("unified", key_slots=3, scrub=True, programmable=True, debug_memory=True)
-_QUICK = {"saber": resolve("saber", programmable=True), "unified": resolve("unified")}
-_SLOW = {name: resolve(name) for name in ("saber-tiny", "saber-fast", "unified-fast", "PIP_SP")}
-_SLOW |= {
+_MORE = {
+    "saber-programmable": resolve("saber", programmable=True),
+    "PIP_SP": resolve("PIP_SP"),
     "secretive": SECRETIVE,
     "crop": resolve("saber", multiplier="crop"),
     "signing-only": resolve("unified", schemes="ml-dsa", ram_ports=1, butterflies=4),
 }
-BUILDS = [pytest.param(config, id=name) for name, config in _QUICK.items()]
-BUILDS += [pytest.param(config, id=name, marks=pytest.mark.full) for name, config in _SLOW.items()]
+BUILDS = each_build("saber-programmable", "unified", more=_MORE)
 
 
 class ProbedCore(Core):
@@ -40,12 +41,7 @@ class ProbedCore(Core):
     def __init__(self, config: Config, seed: int = 1, fault: tuple[str, str, str] | None = None):
         super().__init__(config, lazy=True)
         plain = bus.design(self.config, label="a build with all signals visible")
-        sources = dict(plain.sources)
-        if fault:
-            module, right, wrong = fault
-            (name,) = (name for name in sources if name.endswith(f"/{module}.sv"))
-            assert sources[name].count(right) == 1
-            sources[name] = sources[name].replace(right, wrong)
+        sources = planted(plain.sources, *fault) if fault else plain.sources
         probe = Path(__file__).with_name("probe.cpp").read_text()
         model = replace(
             plain,
@@ -117,6 +113,11 @@ def operations(core: ProbedCore, seed: int):
         if alg not in core.algorithms:
             continue
         scheme = schemes.scheme(alg)
+        if not core.config.offers(scheme.family, "keygen"):  # a verifier
+            pk, sk = oracles.Software().keygen(alg, draw(scheme.keygen_coins))
+            signature = oracles.Software().sign(alg, sk, b"text", deterministic=True)
+            assert run("verify", alg, pk, b"text", signature)
+            continue
         pk, sk = run("keygen", alg, draw(scheme.keygen_coins))
         if isinstance(scheme, schemes.Signature):
             signature = run("sign", alg, sk, b"text", coins=draw(scheme.sign_coins))
@@ -125,5 +126,11 @@ def operations(core: ProbedCore, seed: int):
             ct, ss = run("encaps", alg, pk, draw(scheme.encaps_coins))
             assert run("decaps", alg, sk, ct) == ss
     run("hash", "SHAKE256", draw(300), 200)
-    run("self_test", core.algorithms[0])
+    run("self_test", complete(core)[0])
     return done
+
+
+def complete(core: Core) -> list[str]:
+    """The algorithms of which the build has every operation, the hashes last."""
+    offers = core.config.offers
+    return [alg for alg in core.algorithms if offers(schemes.lookup(alg).family, "self_test")]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Decapsulation's RAM addresses and enables, cycle by cycle, do not depend on a secret."""
+"""RAM addresses and enables, cycle by cycle, do not depend on a secret."""
 
 import hashlib
 import random
@@ -9,7 +9,7 @@ from probed_core import BUILDS, ProbedCore
 
 from kumiko.spec import schemes
 from kumiko.spec.profiles import resolve
-from kumiko.spec.registers import Register, Window
+from kumiko.spec.registers import Register
 
 SMALLEST = ["LightSaber", "ML-KEM-512"]
 LARGER = ["Saber", "FireSaber", "ML-KEM-768", "ML-KEM-1024"]
@@ -19,7 +19,12 @@ PORT = ("we", "waddr", "re", "raddr")
 def trace(core, alg, sk, ct):
     """The shared secret, and in each cycle the port of every RAM, used or not."""
     shared = core.decaps(alg, sk, ct)
-    (request, _), cycles = core.last_run, core.cycles
+    return shared, replay(core)
+
+
+def replay(core):
+    """Runs the last operation again, a cycle at a time."""
+    (request, results), cycles = core.last_run, core.cycles
     watched = [core.signals[f"{ram}.{pin}"] for ram in core.rams() for pin in PORT]
     core.load(request)
     core.bus.write_word(Register.COMMAND, request.command)
@@ -27,8 +32,8 @@ def trace(core, alg, sk, ct):
     while not core.bus.run(1):
         samples.append(b"".join(watched))
     assert abs(len(samples) - cycles) < 5
-    assert core.bus.read(Window.SHARED, 32) == shared
-    return shared, samples
+    assert {window: core.bus.read(window, len(data)) for window, data in results.items()} == results
+    return samples
 
 
 def with_secret_of(alg, sk, other):
@@ -79,6 +84,15 @@ def test_one_trace_for_all_secrets_and_ciphertexts(probed, levels):
             assert len(samples) == len(first)
             assert [cycle for cycle, seen in enumerate(samples) if seen != first[cycle]][:5] == []
         assert len(set(first)) > 100  # the probes see the RAMs at work
+
+
+def test_one_trace_for_all_hash_inputs_of_a_length(probed):
+    traces = set()
+    for text in (bytes(300), b"\xff" * 300, random.Random(1).randbytes(300)):
+        assert probed.hash("SHAKE256", text, 200) == hashlib.shake_256(text).digest(200)
+        traces.add(tuple(replay(probed)))
+    (samples,) = traces
+    assert len(set(samples)) > 10
 
 
 @pytest.mark.full

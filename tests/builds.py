@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: Apache-2.0
+"""The builds that the vectors and the bus, zeroize and timing tests must all cover."""
+
+import pytest
+
+from kumiko.spec.profiles import PROFILES, Config, resolve
+
+EVERY_BUILD = PROFILES | {"unified-single-port": resolve("unified", ram_ports=1)}
+
+
+def each_build(*quick: str, more: dict[str, Config] | None = None) -> list:
+    """Every build, and `more`, as test parameters. Those that are not named are `full`."""
+    builds = EVERY_BUILD | (more or {})
+    assert set(quick) <= builds.keys()
+    return [
+        pytest.param(config, id=name, marks=() if name in quick else pytest.mark.full)
+        for name, config in builds.items()
+    ]
