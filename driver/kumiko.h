@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "kumiko_codes.h"
+#include "kumiko_dma_codes.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -28,7 +29,9 @@ extern "C" {
 
 #define KUMIKO_ENUMERATOR(name, code, text) KUMIKO_##name = code,
 typedef enum {
-    KUMIKO_CORE_ERRORS(KUMIKO_ENUMERATOR) KUMIKO_DRIVER_RESULTS(KUMIKO_ENUMERATOR)
+    KUMIKO_CORE_ERRORS(KUMIKO_ENUMERATOR)
+    KUMIKO_DRIVER_RESULTS(KUMIKO_ENUMERATOR)
+    KUMIKO_DMA_ERRORS(KUMIKO_ENUMERATOR)
 } kumiko_result;
 #undef KUMIKO_ENUMERATOR
 
@@ -75,11 +78,21 @@ typedef struct {
 #define KUMIKO_SHARED_BYTES 32
 #define KUMIKO_MU_BYTES 64
 
+// In place of a secret key: the one in a slot of the vault. `slot` is evaluated twice.
+#define KUMIKO_MOST_SLOTS 16u
+#define KUMIKO_SLOT(slot) \
+    (kumiko_slot_marks + ((size_t)(slot) < KUMIKO_MOST_SLOTS ? (size_t)(slot) : KUMIKO_MOST_SLOTS))
+// In place of coins or a seed: words from a side port of kumiko_axi. The key port gives seeds only.
+#define KUMIKO_RANDOM_PORT (&kumiko_port_marks[0])
+#define KUMIKO_KEY_PORT (&kumiko_port_marks[1])
+extern const uint8_t kumiko_slot_marks[KUMIKO_MOST_SLOTS + 1], kumiko_port_marks[2];
+
 typedef void (*kumiko_callback)(void *user, kumiko_result result);
 
 typedef struct {
     uint32_t timeout; // for each wait, in ticks of port.now or in polls; may be changed
     uint32_t cycles;  // the core's count for the last operation that it ended
+    uint32_t verdict; // KUMIKO_GOOD_VERDICT if the last call was a good verification, or else 0
 
     // The rest is the driver's own.
     kumiko_port port;
@@ -88,7 +101,8 @@ typedef struct {
     void *callback_user;
     volatile int pending;
     kumiko_result result;
-    int bus_failed;
+    int bus_failed, verifying;
+    volatile uint32_t jobs_added, jobs_ended; // in its queue
     uint32_t since, polls;
     struct {
         uint32_t window;
@@ -112,6 +126,9 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
 const char *kumiko_result_name(kumiko_result result);
 const kumiko_size *kumiko_sizes(kumiko_algorithm algorithm); // NULL for an unknown code
 int kumiko_supports(const kumiko_device *device, kumiko_algorithm algorithm);
+// Whether this build has an operation of the algorithm, such as KUMIKO_OPERATION_SIGN.
+int kumiko_can(const kumiko_device *device, unsigned operation, kumiko_algorithm algorithm);
+unsigned kumiko_key_slots(const kumiko_device *device);
 
 // A NULL secret key means the one that the core holds: keygen then does not export it.
 kumiko_result kumiko_keygen(kumiko_device *device, kumiko_algorithm algorithm, const uint8_t *coins,
@@ -133,8 +150,22 @@ kumiko_result kumiko_hash(kumiko_device *device, kumiko_algorithm algorithm,
                           const kumiko_message *message, uint8_t *digest, size_t digest_size);
 // Drops the held key of the algorithm's kind.
 kumiko_result kumiko_self_test(kumiko_device *device, kumiko_algorithm algorithm);
+// KUMIKO_BAD_SECRET_KEY if the parts of an expanded key do not belong together. A good one is held.
+kumiko_result kumiko_check_key(kumiko_device *device, kumiko_algorithm algorithm,
+                               const uint8_t *secret_key);
+// Clears all that operations have left in the core. The held keys and the vault stay.
+kumiko_result kumiko_scrub(kumiko_device *device);
 
-// With a callback, the seven calls above return KUMIKO_PENDING once the core runs, and the callback
+// The vault. A seed is the algorithm's coins for keygen, and never comes out again.
+kumiko_result kumiko_store_key(kumiko_device *device, unsigned slot, kumiko_algorithm algorithm,
+                               const uint8_t *seed, int pairwise_check, uint8_t *public_key);
+kumiko_result kumiko_public_key(kumiko_device *device, unsigned slot, kumiko_algorithm algorithm,
+                                uint8_t *public_key);
+kumiko_result kumiko_erase_key(kumiko_device *device, unsigned slot);
+// Until reset, the slot can be neither filled nor erased; zeroize still empties it.
+kumiko_result kumiko_lock_key(kumiko_device *device, unsigned slot);
+
+// With a callback, the operations above return KUMIKO_PENDING once the core runs, and the callback
 // is called once, with the result. Any other return value is final, and no callback follows.
 // Outputs and the message's bytes must stay valid until then. NULL makes the calls block again.
 kumiko_result kumiko_use_interrupt(kumiko_device *device, kumiko_callback callback, void *user);
@@ -145,9 +176,12 @@ kumiko_result kumiko_use_interrupt(kumiko_device *device, kumiko_callback callba
 void kumiko_service(kumiko_device *device);
 
 // Both block, and end a pending call with KUMIKO_ABORTED or KUMIKO_ZEROIZED. kumiko_service must
-// not run meanwhile. From port.idle, they end a blocking call.
+// not run meanwhile. From port.idle, they end a blocking call. They end all queued jobs too.
 kumiko_result kumiko_abort(kumiko_device *device);
 kumiko_result kumiko_zeroize(kumiko_device *device);
+
+// A bit for each slot, from bit 0. It blocks.
+kumiko_result kumiko_slots(kumiko_device *device, unsigned *filled, unsigned *locked);
 
 // Programmable builds: load `count` instructions, choose between them and the ROM, and lock them.
 kumiko_result kumiko_load_program(kumiko_device *device, const uint64_t *words, size_t count);

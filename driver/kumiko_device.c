@@ -17,11 +17,41 @@ int kumiko_supports(const kumiko_device *device, kumiko_algorithm algorithm) {
            GET(CAPABILITIES__ALGORITHMS, device->capabilities) >> algorithm & 1;
 }
 
+static int lacks(const kumiko_device *device, uint32_t operation) {
+    return GET(CAPABILITIES__LEFT_OUT, device->capabilities) >> (operation - 1) & 1;
+}
+
+unsigned kumiko_key_slots(const kumiko_device *device) {
+    return GET(CAPABILITIES__KEY_SLOTS, device->capabilities);
+}
+
+int kumiko_can(const kumiko_device *device, unsigned operation, kumiko_algorithm algorithm) {
+    const int extended = (device->capabilities & MASK(CAPABILITIES__EXTENDED)) != 0;
+    if (operation == KUMIKO_OPERATION_SCRUB) return extended;
+    if (operation == KUMIKO_OPERATION_ERASE_KEY || operation == KUMIKO_OPERATION_LOCK_KEY) {
+        return kumiko_key_slots(device) > 0;
+    }
+    if (!kumiko_supports(device, algorithm)) return 0;
+    if (IS_HASH(algorithm)) {
+        return operation == KUMIKO_OPERATION_HASH || operation == KUMIKO_OPERATION_SELF_TEST;
+    }
+    const uint32_t first = IS_KEM(algorithm) ? KUMIKO_OPERATION_ENCAPS : KUMIKO_OPERATION_SIGN;
+    if (operation == KUMIKO_OPERATION_KEYGEN || operation == first || operation == first + 1) {
+        return !lacks(device, operation);
+    }
+    if (operation == KUMIKO_OPERATION_STORE_KEY) return kumiko_key_slots(device) > 0;
+    const int whole = !lacks(device, KUMIKO_OPERATION_KEYGEN) && !lacks(device, first) &&
+                      !lacks(device, first + 1);
+    return whole && (operation == KUMIKO_OPERATION_SELF_TEST ||
+                     (operation == KUMIKO_OPERATION_CHECK_KEY && extended));
+}
+
 const char *kumiko_result_name(kumiko_result result) {
 #define NAME(name, code, text) case KUMIKO_##name: return text;
     switch (result) {
         KUMIKO_CORE_ERRORS(NAME)
         KUMIKO_DRIVER_RESULTS(NAME)
+        KUMIKO_DMA_ERRORS(NAME)
     }
 #undef NAME
     return "unknown";
@@ -47,13 +77,13 @@ static void read_bytes(kumiko_device *device, uint32_t offset, uint8_t *data, si
     }
 }
 
-static void write_word(kumiko_device *device, uint32_t offset, uint32_t word) {
+void kumiko_write_word(kumiko_device *device, uint32_t offset, uint32_t word) {
     uint8_t bytes[4];
     kumiko_store32(bytes, word);
     write_bytes(device, offset, bytes, 4);
 }
 
-static uint32_t read_word(kumiko_device *device, uint32_t offset) {
+uint32_t kumiko_read_word(kumiko_device *device, uint32_t offset) {
     uint8_t bytes[4];
     read_bytes(device, offset, bytes, 4);
     return kumiko_load32(bytes);
@@ -78,8 +108,8 @@ static void drain(kumiko_device *device, uint32_t window, uint8_t *data, size_t 
 }
 
 // Many processors never see an error response, so the core's own record is asked too.
-static kumiko_result bus_verdict(kumiko_device *device) {
-    uint32_t refused = read_word(device, REGISTER(events)) & MASK(EVENTS__REFUSED);
+kumiko_result kumiko_bus_verdict(kumiko_device *device) {
+    uint32_t refused = kumiko_read_word(device, REGISTER(events)) & MASK(EVENTS__REFUSED);
     return refused || device->bus_failed ? KUMIKO_BUS_ERROR : KUMIKO_OK;
 }
 
@@ -87,30 +117,40 @@ static uint32_t ticks(kumiko_device *device) {
     return device->port.now ? device->port.now(device->port.user) : device->polls++;
 }
 
-static int expired(kumiko_device *device) {
+void kumiko_start_clock(kumiko_device *device) { device->since = ticks(device); }
+
+int kumiko_expired(kumiko_device *device) {
     return (uint32_t)(ticks(device) - device->since) > device->timeout;
 }
 
-static void idle(kumiko_device *device) {
+void kumiko_idle(kumiko_device *device) {
     if (device->port.idle) device->port.idle(device->port.user);
 }
 
+// The DMA engine keeps the core for a little while after its last job.
+static int engine_busy(kumiko_device *device) {
+    return device->capabilities & MASK(CAPABILITIES__DMA) &&
+           kumiko_read_word(device, KUMIKO_DMA_STATUS) & KUMIKO_DMA_STATUS_BUSY_MASK;
+}
+
 static kumiko_result until_idle(kumiko_device *device) {
-    device->since = ticks(device);
+    kumiko_start_clock(device);
     for (;;) {
-        int late = expired(device); // before the poll, so that being preempted is no time-out
-        uint32_t status = read_word(device, REGISTER(status));
+        int late = kumiko_expired(device); // before the poll: being preempted is no time-out
+        int busy = engine_busy(device) ||
+                   kumiko_read_word(device, REGISTER(status)) & MASK(STATUS__BUSY);
         if (device->bus_failed) return KUMIKO_BUS_ERROR;
-        if (!(status & MASK(STATUS__BUSY))) break;
+        if (!busy) break;
         if (late) return KUMIKO_TIMEOUT;
-        idle(device);
+        kumiko_idle(device);
     }
-    write_word(device, REGISTER(events), ALL_EVENTS);
+    kumiko_write_word(device, REGISTER(events), ALL_EVENTS);
     return device->bus_failed ? KUMIKO_BUS_ERROR : KUMIKO_OK;
 }
 
 kumiko_result kumiko_claim(kumiko_device *device) {
-    if (device->pending) return KUMIKO_BUSY;
+    if (device->pending || device->jobs_added != device->jobs_ended) return KUMIKO_BUSY;
+    device->verdict = 0;
     for (unsigned i = 0; i < 2; i++) {
         device->outputs[i].window = 0;
         device->outputs[i].size = 0;
@@ -174,7 +214,7 @@ kumiko_result kumiko_next_piece(kumiko_device *device) {
         piece |= PUT(PIECE__MORE_OUTPUT, left > PIECE_BYTES);
     }
     device->piece = piece;
-    write_word(device, REGISTER(piece), piece);
+    kumiko_write_word(device, REGISTER(piece), piece);
     return KUMIKO_OK;
 }
 
@@ -198,6 +238,7 @@ static kumiko_result conclude(kumiko_device *device, kumiko_result result) {
             kumiko_wipe(device->outputs[i].data, device->outputs[i].size);
         }
     }
+    if (result != KUMIKO_OK) device->verdict = 0;
     device->result = result;
     device->pending = 0;
     return result;
@@ -205,15 +246,23 @@ static kumiko_result conclude(kumiko_device *device, kumiko_result result) {
 
 // Abort also drops the inputs that the core has been given.
 static kumiko_result give_up(kumiko_device *device, kumiko_result result) {
-    write_word(device, REGISTER(control), MASK(CONTROL__ABORT));
+    kumiko_write_word(device, REGISTER(control), MASK(CONTROL__ABORT));
     return conclude(device, result);
+}
+
+// A second witness of a good signature. The first release of the core has only its STATUS.
+static kumiko_result read_verdict(kumiko_device *device) {
+    const int extended = (device->capabilities & MASK(CAPABILITIES__EXTENDED)) != 0;
+    device->verdict = extended ? kumiko_read_word(device, REGISTER(verdict)) : KUMIKO_GOOD_VERDICT;
+    if (device->bus_failed) return KUMIKO_BUS_ERROR;
+    return device->verdict == KUMIKO_GOOD_VERDICT ? KUMIKO_OK : KUMIKO_REJECTED;
 }
 
 // Acts on the attention event alone: until the command is written, STATUS tells of the last one.
 static kumiko_result advance(kumiko_device *device) {
     const uint32_t more = MASK(PIECE__MORE_INPUT) | MASK(PIECE__MORE_OUTPUT);
-    int late = expired(device);
-    uint32_t events = read_word(device, REGISTER(events));
+    int late = kumiko_expired(device);
+    uint32_t events = kumiko_read_word(device, REGISTER(events));
     if (device->bus_failed || events & MASK(EVENTS__REFUSED)) {
         return give_up(device, KUMIKO_BUS_ERROR);
     }
@@ -221,52 +270,57 @@ static kumiko_result advance(kumiko_device *device) {
         return late ? give_up(device, KUMIKO_TIMEOUT) : KUMIKO_PENDING;
     }
 
-    write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
-    uint32_t status = read_word(device, REGISTER(status));
+    kumiko_write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
+    uint32_t status = kumiko_read_word(device, REGISTER(status));
     if (status & MASK(STATUS__CLEARING)) return KUMIKO_PENDING; // stopped from elsewhere
     if (status & MASK(STATUS__VALID)) collect(device);
 
     kumiko_result result;
     if (status & MASK(STATUS__DONE)) {
-        device->cycles = read_word(device, REGISTER(cycles));
+        device->cycles = kumiko_read_word(device, REGISTER(cycles));
         result = (kumiko_result)GET(STATUS__ERROR, status);
         // Success before the last piece would not speak for the whole message.
         if (result == KUMIKO_OK && device->piece & more) result = KUMIKO_BAD_LENGTH;
-        write_word(device, REGISTER(piece), 0); // so that nobody else reads the results
-        if (result == KUMIKO_OK && bus_verdict(device) != KUMIKO_OK) {
+        if (result == KUMIKO_OK && device->verifying) result = read_verdict(device);
+        kumiko_write_word(device, REGISTER(piece), 0); // so that nobody else reads the results
+        if (result == KUMIKO_OK && kumiko_bus_verdict(device) != KUMIKO_OK) {
             return give_up(device, KUMIKO_BUS_ERROR);
         }
         return conclude(device, result);
     }
     result = device->piece & more ? kumiko_next_piece(device) : KUMIKO_OK;
-    if (result == KUMIKO_OK) result = bus_verdict(device);
+    if (result == KUMIKO_OK) result = kumiko_bus_verdict(device);
     if (result != KUMIKO_OK) return give_up(device, result);
-    device->since = ticks(device);
-    write_word(device, REGISTER(control), MASK(CONTROL__RESUME));
+    kumiko_start_clock(device);
+    kumiko_write_word(device, REGISTER(control), MASK(CONTROL__RESUME));
     return device->bus_failed ? give_up(device, KUMIKO_BUS_ERROR) : KUMIKO_PENDING;
 }
 
 kumiko_result kumiko_launch(kumiko_device *device, kumiko_result ready, uint32_t command) {
-    if (ready == KUMIKO_OK) ready = bus_verdict(device);
+    if (ready == KUMIKO_OK) ready = kumiko_bus_verdict(device);
     if (ready != KUMIKO_OK) return give_up(device, ready);
 
     const int blocking = device->callback == NULL;
+    // A loaded program stands in for the operations up to the self-test; the others are the ROM's.
+    const uint32_t operation = GET(COMMAND__OPERATION, command);
+    if (operation <= KUMIKO_OPERATION_SELF_TEST) command |= PUT(COMMAND__ORIGIN, device->origin);
     uint8_t word[4];
-    kumiko_store32(word, command | PUT(COMMAND__ORIGIN, device->origin));
-    device->since = ticks(device);
+    kumiko_store32(word, command);
+    device->verifying = operation == KUMIKO_OPERATION_VERIFY;
+    kumiko_start_clock(device);
     device->pending = 1; // from here on the interrupt handler may end the call
     if (device->port.write(device->port.user, REGISTER(command), word, 4) && device->pending) {
         return give_up(device, KUMIKO_BUS_ERROR);
     }
     if (!blocking) return KUMIKO_PENDING;
-    while (device->pending && advance(device) == KUMIKO_PENDING) idle(device);
+    while (device->pending && advance(device) == KUMIKO_PENDING) kumiko_idle(device);
     return device->result;
 }
 
 void kumiko_service(kumiko_device *device) {
     if (!device->callback) return;
     if (!device->pending) {
-        write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
+        kumiko_write_word(device, REGISTER(events), MASK(EVENTS__ATTENTION));
         return;
     }
     kumiko_result result = advance(device);
@@ -278,16 +332,16 @@ kumiko_result kumiko_use_interrupt(kumiko_device *device, kumiko_callback callba
     if (result != KUMIKO_OK) return result;
     device->callback_user = user;
     device->callback = callback;
-    write_word(device, REGISTER(irq_enable), callback ? MASK(IRQ_ENABLE__ATTENTION) : 0);
-    return bus_verdict(device);
+    kumiko_write_word(device, REGISTER(irq_enable), callback ? MASK(IRQ_ENABLE__ATTENTION) : 0);
+    return kumiko_bus_verdict(device);
 }
 
 // Only the core's own word shows that the write arrived.
 static kumiko_result stop(kumiko_device *device, uint32_t control, kumiko_result outcome) {
     device->bus_failed = 0;
-    write_word(device, REGISTER(control), control);
+    kumiko_write_word(device, REGISTER(control), control);
     kumiko_result result = until_idle(device);
-    uint32_t error = GET(STATUS__ERROR, read_word(device, REGISTER(status)));
+    uint32_t error = GET(STATUS__ERROR, kumiko_read_word(device, REGISTER(status)));
     if (result == KUMIKO_OK && error != (uint32_t)outcome && error != KUMIKO_ZEROIZED) {
         result = KUMIKO_BUS_ERROR;
     }
@@ -314,25 +368,41 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
     device->port.idle = port->idle;
     device->port.user = port->user;
     device->timeout = timeout;
-    device->cycles = device->capabilities = device->polls = 0;
+    device->cycles = device->verdict = device->capabilities = device->polls = 0;
+    device->jobs_added = device->jobs_ended = 0;
     device->origin = KUMIKO_ORIGIN_ROM;
     device->callback = NULL;
     device->pending = device->bus_failed = 0;
 
-    if (read_word(device, REGISTER(id)) != KUMIKO__REGS__ID__MAGIC_reset ||
-        GET(VERSION__REGISTERS, read_word(device, REGISTER(version))) !=
+    if (kumiko_read_word(device, REGISTER(id)) != KUMIKO__REGS__ID__MAGIC_reset ||
+        GET(VERSION__REGISTERS, kumiko_read_word(device, REGISTER(version))) !=
             KUMIKO__REGS__VERSION__REGISTERS_reset) {
         return KUMIKO_NO_DEVICE;
     }
-    device->capabilities = read_word(device, REGISTER(capabilities));
-    write_word(device, REGISTER(irq_enable), 0);
+    device->capabilities = kumiko_read_word(device, REGISTER(capabilities));
+    kumiko_write_word(device, REGISTER(irq_enable), 0);
+    if (device->capabilities & MASK(CAPABILITIES__DMA)) {
+        kumiko_write_word(device, KUMIKO_DMA_IRQ_ENABLE, 0);
+    }
     return kumiko_abort(device);
+}
+
+kumiko_result kumiko_slots(kumiko_device *device, unsigned *filled, unsigned *locked) {
+    *filled = *locked = 0;
+    if (kumiko_key_slots(device) == 0) return KUMIKO_NOT_BUILT;
+    kumiko_result result = kumiko_claim(device);
+    if (result != KUMIKO_OK) return result;
+    const uint32_t slots = kumiko_read_word(device, REGISTER(slots));
+    *filled = GET(SLOTS__FILLED, slots);
+    *locked = GET(SLOTS__LOCKED, slots);
+    return kumiko_bus_verdict(device);
 }
 
 static kumiko_result claim_unlocked(kumiko_device *device) {
     kumiko_result result = kumiko_claim(device);
     if (result != KUMIKO_OK) return result;
-    return read_word(device, REGISTER(lock)) & MASK(LOCK__LOCKED) ? KUMIKO_LOCKED : KUMIKO_OK;
+    const uint32_t lock = kumiko_read_word(device, REGISTER(lock));
+    return lock & MASK(LOCK__LOCKED) ? KUMIKO_LOCKED : KUMIKO_OK;
 }
 
 kumiko_result kumiko_load_program(kumiko_device *device, const uint64_t *words, size_t count) {
@@ -341,10 +411,10 @@ kumiko_result kumiko_load_program(kumiko_device *device, const uint64_t *words, 
     kumiko_result result = claim_unlocked(device);
     if (result != KUMIKO_OK) return result;
     for (uint32_t i = 0; i < count; i++) {
-        write_word(device, WINDOW(program) + 8 * i, (uint32_t)words[i]);
-        write_word(device, WINDOW(program) + 8 * i + 4, (uint32_t)(words[i] >> 32));
+        kumiko_write_word(device, WINDOW(program) + 8 * i, (uint32_t)words[i]);
+        kumiko_write_word(device, WINDOW(program) + 8 * i + 4, (uint32_t)(words[i] >> 32));
     }
-    return bus_verdict(device);
+    return kumiko_bus_verdict(device);
 }
 
 void kumiko_use_program(kumiko_device *device, int loaded) {
@@ -355,6 +425,6 @@ kumiko_result kumiko_lock(kumiko_device *device, kumiko_algorithm algorithm) {
     if (!kumiko_sizes(algorithm)) return KUMIKO_BAD_ARGUMENT;
     kumiko_result result = claim_unlocked(device);
     if (result != KUMIKO_OK) return result;
-    write_word(device, REGISTER(lock), MASK(LOCK__LOCKED) | PUT(LOCK__ALGORITHM, algorithm));
-    return bus_verdict(device);
+    kumiko_write_word(device, REGISTER(lock), MASK(LOCK__LOCKED) | PUT(LOCK__ALGORITHM, algorithm));
+    return kumiko_bus_verdict(device);
 }

@@ -14,6 +14,7 @@ prim/kumiko_ram_fifo.sv
 memory/kumiko_reader.sv
 memory/kumiko_memory_banks.sv
 memory/kumiko_byte_memory.sv
+memory/kumiko_door.sv
 hash/kumiko_keccak_pkg.sv
 hash/kumiko_keccak_round.sv
 hash/kumiko_keccak.sv
@@ -95,6 +96,7 @@ rom/kumiko_rom_sha3.sv
 rom/kumiko_rom.sv
 core/kumiko_issue_pkg.sv
 core/kumiko_fetch.sv
+core/kumiko_relocate.sv
 core/kumiko_execute.sv
 core/kumiko_operands.sv
 core/kumiko_legality.sv
@@ -144,3 +146,17 @@ uart/kumiko_uart_transmitter.sv
 uart/kumiko_modbus_port.sv
 uart/kumiko_uart_port.sv
 uart/kumiko_uart.sv
+dma/kumiko_dma_map_pkg.sv
+dma/kumiko_dma_pkg.sv
+dma/kumiko_dma_bursts.sv
+dma/kumiko_dma_aligner.sv
+dma/kumiko_dma_mover.sv
+dma/kumiko_dma_pieces.sv
+dma/kumiko_dma_plan.sv
+dma/kumiko_dma_worker.sv
+dma/kumiko_dma_scheduler.sv
+dma/kumiko_dma_registers.sv
+dma/kumiko_dma.sv
+dma/kumiko_dma_front.sv
+dma/kumiko_dma_port.sv
+dma/kumiko_axi.sv

@@ -4,8 +4,10 @@
 PYTHON  ?= python3
 KUMIKO  ?= $(PYTHON) -m kumiko
 PROFILE ?= unified
+# axi has DMA; with axil the processor moves every word.
+TOP     ?= axi
 CROSS   ?= riscv64-unknown-elf-
-OUT     ?= ../../build/soc/$(PROFILE)
+OUT     ?= ../../build/soc/$(PROFILE)-$(TOP)
 JOBS    ?= 2
 
 CFLAGS := -march=rv32i -mabi=ilp32 -O2 -std=c99 -Wall -Wextra -Werror -ffreestanding -nostdlib \
@@ -24,14 +26,14 @@ toolchain:
 
 # The hardware: Kumiko's RTL and driver as any user gets them.
 $(OUT)/kumiko/files.f: $(wildcard ../../rtl/*/*.sv ../../rtl/*/*/*.sv ../../driver/*)
-	$(KUMIKO) export --profile $(PROFILE) --set bus_width=32 --force -o $(@D) > /dev/null
+	$(KUMIKO) export --profile $(PROFILE) --top $(TOP) --set bus_width=32 --force -o $(@D) > /dev/null
 
-$(OUT)/model/soc: $(OUT)/kumiko/files.f soc.vlt soc.sv soc_memory.sv main.cpp
+$(OUT)/model/soc: $(OUT)/kumiko/files.f soc.vlt soc.sv soc_memory.sv soc_kumiko_$(TOP).sv main.cpp
 	@echo "Compiling the system with Verilator"
 	@cp main.cpp $(OUT)
 	@verilator --cc --exe --build -j $(JOBS) --timescale 1ns/1ps --top-module soc -Mdir $(@D) -o soc \
 	  -MAKEFLAGS "OPT_FAST=-O1 VM_PARALLEL_BUILDS=0" soc.vlt -F $< "$(PICORV32)/picorv32.v" \
-	  soc_memory.sv soc.sv ../main.cpp > $(OUT)/verilator.log
+	  soc_memory.sv soc_kumiko_$(TOP).sv soc.sv ../main.cpp > $(OUT)/verilator.log
 
 # The vendor's side: a key, an application, and its signature.
 $(OUT)/vendor.pub: | $(OUT)/kumiko/files.f

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // PicoRV32, memory and Kumiko on one AXI4-Lite bus. soc.h has the address map.
 // The processor has one transfer under way at a time, so the interconnect is an address decoder.
+// With DMA, Kumiko also has the memory's second port.
 module soc (
   input  logic       clk_i,
   input  logic       rst_ni,
@@ -17,6 +18,9 @@ module soc (
   logic [1:0] awready, wready, arready, bvalid, rvalid;  // one for each target
   logic [1:0][31:0] rdata;
   logic writes_kumiko, reads_kumiko;
+  logic [31:3] lane_raddr, lane_waddr;  // the second port
+  logic [63:0] lane_rdata, lane_wdata;
+  logic [7:0] lane_wstrb;
 
   assign writes_kumiko = awaddr[31:18] == 14'h1000;
   assign reads_kumiko  = araddr[31:18] == 14'h1000;
@@ -67,12 +71,17 @@ module soc (
     .rdata_o  (rdata[Memory]),
     .rvalid_o (rvalid[Memory]),
     .rready_i (rready),
+    .lane_raddr_i(lane_raddr),
+    .lane_rdata_o(lane_rdata),
+    .lane_waddr_i(lane_waddr),
+    .lane_wdata_i(lane_wdata),
+    .lane_wstrb_i(lane_wstrb),
     .exited_o,
     .status_o
   );
 
   // PicoRV32 has no input for error responses; the driver reads EVENTS.refused instead.
-  kumiko_axil u_kumiko (
+  soc_kumiko u_kumiko (
     .clk_i,
     .rst_ni,
     .s_axil_awaddr_i (awaddr[17:0]),
@@ -83,7 +92,6 @@ module soc (
     .s_axil_wstrb_i  (wstrb),
     .s_axil_wvalid_i (wvalid && writes_kumiko),
     .s_axil_wready_o (wready[Kumiko]),
-    .s_axil_bresp_o  (),
     .s_axil_bvalid_o (bvalid[Kumiko]),
     .s_axil_bready_i (bready),
     .s_axil_araddr_i (araddr[17:0]),
@@ -91,10 +99,13 @@ module soc (
     .s_axil_arvalid_i(arvalid && reads_kumiko),
     .s_axil_arready_o(arready[Kumiko]),
     .s_axil_rdata_o  (rdata[Kumiko]),
-    .s_axil_rresp_o  (),
     .s_axil_rvalid_o (rvalid[Kumiko]),
     .s_axil_rready_i (rready),
-    .irq_o           (irq),
-    .activity_o      ()
+    .lane_raddr_o    (lane_raddr),
+    .lane_rdata_i    (lane_rdata),
+    .lane_waddr_o    (lane_waddr),
+    .lane_wdata_o    (lane_wdata),
+    .lane_wstrb_o    (lane_wstrb),
+    .irq_o           (irq)
   );
 endmodule

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // For simulation: 128 KB of RAM that starts as memory.hex, a console and an exit register.
+// A second port reads and writes lanes of 8 bytes, beside the first and in the same cycle.
 module soc_memory (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -18,6 +19,11 @@ module soc_memory (
   output logic [31:0] rdata_o,
   output logic        rvalid_o,
   input  logic        rready_i,
+  input  logic [31:3] lane_raddr_i,
+  output logic [63:0] lane_rdata_o,
+  input  logic [31:3] lane_waddr_i,
+  input  logic [63:0] lane_wdata_i,
+  input  logic [7:0]  lane_wstrb_i,
   output logic        exited_o,
   output logic [7:0]  status_o
 );
@@ -30,7 +36,14 @@ module soc_memory (
   assign wready_o  = awready_o;
   assign arready_o = !rvalid_o;
 
+  always_comb begin
+    for (int i = 0; i < 8; i++) lane_rdata_o[8*i+:8] = bytes[{lane_raddr_i[16:3], 3'(i)}];
+  end
+
   always_ff @(posedge clk_i) begin
+    for (int i = 0; i < 8; i++) begin
+      if (lane_wstrb_i[i]) bytes[{lane_waddr_i[16:3], 3'(i)}] <= lane_wdata_i[8*i+:8];
+    end
     bvalid_o <= rst_ni && (awready_o || (bvalid_o && !bready_i));
     rvalid_o <= rst_ni && (arready_o ? arvalid_i : !rready_i);
     exited_o <= awready_o && awaddr_i == Exit;

@@ -136,6 +136,7 @@ module kumiko_coin_mover
   assign access_o.write = (job.fetch || job.load) && step_q == Put;
   assign access_o.read  = job.save && step_q == Ask;
   assign access_o.addr  = access_o.write || access_o.read ? lane : '0;
+  assign access_o.wide  = 1'b0;
   assign access_o.high  = access_o.write && index_q[0];
   assign access_o.word  = word_q;
 

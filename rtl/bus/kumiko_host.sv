@@ -374,7 +374,7 @@ module kumiko_host
 
   kumiko_scrubber #(
     .Cfg  (Cfg),
-    .Limit(memory_limit(Cfg))
+    .Limit(memory_limit(Cfg) + (SidePorts ? kumiko_door_pkg::SpareLanes : 0))
   ) u_scrubber (
     .clk_i,
     .wiping_i        (wiping),

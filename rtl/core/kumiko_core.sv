@@ -10,8 +10,10 @@ module kumiko_core
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;
   import kumiko_usage_pkg::*;
+  import kumiko_door_pkg::*;
 #(
-  parameter config_t Cfg = DefaultConfig
+  parameter config_t Cfg  = DefaultConfig,
+  parameter bit      Door = 1'b0  // for the DMA engine, whose accesses may come while the core runs
 ) (
   input  logic          clk_i,
   input  logic          rst_ni,
@@ -41,6 +43,9 @@ module kumiko_core
   output logic          host_rvalid_o,
   output lane_t         host_rdata_o,
 
+  input  door_access_t  door_i,
+  output door_answer_t  door_o,
+
   input  logic          program_we_i,
   input  program_addr_t program_addr_i,
   input  lane_t         program_wdata_i,
@@ -58,7 +63,8 @@ module kumiko_core
   localparam int unsigned CoeffWidth = !Ntt ? 13 : Cfg.saber_prime > 24 ? Cfg.saber_prime : 24;
 
   // The lanes of the memory map that this build uses.
-  localparam int unsigned First = memory_first(Cfg), Limit = memory_limit(Cfg);
+  localparam int unsigned First = memory_first(Cfg), Spare = memory_limit(Cfg);
+  localparam int unsigned Limit = Spare + (Door ? SpareLanes : 0);
   localparam int unsigned Size  = Limit - First - memory_gap(Cfg);
   localparam bit          Open  = Cfg.programmable || Cfg.debug_memory;  // to any address
 
@@ -69,6 +75,8 @@ module kumiko_core
   // The memory's clients, the most urgent first.
   localparam int unsigned ReadHash = 0, ReadDecode = 1, ReadBytes = 2, ReadHost = 3;
   localparam int unsigned WriteEncode = 0, WriteHash = 1, WriteBytes = 2, WriteHost = 3;
+  localparam int unsigned DoorClient = 4, Clients = DoorClient + 32'(Door);
+  localparam int unsigned Latency = Cfg.ram_register ? 3 : 2;  // from a grant to the data
 
   // ---- Control
 
@@ -102,10 +110,11 @@ module kumiko_core
     else if (fail) unblemished_o <= 1'b0;
   end
 
-  kumiko_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit))) u_sequencer (
+  kumiko_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit)), .Door(Door)) u_sequencer (
     .clk_i,
     .flush_i      (flush),
     .wipe_i       (wipe_o),
+    .door_i,
     .algorithm_i,
     .entry_i,
     .origin_i,
@@ -130,11 +139,11 @@ module kumiko_core
 
   // ---- The byte memory
 
-  logic [3:0]             rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
-  addr_t [3:0]            rd_addr, wr_addr;
-  logic [3:0][Lanes-1:0]  wr_mask;
-  lane_t [3:0][Lanes-1:0] wr_data;
-  lane_t [Lanes-1:0]      rd_data;
+  logic [Clients-1:0]             rd_req, rd_gnt, rd_valid, wr_req, wr_gnt;
+  addr_t [Clients-1:0]            rd_addr, wr_addr;
+  logic [Clients-1:0][Lanes-1:0]  wr_mask;
+  lane_t [Clients-1:0][Lanes-1:0] wr_data;
+  lane_t [Lanes-1:0]              rd_data;
 
   kumiko_byte_memory #(
     .Lanes   (Lanes),
@@ -147,8 +156,8 @@ module kumiko_core
     .RamWidth(Cfg.ram_width),
     .Split   (Cfg.ram_split),
     .Register(Cfg.ram_register),
-    .Readers (4),
-    .Writers (4)
+    .Readers (Clients),
+    .Writers (Clients)
   ) u_memory (
     .clk_i,
     .flush_i   (memory_flush),
@@ -177,6 +186,33 @@ module kumiko_core
   assign wr_mask[WriteHost] = host_wide_i ? '1 : Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
 
+  generate
+    if (Door) begin : gen_door
+      lane_t door_data;
+
+      assign wr_addr[DoorClient] = rd_addr[DoorClient];
+      assign wr_mask[DoorClient] = Lanes'(1);
+      assign wr_data[DoorClient] = (64 * Lanes)'(door_data);
+
+      kumiko_door #(.Spare(Spare), .Latency(Latency)) u_door (
+        .clk_i,
+        .rst_ni,
+        .access_i  (door_i),
+        .answer_o  (door_o),
+        .rd_req_o  (rd_req[DoorClient]),
+        .wr_req_o  (wr_req[DoorClient]),
+        .addr_o    (rd_addr[DoorClient]),
+        .wr_data_o (door_data),
+        .rd_gnt_i  (rd_gnt[DoorClient]),
+        .wr_gnt_i  (wr_gnt[DoorClient]),
+        .rd_valid_i(rd_valid[DoorClient]),
+        .rd_data_i (rd_data[0])
+      );
+    end else begin : gen_no_door
+      assign door_o = '0;
+    end
+  endgenerate
+
   // ---- The units
 
   lane_t [Lanes-1:0] hash_data;
@@ -184,7 +220,7 @@ module kumiko_core
 
   kumiko_hash #(
     .Lanes        (Lanes),
-    .Latency      (Cfg.ram_register ? 3 : 2),
+    .Latency      (Latency),
     .Rounds       (Cfg.keccak_rounds),
     .Fold         (Cfg.keccak_fold),
     .SqueezeBuffer(Cfg.squeeze_buffer),

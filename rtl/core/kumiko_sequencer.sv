@@ -10,14 +10,17 @@ module kumiko_sequencer
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;
   import kumiko_usage_pkg::*;
+  import kumiko_door_pkg::*;
   import kumiko_issue_pkg::*;
 #(
   parameter config_t     Cfg      = DefaultConfig,
-  parameter int unsigned AddrBits = 12
+  parameter int unsigned AddrBits = 12,
+  parameter bit          Door     = 1'b0
 ) (
   input  logic          clk_i,
   input  logic          flush_i,
   input  wipe_t         wipe_i,
+  input  door_access_t  door_i,
 
   input  algorithm_e    algorithm_i,
   input  entry_e        entry_i,
@@ -46,7 +49,7 @@ module kumiko_sequencer
   localparam usage_t      Usage  = usage(Cfg);
   localparam int unsigned PcBits = $clog2(Usage.words);
 
-  rom_word_t         word;
+  rom_word_t         fetched, word;
   logic [PcBits-1:0] next_pc, target;
   logic              word_valid, word_ready, branch;
 
@@ -65,11 +68,26 @@ module kumiko_sequencer
     .issue_instr_i,
     .valid_o  (word_valid),
     .ready_i  (word_ready),
-    .word_o   (word),
+    .word_o   (fetched),
     .next_pc_o(next_pc),
     .branch_i (branch),
     .target_i (target)
   );
+
+  generate
+    if (Door) begin : gen_door
+      kumiko_relocate #(.Spare(memory_limit(Cfg))) u_relocate (
+        .door_i,
+        .word_i(fetched),
+        .word_o(word)
+      );
+    end else begin : gen_no_door
+      logic unused_door;
+
+      assign unused_door = ^door_i;
+      assign word        = fetched;
+    end
+  endgenerate
 
   units_t   units, interlocked;
   indexed_t indexed;

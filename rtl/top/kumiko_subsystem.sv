@@ -120,7 +120,7 @@ module kumiko_subsystem
   logic                         unused_door;
 
   assign door        = SidePorts ? door_i : '0;
-  assign unused_door = ^{door.access, reported};
+  assign unused_door = ^reported;
 
   always_comb begin
     arguments = host_arguments;
@@ -128,7 +128,6 @@ module kumiko_subsystem
     arguments.input_length         |= door.piece.input_length;
   end
 
-  assign door_o.answer       = '0;
   assign door_o.core_waiting = waiting;
   assign door_o.busy         = reported.busy;
   assign door_o.waiting      = reported.waiting;
@@ -188,7 +187,7 @@ module kumiko_subsystem
     .issue_instr_o(issue_instr)
   );
 
-  kumiko_core #(.Cfg(Cfg)) u_core (
+  kumiko_core #(.Cfg(Cfg), .Door(SidePorts)) u_core (
     .clk_i,
     .rst_ni,
     .start_i        (start),
@@ -214,6 +213,8 @@ module kumiko_subsystem
     .host_wdata_i   (wdata),
     .host_rvalid_o  (rvalid),
     .host_rdata_o   (rdata),
+    .door_i         (door.access),
+    .door_o         (door_o.answer),
     .program_we_i   (program_we),
     .program_addr_i (addr[7:0]),
     .program_wdata_i(wdata),

@@ -4,13 +4,24 @@
 from typing import TYPE_CHECKING
 
 from kumiko.errors import CoreError, InputError, KumikoError, ToolError
+from kumiko.side_ports import KeyPort, RandomPort
 from kumiko.slot import Slot
 
 if TYPE_CHECKING:
     from kumiko.core import Core
 
 __version__ = "0.1.0"
-__all__ = ["Core", "CoreError", "InputError", "KumikoError", "Slot", "ToolError", "__version__"]
+__all__ = [
+    "Core",
+    "CoreError",
+    "InputError",
+    "KeyPort",
+    "KumikoError",
+    "RandomPort",
+    "Slot",
+    "ToolError",
+    "__version__",
+]
 
 
 def __getattr__(name: str) -> "type[Core]":

@@ -2,13 +2,14 @@
 """`Core`: the coprocessor as a Python object. Every call runs on the simulated RTL."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from kumiko import messages
 from kumiko.errors import CoreError, InputError
 from kumiko.messages import Message, as_bytes
 from kumiko.session import Session
+from kumiko.side_ports import FreshCoins, KeyPort, RandomPort
 from kumiko.sim.driver import Outcome, Request
 from kumiko.slot import Slot
 from kumiko.spec import isa, schemes
@@ -34,7 +35,8 @@ class Core(Session):
 
     `profile` is a name or a `Config`, and other keywords override its options. `wave` names a VCD
     file for the whole run. `power_up_seed` picks the random state at power-up. The first use of a
-    build compiles it; with `lazy` that waits for the first operation.
+    build compiles it; with `lazy` that waits for the first operation. With `top="axi"` all data
+    moves by DMA from a simulated memory.
 
     Every public method is one turn (see `session.TakesTurns`): safe under threads and Ctrl-C.
     """
@@ -62,13 +64,26 @@ class Core(Session):
     def encaps(self, alg: str, pk: bytes, coins: bytes | None = None) -> tuple[bytes, bytes]:
         """A ciphertext and the shared secret in it."""
         scheme = schemes.kem(alg)
-        inputs = {
-            Window.KEM_PUBLIC: _sized(scheme, "a public key", pk, scheme.pk_bytes),
-            Window.COINS: _coins(scheme, coins, scheme.encaps_coins),
-        }
-        sizes = {Window.CIPHERTEXT: scheme.ct_bytes, Window.SHARED: scheme.ss_bytes}
-        results = self._run(scheme, Operation.ENCAPS, 0, inputs, sizes).results
+        request = _encapsulation(scheme, pk, coins)
+        results = self._run(scheme, Operation.ENCAPS, 0, *request).results
         return results[Window.CIPHERTEXT], results[Window.SHARED]
+
+    def encaps_many(
+        self, alg: str, pks: Sequence[bytes], coins: Sequence[bytes] | None = None
+    ) -> list[tuple[bytes, bytes]]:
+        """`encaps` for each key. With `top="axi"` they are one queue, and overlap."""
+        scheme = schemes.kem(alg)
+        self.require(scheme.name, "encaps")
+        if coins is not None and len(coins) != len(pks):
+            raise InputError(f"{len(pks)} public keys need as many coins, not {len(coins)}")
+        command = Command.OPERATION(Operation.ENCAPS)
+        command |= Command.ALGORITHM(isa.ALGORITHMS.index(scheme.name))
+        chosen: Sequence[bytes | None] = [None] * len(pks) if coins is None else coins
+        pairs = zip(pks, chosen, strict=True)
+        outcomes = self._execute_all([Request(command, *_encapsulation(scheme, *x)) for x in pairs])
+        for outcome in outcomes:
+            _judge(command, outcome.error, scheme.name)
+        return [(each.results[Window.CIPHERTEXT], each.results[Window.SHARED]) for each in outcomes]
 
     def decaps(self, alg: str, sk: SecretKey, ct: bytes) -> bytes:
         """The shared secret, or the implicit-rejection secret. `sk=None` uses the held key."""
@@ -306,4 +321,18 @@ def _sized(scheme: schemes.Scheme, what: str, value: object, size: int) -> bytes
 
 
 def _coins(scheme: schemes.Scheme, coins: bytes | None, size: int) -> bytes:
-    return os.urandom(size) if coins is None else _sized(scheme, "the randomness", coins, size)
+    if coins is None:
+        return FreshCoins(os.urandom(size))
+    data = _sized(scheme, "the randomness", coins, size)
+    return coins if isinstance(coins, RandomPort | KeyPort) else data
+
+
+def _encapsulation(
+    scheme: schemes.Kem, pk: bytes, coins: bytes | None
+) -> tuple[dict[Window, bytes], dict[Window, int]]:
+    """Its inputs, and the lengths of its results."""
+    inputs = {
+        Window.KEM_PUBLIC: _sized(scheme, "a public key", pk, scheme.pk_bytes),
+        Window.COINS: _coins(scheme, coins, scheme.encaps_coins),
+    }
+    return inputs, {Window.CIPHERTEXT: scheme.ct_bytes, Window.SHARED: scheme.ss_bytes}

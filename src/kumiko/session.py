@@ -14,10 +14,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from kumiko import files
+from kumiko import files, names
 from kumiko.errors import CoreError, InputError, KumikoError
-from kumiko.sim import bus
+from kumiko.side_ports import KeyPort, RandomPort
+from kumiko.sim import bus, system
 from kumiko.sim.driver import Driver, Outcome, Request
+from kumiko.sim.jobs import DmaDriver
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import isa, profiles, schemes
 from kumiko.spec.registers import Command, Control, Keys, Lock, Operation, Origin, Register, Window
@@ -89,6 +91,7 @@ class Session(TakesTurns):
         self,
         profile: str | profiles.Config = profiles.DEFAULT_PROFILE,
         *,
+        top: str = "axil",
         wave: str | os.PathLike[str] | None = None,
         count_toggles: bool = False,
         power_up_seed: int = 1,
@@ -100,6 +103,7 @@ class Session(TakesTurns):
             options = asdict(profile) | options
             profile = profiles.DEFAULT_PROFILE
         self.config = profiles.resolve(profile, **options)
+        self.top = names.choose("top", top, ("axil", "axi"))
         families = (*self.config.schemes, schemes.Hash.family)
         self.algorithms = tuple(each.name for each in schemes.ALGORITHMS if each.family in families)
         self._wave = None if wave is None else Path(wave)
@@ -133,10 +137,13 @@ class Session(TakesTurns):
         """A driver for a core that has just been reset."""
         named = (name for name, each in profiles.PROFILES.items() if each == self.config)
         label = next((f"profile {name}" for name in named), "this build")
-        model = bus.design(self.config, bool(self._wave or self._count_toggles), label)
-        pins = bus.Bus(model, self._seed, self._wave, self._count_toggles)
+        design, kind = (
+            (system.design, system.System) if self.top == "axi" else (bus.design, bus.Bus)
+        )
+        model = design(self.config, bool(self._wave or self._count_toggles), label)
+        pins = kind(model, self._seed, self._wave, self._count_toggles)
         try:
-            return Driver(pins)
+            return DmaDriver(pins) if isinstance(pins, system.System) else Driver(pins)
         except BaseException:
             pins.close()  # now, or it would later write into the next attempt's waveform
             raise
@@ -192,6 +199,23 @@ class Session(TakesTurns):
         self._loaded = None
         self.power_up().control(Control.ZEROIZE())
 
+    def tamper(self) -> None:
+        """Pulses the zeroize pin, and waits until the core is clear."""
+        driver = self._with_side_ports()
+        self._loaded = None
+        driver.tamper()
+
+    @property
+    def alarm(self) -> bool:
+        """The alarm pin."""
+        return bool(self._in_turn(lambda: self._with_side_ports().system.alarm))
+
+    def _with_side_ports(self) -> DmaDriver:
+        driver = self.power_up() if self.top == "axi" else None
+        if not isinstance(driver, DmaDriver):
+            raise InputError("only a core with top='axi' has side ports")
+        return driver
+
     def reset(self) -> None:
         """Pulses the reset pin, which clears the lock too."""
         self._loaded = None
@@ -239,6 +263,7 @@ class Session(TakesTurns):
         try:
             self._running = True
             program = _Program() if rom else self._own_program()
+            self._check_coins(request, program)
             if program.origin != Origin.ROM and self.config.key_slots:
                 self._leave_vault()
             command = request.command | Command.ORIGIN(program.origin)
@@ -247,6 +272,33 @@ class Session(TakesTurns):
             return self._last
         finally:
             self._running = False
+
+    def _execute_all(self, requests: Sequence[Request]) -> list[Outcome]:
+        """As one queue, where there is DMA. The figures are then those of all the commands."""
+        driver, program = self.power_up(), self._own_program()
+        if isinstance(driver, DmaDriver) and program.origin == Origin.ROM and not self._running:
+            for request in requests:
+                self._check_coins(request, program)
+            outcomes = driver.run_all(requests)
+        else:
+            outcomes = [self._execute(request) for request in requests]
+        self._last = Outcome(
+            cycles=sum(each.cycles for each in outcomes),
+            total_cycles=sum(each.total_cycles for each in outcomes),
+            toggles=sum(each.toggles for each in outcomes),
+        )
+        return outcomes
+
+    def _check_coins(self, request: Request, program: _Program) -> None:
+        coins = request.inputs.get(Window.COINS)
+        if not isinstance(coins, RandomPort | KeyPort):
+            return
+        self._with_side_ports()
+        if program.origin != Origin.ROM:
+            raise InputError("a program of your own cannot take coins from a side port")
+        stores = Command.OPERATION.of(request.command) == Operation.STORE_KEY
+        if isinstance(coins, KeyPort) and not stores:
+            raise InputError("the key port gives only seeds to store_key")
 
     def _leave_vault(self) -> None:
         """The core runs no program of the host's while its memory may hold a slot's secrets."""

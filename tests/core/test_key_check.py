@@ -68,7 +68,9 @@ def test_the_range_is_checked_in_a_key_that_is_otherwise_consistent(core, vector
     oracle = oracles.ML_DSA["ML-DSA-44"]
     rho, key, _, s1, s2, _ = oracle._unpack_sk(oracle.key_derive(bytes(32))[1])
     {"s1": s1, "s2": s2}[vector][3, 0].coeffs[255] = value
-    t1, t0 = ((oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2).power_2_round(13)
+    t1, t0 = ((oracle._expand_matrix_from_seed(rho) @ s1.to_ntt()).from_ntt() + s2).power_2_round(
+        13
+    )
     tr = oracle._h(oracle._pack_pk(rho, t1), 64)
     sk = oracle._pack_sk(rho, key, tr, s1, s2, t0)
     if good:

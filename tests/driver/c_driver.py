@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The C driver, built with the sanitizers, as a Python object; see driver_server.c."""
 
+import random
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ class Answer:
     outputs: list[bytes]
     accesses: int
     cycles: int
+    verdict: int
 
     def ok(self):
         assert self.result == "ok"
@@ -30,6 +32,24 @@ class Answer:
         """The result, of a call that must have left nothing in its outputs."""
         assert not any(b"".join(self.outputs)), f"{self.result} left a partial result"
         return self.result
+
+
+@dataclass
+class Mark:
+    """Stands for one of the driver's own pointers."""
+
+    text: str
+
+
+RANDOM_PORT, KEY_PORT = Mark("r"), Mark("k")
+
+
+def slot(number: int) -> Mark:
+    return Mark(f"s{number}")
+
+
+def data(size: int, seed: int = 0) -> bytes:
+    return random.Random(f"{size} {seed}").randbytes(size)
 
 
 def message(data, context=None, form=PURE, parts=0, fails=False):
@@ -55,8 +75,8 @@ class CDriver:
             print(_text(self.random(int(words[1]))), ";", file=self.process.stdin)
         assert words, f"the driver died in {name}"
         before, self.accesses = self.accesses, int(words[1])
-        outputs = [bytes.fromhex(word[1:]) for word in words[3:]]
-        return Answer(words[0], outputs, self.accesses - before, int(words[2]))
+        outputs = [bytes.fromhex(word[1:]) for word in words[4:]]
+        return Answer(words[0], outputs, self.accesses - before, *map(int, words[2:4]))
 
     def keygen(self, alg, coins, export=True, pairwise=False):
         s = schemes.scheme(alg)
@@ -80,6 +100,8 @@ class CDriver:
 
 
 def _text(value) -> str:
+    if isinstance(value, Mark):
+        return value.text
     if isinstance(value, bytes):
         return f"x{value.hex()}"
     if isinstance(value, str):

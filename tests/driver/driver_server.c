@@ -2,8 +2,11 @@
 // Runs the C driver against a simulated core, one call for each line of standard input.
 //
 // A line is a name and arguments: decimal numbers, x followed by hex for bytes, or - for NULL.
+// In place of bytes, s and a number is a slot, r the random port and k the key port.
 // The answer is a line of the result's name and each output buffer. Every buffer has an odd address
 // and its exact size, so that the sanitizers see a misaligned access and any access past it.
+#define _POSIX_C_SOURCE 200112L
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +29,7 @@ enum { NONE, FAIL, ABORT, ZEROIZE, RESET, INTERRUPT }; // what may befall an acc
 
 static void *model;
 static kumiko_device device;
-static long accesses, mishap_at, mishap, deaf, absent, stop_in_idle, detached;
+static long accesses, mishap_at, mishap, deaf, absent, stop_in_idle, detached, flipped;
 static int callbacks, servicing;
 static kumiko_result reported;
 
@@ -55,7 +58,9 @@ static int port_write(void *user, uint32_t offset, const uint8_t *data, size_t s
 static int port_read(void *user, uint32_t offset, uint8_t *data, size_t size) {
     CHECK(size > 0 && size % 4 == 0 && offset % 4 == 0);
     memset(data, 0xff, size);
-    return befall() || (!absent && kumiko_read(user, offset, data, (uint32_t)size) && !deaf);
+    if (befall() || (!absent && kumiko_read(user, offset, data, (uint32_t)size) && !deaf)) return 1;
+    if (offset == REGISTER(status)) kumiko_store32(data, kumiko_load32(data) ^ (uint32_t)flipped);
+    return 0;
 }
 
 // Starts just short of wrapping.
@@ -90,7 +95,7 @@ static struct {
     uint8_t *data;
     size_t size;
     int is_output;
-} buffers[32];
+} buffers[64];
 static unsigned buffer_count;
 
 static uint8_t *allocate(size_t size, int is_output) {
@@ -109,6 +114,8 @@ static long number(void) { return strtol(strtok(NULL, " \n"), NULL, 10); }
 static uint8_t *parse(const char *text, size_t *size) {
     *size = strlen(text) / 2;
     if (*text == '-') return NULL;
+    if (*text == 's') return WRITABLE(KUMIKO_SLOT(atoi(text + 1)));
+    if (*text != 'x') return WRITABLE(*text == 'r' ? KUMIKO_RANDOM_PORT : KUMIKO_KEY_PORT);
     uint8_t *data = allocate(*size, 0);
     for (size_t i = 0; i < *size; i++) {
         char pair[3] = {text[2 * i + 1], text[2 * i + 2], 0};
@@ -178,30 +185,61 @@ static int randombytes(unsigned char *data, unsigned long long wanted) {
     return !given;
 }
 
+#include "queue_server.h"
+
 #define IS(text) (strcmp(name, text) == 0)
+
+// Once there is a queue, every operation is a job.
+#define CALL(what, ...)                                                            \
+    (queue.device ? (kumiko_job_##what(&jobs[job_count], __VA_ARGS__), enqueue()) \
+                  : kumiko_##what(&device, __VA_ARGS__))
+
+static kumiko_result vault(const char *name, kumiko_algorithm algorithm) {
+    const unsigned slot = (unsigned)number();
+    if (IS("erase_key")) return CALL(erase_key, slot);
+    if (IS("lock_key")) return CALL(lock_key, slot);
+    if (IS("public_key")) return CALL(public_key, slot, algorithm, output());
+    CHECK(IS("store_key"));
+    const uint8_t *seed = bytes();
+    return CALL(store_key, slot, algorithm, seed, 0, output());
+}
 
 static kumiko_result operation(const char *name) {
     kumiko_algorithm algorithm = (kumiko_algorithm)number();
-    if (IS("self_test")) return kumiko_self_test(&device, algorithm);
+    if (IS("self_test")) return CALL(self_test, algorithm);
     if (IS("lock")) return kumiko_lock(&device, algorithm);
+    if (IS("check_key")) return CALL(check_key, algorithm, bytes());
+    if (strstr(name, "_key")) return vault(name, algorithm);
+    if (IS("scrub")) {
+        return queue.device ? (kumiko_job_scrub(&jobs[job_count]), enqueue()) : kumiko_scrub(&device);
+    }
     if (IS("hash")) {
         kumiko_message m = message();
         uint8_t *digest = output();
-        return kumiko_hash(&device, algorithm, &m, digest, buffers[buffer_count - 1].size);
+        return CALL(hash, algorithm, &m, digest, buffers[buffer_count - 1].size);
     }
     const uint8_t *first = bytes(), *second = bytes();
     size_t second_size = size;
     if (IS("verify") || IS("sign")) {
         kumiko_message m = message();
-        return IS("sign") ? kumiko_sign(&device, algorithm, first, &m, second, output())
-                          : kumiko_verify(&device, algorithm, first, &m, second, second_size);
+        return IS("sign") ? CALL(sign, algorithm, first, &m, second, output())
+                          : CALL(verify, algorithm, first, &m, second, second_size);
     }
     uint8_t *one = output();
-    if (IS("decaps")) return kumiko_decaps(&device, algorithm, first, second, one);
+    if (IS("decaps")) return CALL(decaps, algorithm, first, second, one);
     uint8_t *two = output();
-    if (IS("encaps")) return kumiko_encaps(&device, algorithm, first, second, one, two);
+    if (IS("encaps")) return CALL(encaps, algorithm, first, second, one, two);
     CHECK(IS("keygen"));
-    return kumiko_keygen(&device, algorithm, first, second != NULL, one, two);
+    return CALL(keygen, algorithm, first, second != NULL, one, two);
+}
+
+static kumiko_result slots(void) {
+    unsigned filled, locked;
+    const kumiko_result result = kumiko_slots(&device, &filled, &locked);
+    uint8_t *both = allocate(2, 1);
+    both[0] = (uint8_t)filled;
+    both[1] = (uint8_t)locked;
+    return result;
 }
 
 static kumiko_result nist(const char *name) {
@@ -267,11 +305,19 @@ static kumiko_result call(const char *name) {
         return kumiko_load_program(&device, words, size / 8);
     }
     if (IS("mmio")) return mmio();
+    if (IS("slots")) return slots();
+    if (IS("queue")) return open_queue();
+    if (IS("start")) return kumiko_queue_start(&queue);
+    if (IS("finish")) return finish_jobs();
+    if (IS("bounds")) return set_bounds();
     if (strncmp(name, "crypto_", 7) == 0) return nist(name);
 
     if (IS("timeout")) device.timeout = (uint32_t)number();
     else if (IS("use_program")) kumiko_use_program(&device, (int)number());
     else if (IS("deaf")) deaf = number();
+    else if (IS("flip_status")) flipped = number();
+    else if (IS("offer")) offer();
+    else if (IS("spoil")) spoil_memory();
     else if (IS("detach")) detached = 1;
     else if (IS("stop_in_idle")) stop_in_idle = 1;
     else if (IS("mishap")) mishap = number(), mishap_at = accesses + number();
@@ -286,8 +332,9 @@ int main(void) {
         kumiko_result result = await(call(strtok(line, " \n")));
         uint8_t status[4];
         kumiko_read(model, REGISTER(status), status, 4);
-        CHECK(device.pending || !(kumiko_load32(status) & MASK(STATUS__VALID)));
-        printf("%s %ld %lu", kumiko_result_name(result), accesses, (unsigned long)device.cycles);
+        CHECK(device.pending || queue.device || !(kumiko_load32(status) & MASK(STATUS__VALID)));
+        printf("%s %ld %lu %lu", kumiko_result_name(result), accesses, (unsigned long)device.cycles,
+               (unsigned long)device.verdict);
         for (unsigned i = 0; i < buffer_count && !detached; i++) {
             if (buffers[i].is_output) printf(" x");
             for (size_t j = 0; buffers[i].is_output && j < buffers[i].size; j++) {
@@ -301,5 +348,6 @@ int main(void) {
         fflush(stdout);
     }
     free(stream.part);
+    free(block);
     return kumiko_close(model);
 }

@@ -4,63 +4,24 @@
 import graphlib
 import hashlib
 import os
-import random
 import subprocess
-from functools import cache
 from pathlib import Path
 
 import c_driver
 import oracles
 import pytest
-from c_driver import INTERNAL, MU, PREHASH, CDriver, message
+from c_driver import INTERNAL, MU, PREHASH, CDriver, data, message
 
-from kumiko import first_record, paths
+from kumiko import first_record
 from kumiko.formats.drbg import Drbg
 from kumiko.programs import rom_program
-from kumiko.sim import build, bus
 from kumiko.spec import schemes
 from kumiko.spec.profiles import resolve
+from kumiko.spec.registers import GOOD_VERDICT, Error, Status
 
 pytestmark = pytest.mark.xdist_group("c_driver")
 software = oracles.Software()
 KEM, DSA = "ML-KEM-512", "ML-DSA-44"
-
-
-def data(size: int, seed: int = 0) -> bytes:
-    return random.Random(f"{size} {seed}").randbytes(size)
-
-
-@pytest.fixture(scope="module")
-def start(tmp_path_factory, tool):
-    """`start(profile)` gives a fresh driver and core. Its exit is checked too, for leaks."""
-    folder, compiler = tmp_path_factory.mktemp("driver"), tool(os.environ.get("CC", "cc"))
-    sources = [*c_driver.SOURCES, Path(__file__).with_name("driver_server.c")]
-    flags = [*c_driver.WARNINGS, *c_driver.SANITIZE, f"-I{paths.driver_dir()}"]
-    subprocess.run([compiler, *flags, "-c", *sources], cwd=folder, check=True)
-
-    @cache
-    def link(config) -> Path:
-        model = build.library(bus.design(config))
-        program = folder / model.stem
-        objects = sorted(folder.glob("*.o"))
-        subprocess.run([compiler, *c_driver.SANITIZE, "-o", program, *objects, model], check=True)
-        return program
-
-    return lambda profile, **options: CDriver(link(resolve(profile, **options)))
-
-
-@pytest.fixture
-def open_driver(start):
-    drivers = []
-
-    def get(profile="unified", interrupt=False, **options) -> CDriver:
-        drivers.append(start(profile, **options))
-        drivers[-1]("interrupt", interrupt).ok()
-        return drivers[-1]
-
-    yield get
-    for each in drivers:
-        each.close()
 
 
 @pytest.fixture(params=["blocking", "interrupt"])
@@ -223,6 +184,39 @@ def test_bad_arguments_leave_nothing_and_keep_the_held_key(c, keys):
         assert c.verify(DSA, keys[0], failing, data(2420)).result == "source_failed"
     expected = software.sign(DSA, keys[1], b"text", deterministic=True)
     assert c.sign(DSA, None, message(b"text")).ok() == expected
+
+
+def test_a_damaged_key_is_found_and_dropped(c, keys):
+    for alg, sk in ((DSA, keys[1]), (KEM, software.keygen(KEM, data(64))[1])):
+        c("check_key", alg, sk).ok()
+        c("scrub", 0).ok()
+        c("check_key", alg, None).ok()
+        damaged = sk[:200] + bytes([sk[200] ^ 1]) + sk[201:]
+        assert c("check_key", alg, damaged).result == "bad_secret_key"
+        assert c("check_key", alg, None).result == "no_key"
+    assert c("check_key", "SHA3-256", None).result == "bad_argument"
+
+
+def test_only_a_good_signature_leaves_the_verdict_word(c, keys):
+    pk, sk = keys
+    signature = software.sign(DSA, sk, b"good", deterministic=True)
+    for text, size in ((b"evil", 2420), (b"good", 2419)):
+        assert c.verify(DSA, pk, message(b"good"), signature).verdict == GOOD_VERDICT
+        assert c.verify(DSA, pk, message(text), signature[:size]).verdict == 0
+
+    # A bit of STATUS flips on its way, from `rejected` to `ok`.
+    c("flip_status", Status.ERROR(Error.REJECTED))
+    answer = c.verify(DSA, pk, message(b"evil"), signature)
+    assert (answer.result, answer.verdict) == ("rejected", 0)
+
+
+@pytest.mark.full
+def test_a_build_that_only_verifies(open_driver, keys):
+    c, (pk, sk) = open_driver(schemes="ml-dsa", operations="verify"), keys
+    for answer in (c.keygen(DSA, data(32)), c.sign(DSA, sk, message(b"")), c("check_key", DSA, sk)):
+        assert answer.failed() == "not_built"
+    assert c("self_test", DSA).result == "not_built"
+    c.verify(DSA, pk, message(b"text"), software.sign(DSA, sk, b"text", deterministic=True)).ok()
 
 
 def test_what_a_build_lacks(open_driver):

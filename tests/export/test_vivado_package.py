@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The wrapper and the IP-XACT for Vivado, as far as they can be tried without it."""
 
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -14,7 +15,7 @@ from kumiko.spec.tops import TOPS
 NAMES = {"": "http://www.spiritconsortium.org/XMLSchema/SPIRIT/1685-2009"}
 
 
-@pytest.mark.parametrize("name", [name for name in ("axil", "apb", "axi") if name in TOPS])
+@pytest.mark.parametrize("name", ["axil", "apb", "axi"])
 def test_the_description_agrees_with_the_wrapper(tool, tmp_path, name):
     top = TOPS[name].module
     export.export(resolve("saber"), tmp_path, top=top)
@@ -39,5 +40,7 @@ def test_the_description_agrees_with_the_wrapper(tool, tmp_path, name):
     ]
     assert described == ports
     mapped = all_text("busInterfaces/busInterface/portMaps/portMap/physicalPort/name")
-    assert sorted(mapped) == sorted(port.name for port in ports)
+    loose = ["zeroize", "alarm"] if name == "axi" else []
+    assert sorted(mapped + loose) == sorted(port.name for port in ports)
+    assert re.findall(r"\.(\w+)\(\)", (tmp_path / files[-1]).read_text()) == ["activity_o"]
     assert {"aclk", "aresetn", "s_apb_paddr" if name == "apb" else "s_axi_awaddr"} < set(mapped)

@@ -158,7 +158,9 @@ def test_without_the_option_secrets_stay_until_the_command():
     twins = [ProbedCore(resolve("unified"), seed) for seed in (1, 2)]
     signing = [core.keygen("ML-DSA-44", bytes(32))[1] for core in twins]
     opening = [core.keygen("ML-KEM-512", bytes(64)) for core in twins]
-    sealed = [core.encaps("ML-KEM-512", opening[0][0], noise(32, n)) for n, core in enumerate(twins)]
+    sealed = [
+        core.encaps("ML-KEM-512", opening[0][0], noise(32, n)) for n, core in enumerate(twins)
+    ]
     assert any(".u_arith." in name for name in differences(*twins))
     for core in twins:
         core.scrub()
@@ -179,7 +181,9 @@ def test_the_command_clears_what_a_shorter_key_did_not_overwrite():
 
 
 @FULL
-@pytest.mark.parametrize("profile", ["unified", "unified-fast", "saber", "saber-fast", "saber-tiny"])
+@pytest.mark.parametrize(
+    "profile", ["unified", "unified-fast", "saber", "saber-fast", "saber-tiny"]
+)
 def test_the_option_costs_at_most_a_tenth(core, profile):
     plain = core(profile)
     with Core(profile, scrub=True) as scrubbed:

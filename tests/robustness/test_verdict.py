@@ -77,3 +77,4 @@ def test_a_lost_fail_flag_fools_status_and_not_the_word():
     assert core.bus.run(10**6, until_interrupt=True)
     assert Status.ERROR.of(core.bus.read_word(Register.STATUS)) == 0
     assert (verdict(core) ^ GOOD_VERDICT).bit_count() >= 8
+    assert not core.verify(ALG, PK, b"other", SIGNATURE)

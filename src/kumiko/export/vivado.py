@@ -20,14 +20,21 @@ class _Bus:
     kind: str  # one of Vivado's interface definitions
     manager: bool = False
 
+    @property
+    def has_addresses(self) -> bool:
+        return self.kind in ("aximm", "apb")
+
 
 # By the prefix of our ports. A top with none of these gets no package.
 _BUSES = {
     "s_axil": _Bus("s_axi", "aximm"),
     "m_axi": _Bus("m_axi", "aximm", manager=True),
     "s_apb": _Bus("s_apb", "apb"),
+    "s_axis_random": _Bus("s_axis_random", "axis"),
+    "s_axis_key": _Bus("s_axis_key", "axis"),
 }
 _SINGLE = {"clk_i": "aclk", "rst_ni": "aresetn", "irq_o": "irq"}
+_SINGLE |= {"zeroize_i": "zeroize", "alarm_o": "alarm"}
 
 
 def files(top: str, ports: Sequence[Port], sources: Iterable[str]) -> dict[str, str]:
@@ -42,13 +49,17 @@ def files(top: str, ports: Sequence[Port], sources: Iterable[str]) -> dict[str, 
     }
 
 
+def _bare_name(port: Port) -> str:
+    return port.name.removesuffix("_i").removesuffix("_o")
+
+
 def _bus_of(port: Port) -> _Bus | None:
-    return _BUSES.get(port.name.rsplit("_", 2)[0])
+    return _BUSES.get(_bare_name(port).rpartition("_")[0])
 
 
 def _signal(port: Port) -> str:
     """`awaddr` for s_axil_awaddr_i."""
-    return port.name.rsplit("_", 2)[1]
+    return _bare_name(port).rpartition("_")[2]
 
 
 def _outer_name(port: Port) -> str:
@@ -103,9 +114,9 @@ def _add_interface(
     _add(interface, "busType", **library, name=bus.kind, version="1.0")
     _add(interface, "abstractionType", **library, name=f"{bus.kind}_rtl", version="1.0")
     role = _add(interface, "master" if bus.manager else "slave")
-    if is_bus and bus.manager:
+    if bus.has_addresses and bus.manager:
         _add(role, "addressSpaceRef", addressSpaceRef=bus.name)
-    elif is_bus:
+    elif bus.has_addresses:
         _add(role, "memoryMapRef", memoryMapRef=bus.name)
     port_maps = _add(interface, "portMaps")
     for logical, physical in signals.items():
@@ -138,6 +149,8 @@ def _component(top: str, ports: Sequence[Port], sources: Sequence[str]) -> str:
     _add_interface(interfaces, interrupt, {"INTERRUPT": "irq"}, SENSITIVITY="LEVEL_HIGH")
 
     for bus, signals in sorted(buses.items(), key=lambda entry: not entry[0].manager):
+        if not bus.has_addresses:
+            continue
         width = (signals.get("rdata") or signals["prdata"]).width
         if bus.manager:
             space = _add(root, "addressSpaces/addressSpace")

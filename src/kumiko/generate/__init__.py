@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from kumiko.generate import (
     command_package,
+    dma,
     figures,
     fusesoc,
     instruction_manual,
@@ -30,6 +31,7 @@ SOURCES: list[Callable[[], dict[str, str]]] = [
     rom_traces.files,
     instruction_manual.files,
     registers.render,
+    dma.files,
     fusesoc.render,
     figures.files,
 ]

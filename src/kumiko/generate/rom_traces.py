@@ -48,7 +48,9 @@ def traces(rom: Rom, name: str, parts: Iterable[str]) -> tuple[int, int]:
             isinstance(algorithm, schemes.Signature) and part == "reverse"
         ):
             continue  # a hash keeps its state in registers, and a verification has no secret
-        for place, footprint in analysis.footprints(words, PARTS[part].entry, PARTS[part].flags_off):
+        for place, footprint in analysis.footprints(
+            words, PARTS[part].entry, PARTS[part].flags_off
+        ):
             written = footprint.written >> analysis.FIRST_SLOT
             if written & ~slots and not _stays_public(place, words[place.pc], algorithm):
                 slots |= written

@@ -15,9 +15,11 @@ from kumiko.spec import registers
 from kumiko.spec.options import OPTIONS, Config
 from kumiko.spec.registers import (
     Capabilities,
+    Command,
     Control,
     Error,
     IrqEnable,
+    Operation,
     Option,
     Piece,
     Register,
@@ -26,8 +28,7 @@ from kumiko.spec.registers import (
 )
 
 PIECE_BYTES = registers.WINDOW_BYTES[Window.MESSAGE]
-# More than the 814 signing attempts that FIPS 204 allows for. A core whose units have all stopped
-# is given up on much sooner.
+# More than signing takes to give up. A core whose units have all stopped is given up on sooner.
 MAX_CYCLES = 100_000_000
 MAX_POLLS = 100_000
 
@@ -39,6 +40,10 @@ class Request:
     results: Mapping[Window, int] = field(default_factory=dict)  # and their lengths
     message: Iterable[bytes] | None = None  # in parts of any size
     instructions: Iterable[int] = ()  # for a command whose origin is the host
+
+    @property
+    def verifies(self) -> bool:
+        return Command.OPERATION.of(self.command) == Operation.VERIFY
 
 
 @dataclass
@@ -120,6 +125,8 @@ class Driver:
                 outcome.results[window] = bytes(digest) if is_digest else bus.read(window, size)
         outcome.total_cycles = bus.now - started
         outcome.cycles = bus.read_word(Register.CYCLES)
+        if outcome.error == Error.OK and request.verifies:
+            outcome.error = judge_verdict(bus.read_word(Register.VERDICT))
         outcome.timeline = Timeline(outcome.timeline.samples[-outcome.cycles :])
         return outcome
 
@@ -156,6 +163,11 @@ class Driver:
                 return
             self.bus.run(32)
         raise CoreError("the core stays busy")
+
+
+def judge_verdict(word: int) -> Error:
+    """A signature is good only if VERDICT says so too, whatever STATUS has said."""
+    return Error.OK if word == registers.GOOD_VERDICT else Error.REJECTED
 
 
 class _Registers(Protocol):

@@ -13,6 +13,14 @@
 #if KUMIKO_TRACE
 #include "toggles.h"
 #endif
+#if KUMIKO_SYSTEM  // the top is kumiko_axi
+#include "system.h"
+#define TO_CORE(signal) top_->s_axil_##signal
+#define FROM_CORE(signal) top_->s_axil_##signal
+#else
+#define TO_CORE(signal) top_->s_axil_##signal##_i
+#define FROM_CORE(signal) top_->s_axil_##signal##_o
+#endif
 
 namespace {
 
@@ -40,9 +48,12 @@ class Harness {
     trace_->set_time_resolution("1ns");
     trace_->open(wave ? wave : "unused");
 #endif
-    top_->s_axil_awvalid_i = top_->s_axil_wvalid_i = top_->s_axil_arvalid_i = 0;
-    top_->s_axil_awprot_i = top_->s_axil_arprot_i = 0;
-    top_->s_axil_bready_i = top_->s_axil_rready_i = 1;
+#if KUMIKO_SYSTEM
+    system = std::make_unique<System>(*top_, context_);
+#endif
+    TO_CORE(awvalid) = TO_CORE(wvalid) = TO_CORE(arvalid) = 0;
+    TO_CORE(awprot) = TO_CORE(arprot) = 0;
+    TO_CORE(bready) = TO_CORE(rready) = 1;
     top_->clk_i = 0;
     for (int level : {1, 0}) top_->rst_ni = level, top_->eval();  // a simulator needs the edge
   }
@@ -81,25 +92,25 @@ class Harness {
     Transfer transfer(address, size);
     uint32_t addressed = 0, sent = 0;
     while (transfer.goes_on()) {
-      top_->s_axil_awvalid_i = addressed < transfer.beats;
-      top_->s_axil_wvalid_i = sent < transfer.beats;
-      if (top_->s_axil_awvalid_i) top_->s_axil_awaddr_i = transfer.address(addressed);
-      if (top_->s_axil_wvalid_i) {
+      TO_CORE(awvalid) = addressed < transfer.beats;
+      TO_CORE(wvalid) = sent < transfer.beats;
+      if (TO_CORE(awvalid)) TO_CORE(awaddr) = transfer.address(addressed);
+      if (TO_CORE(wvalid)) {
         uint64_t word = 0, strobes = 0;
         transfer.each_byte(sent, [&](unsigned lane, uint32_t index) {
           word |= uint64_t{data[index]} << 8 * lane;
           strobes |= 1u << lane;
         });
-        top_->s_axil_wdata_i = word;
-        top_->s_axil_wstrb_i = strobes;
+        TO_CORE(wdata) = word;
+        TO_CORE(wstrb) = strobes;
       }
       settle();
-      addressed += top_->s_axil_awvalid_i && top_->s_axil_awready_o;
-      sent += top_->s_axil_wvalid_i && top_->s_axil_wready_o;
-      if (top_->s_axil_bvalid_o) transfer.answer(top_->s_axil_bresp_o);
+      addressed += TO_CORE(awvalid) && FROM_CORE(awready);
+      sent += TO_CORE(wvalid) && FROM_CORE(wready);
+      if (FROM_CORE(bvalid)) transfer.answer(FROM_CORE(bresp));
       clock();
     }
-    top_->s_axil_awvalid_i = top_->s_axil_wvalid_i = 0;
+    TO_CORE(awvalid) = TO_CORE(wvalid) = 0;
     return context_.gotFinish() ? int{kStopped} : transfer.result();
   }
 
@@ -107,19 +118,19 @@ class Harness {
     Transfer transfer(address, size);
     uint32_t addressed = 0;
     while (transfer.goes_on()) {
-      top_->s_axil_arvalid_i = addressed < transfer.beats;
-      if (top_->s_axil_arvalid_i) top_->s_axil_araddr_i = transfer.address(addressed);
+      TO_CORE(arvalid) = addressed < transfer.beats;
+      if (TO_CORE(arvalid)) TO_CORE(araddr) = transfer.address(addressed);
       settle();
-      addressed += top_->s_axil_arvalid_i && top_->s_axil_arready_o;
-      if (top_->s_axil_rvalid_o) {
+      addressed += TO_CORE(arvalid) && FROM_CORE(arready);
+      if (FROM_CORE(rvalid)) {
         transfer.each_byte(transfer.answered, [&](unsigned lane, uint32_t index) {
-          data[index] = uint64_t{top_->s_axil_rdata_o} >> 8 * lane;
+          data[index] = uint64_t{FROM_CORE(rdata)} >> 8 * lane;
         });
-        transfer.answer(top_->s_axil_rresp_o);
+        transfer.answer(FROM_CORE(rresp));
       }
       clock();
     }
-    top_->s_axil_arvalid_i = 0;
+    TO_CORE(arvalid) = 0;
     return context_.gotFinish() ? int{kStopped} : transfer.result();
   }
 
@@ -143,6 +154,9 @@ class Harness {
   uint64_t now = 0;
   bool recording = false;
   std::vector<uint16_t> activity;  // activity_o in each cycle while recording
+#if KUMIKO_SYSTEM
+  std::unique_ptr<System> system;
+#endif
 
  private:
   // Splits a range of bytes into beats, and collects their responses.
@@ -188,7 +202,13 @@ class Harness {
 
   void clock() {
     if (recording && activity.size() < kMaxSamples) activity.push_back(top_->activity_o);
+#if KUMIKO_SYSTEM
+    if (system->sample()) idle_ = 0;
     evaluate(true);
+    system->drive();
+#else
+    evaluate(true);
+#endif
     ++now;
   }
 
@@ -244,5 +264,9 @@ uint64_t kumiko_record(Harness* harness, int on) {
 }
 
 const uint16_t* kumiko_activity(Harness* harness) { return harness->activity.data(); }
+
+#if KUMIKO_SYSTEM
+System* kumiko_system(Harness* harness) { return harness->system.get(); }
+#endif
 }
 #pragma GCC visibility pop

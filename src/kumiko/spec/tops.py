@@ -19,6 +19,7 @@ TOPS = {
     top.name: top
     for top in (
         Top("axil", "an AXI4-Lite port"),
+        Top("axi", "an AXI4-Lite port, DMA and side ports"),
         Top("apb", "an APB4 port", widest_bus=32),
         Top("ahb", "an AHB-Lite port"),
         Top("wishbone", "a Wishbone B4 port"),

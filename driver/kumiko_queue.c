@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: Apache-2.0
+// The protocol of docs/dma.md. The queue's block holds the ring, and then an annex for each
+// descriptor, with what a job needs in memory besides the caller's buffers.
+#include "kumiko_queue.h"
+
+#include "kumiko_internal.h"
+
+#define DMA_PUT(field, value) ((uint32_t)(value) << KUMIKO_DMA_##field##_SHIFT)
+#define DMA_MASK(field) KUMIKO_DMA_##field##_MASK
+#define MOST_ORDER DMA_MASK(RING_ORDER)
+
+typedef struct {
+    uint32_t address, length;
+} span;
+
+typedef struct {
+    span lanes[KUMIKO_DMA_LANE_COMPLETION + 1];
+} descriptor;
+
+typedef struct {
+    uint32_t verdict;
+    uint8_t prefix[4];
+    union {
+        kumiko_job *job;
+        uint64_t alignment;
+    } of;
+    span table[];
+} annex;
+
+// The core reads and writes little-endian words.
+static uint32_t little(uint32_t word) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    return word;
+#else
+    return kumiko_load32((const uint8_t *)&word);
+#endif
+}
+
+static void set_span(volatile span *to, uint32_t address, size_t length) {
+    to->address = little(address);
+    to->length = little((uint32_t)length);
+}
+
+static descriptor *descriptor_of(const kumiko_queue *queue, uint32_t number) {
+    return (descriptor *)(void *)queue->block + (number & ((1u << queue->order) - 1));
+}
+
+static annex *annex_of(const kumiko_queue *queue, uint32_t number) {
+    uint8_t *place = queue->block + (sizeof(descriptor) << queue->order);
+    size_t step = KUMIKO_QUEUE_ANNEX_BYTES(queue->parts);
+    // A product, by shifts: the driver calls no library, and a small processor has no multiplier.
+    for (number &= (1u << queue->order) - 1; number > 0; number >>= 1, step <<= 1) {
+        if (number & 1) place += step;
+    }
+    return (annex *)(void *)place;
+}
+
+static uint32_t in_block(const kumiko_queue *queue, const volatile void *place) {
+    return queue->address + (uint32_t)((const volatile uint8_t *)place - queue->block);
+}
+
+static void clean(const kumiko_queue *queue, const void *data, size_t size) {
+    if (queue->memory.clean) queue->memory.clean(queue->memory.user, data, size);
+}
+
+static void invalidate(const kumiko_queue *queue, void *data, size_t size) {
+    if (queue->memory.invalidate) queue->memory.invalidate(queue->memory.user, data, size);
+}
+
+// Returns how many of the bytes, at least one, the core sees from `address` on; or 0.
+static size_t locate(const kumiko_queue *queue, const void *data, size_t size, uint32_t *address) {
+    *address = (uint32_t)(uintptr_t)data;
+    if (queue->memory.translate) {
+        size_t reached = queue->memory.translate(queue->memory.user, data, size, address);
+        if (reached < size) size = reached;
+    } else if (*address != (uintptr_t)data) {
+        return 0;
+    }
+    return size - 1 <= (uint32_t)~*address && size == (uint32_t)size ? size : 0;
+}
+
+// These two leave the device's record of failures alone, since a handler may use them at any time.
+static int put(const kumiko_device *device, uint32_t offset, uint32_t word) {
+    const uint32_t bytes = little(word);
+    return device->port.write(device->port.user, offset, (const uint8_t *)&bytes, 4);
+}
+
+static int get(const kumiko_device *device, uint32_t offset, uint32_t *word) {
+    const int failed = device->port.read(device->port.user, offset, (uint8_t *)word, 4);
+    *word = little(*word);
+    return failed;
+}
+
+static kumiko_result restart(kumiko_queue *queue) {
+    kumiko_device *device = queue->device;
+    uint32_t ring = queue->address | DMA_PUT(RING_ORDER, queue->order), found;
+    device->jobs_added = device->jobs_ended = queue->started = 0;
+    if (put(device, KUMIKO_DMA_RING, ring) || get(device, KUMIKO_DMA_RING, &found)) {
+        return KUMIKO_BUS_ERROR;
+    }
+    return found == ring ? KUMIKO_OK : KUMIKO_BUS_ERROR;
+}
+
+static kumiko_result claim_engine(kumiko_device *device) {
+    uint32_t version;
+    if (!(device->capabilities & MASK(CAPABILITIES__DMA))) return KUMIKO_NOT_BUILT;
+    if (get(device, KUMIKO_DMA_VERSION, &version)) return KUMIKO_BUS_ERROR;
+    if ((version & DMA_MASK(VERSION_DESCRIPTORS)) != KUMIKO_DMA_FORMAT) return KUMIKO_NO_DEVICE;
+    return kumiko_claim(device);
+}
+
+kumiko_result kumiko_queue_init(kumiko_queue *queue, kumiko_device *device,
+                                const kumiko_memory *memory, void *block, unsigned order,
+                                unsigned parts) {
+    if (!queue || !device || !block || order > MOST_ORDER) return KUMIKO_BAD_ARGUMENT;
+    if (parts > UINT32_MAX / 32 >> order) return KUMIKO_BAD_ARGUMENT; // its size would wrap
+    kumiko_result result = claim_engine(device);
+    if (result != KUMIKO_OK) return result;
+    queue->device = device;
+    queue->memory.translate = memory ? memory->translate : NULL;
+    queue->memory.clean = memory ? memory->clean : NULL;
+    queue->memory.invalidate = memory ? memory->invalidate : NULL;
+    queue->memory.user = memory ? memory->user : NULL;
+    queue->block = block;
+    queue->order = order;
+    queue->parts = parts;
+    const size_t size = KUMIKO_QUEUE_BYTES(order, parts);
+    if (locate(queue, block, size, &queue->address) != size) return KUMIKO_BAD_ARGUMENT;
+    if (((uintptr_t)block | queue->address) % sizeof(descriptor)) return KUMIKO_BAD_ARGUMENT;
+    return restart(queue);
+}
+
+// Adds the spans of one part to a table. Returns its new end, or NULL if they do not fit.
+static span *add_part(const kumiko_queue *queue, span *entry, const span *limit,
+                      const uint8_t *data, size_t size) {
+    if (!entry || (!data && size)) return NULL;
+    for (size_t reached; size > 0; data += reached, size -= reached) {
+        uint32_t address;
+        reached = locate(queue, data, size, &address);
+        if (reached == 0 || entry == limit) return NULL;
+        clean(queue, data, reached);
+        set_span(entry++, address, reached);
+    }
+    return entry;
+}
+
+static int write_table(const kumiko_queue *queue, const kumiko_job *job, annex *own, span *lane) {
+    const kumiko_message *m = job->message;
+    const span *limit = own->table + queue->parts;
+    span *end = own->table;
+    if (m->next || (job->part_count && !job->parts) || (job->prefix_size && end == limit)) return 0;
+    if (job->prefix_size) {
+        kumiko_prefix(m, own->prefix);
+        set_span(end++, in_block(queue, own->prefix), job->prefix_size);
+        end = add_part(queue, end, limit, m->context, m->context_size);
+    }
+    end = add_part(queue, end, limit, m->data, m->size);
+    for (size_t i = 0; i < job->part_count; i++) {
+        end = add_part(queue, end, limit, job->parts[i].data, job->parts[i].size);
+    }
+    if (end) set_span(lane, in_block(queue, own->table), (size_t)(end - own->table) * sizeof(span));
+    return end != NULL;
+}
+
+// Returns 0 if the core cannot reach a buffer, or the message has too many parts.
+static int write_descriptor(const kumiko_queue *queue, kumiko_job *job, uint32_t number) {
+    span *lanes = descriptor_of(queue, number)->lanes;
+    annex *own = annex_of(queue, number);
+    const unsigned present = job->inputs | job->outputs;
+    set_span(&lanes[KUMIKO_DMA_LANE_HEADER], job->command,
+             DMA_PUT(CONTROL_VERSION, KUMIKO_DMA_FORMAT) |
+                 DMA_PUT(CONTROL_INTERRUPT, job->callback != NULL));
+    set_span(&lanes[KUMIKO_DMA_LANE_COMPLETION], 0, 0);
+    for (unsigned lane = KUMIKO_DMA_LANE_PUBLIC; lane < KUMIKO_JOB_LANES; lane++) {
+        ((volatile span *)lanes)[lane].length = 0;
+    }
+    for (unsigned lane = KUMIKO_DMA_LANE_PUBLIC; present >> lane; lane++) {
+        const kumiko_part *buffer = &job->buffers[lane];
+        uint32_t address;
+        if (!(present >> lane & 1) || buffer->size == 0) continue;
+        if (locate(queue, buffer->data, buffer->size, &address) != buffer->size) return 0;
+        clean(queue, buffer->data, buffer->size);
+        set_span(&lanes[lane], address, buffer->size);
+    }
+    span *message = &lanes[KUMIKO_DMA_LANE_MESSAGE];
+    if (job->message ? !write_table(queue, job, own, message) : job->part_count > 0) return 0;
+    if (GET(COMMAND__OPERATION, job->command) == KUMIKO_OPERATION_VERIFY) {
+        set_span(&lanes[KUMIKO_DMA_LANE_RESULT], in_block(queue, &own->verdict), 4);
+    }
+    own->verdict = 0;
+    own->of.job = job;
+    clean(queue, own, KUMIKO_QUEUE_ANNEX_BYTES(queue->parts));
+    clean(queue, lanes, sizeof(descriptor));
+    return 1;
+}
+
+static void conclude(kumiko_job *job, kumiko_result result) {
+    for (unsigned lane = 0; job->outputs >> lane && result != KUMIKO_OK; lane++) {
+        if (!(job->outputs >> lane & 1)) continue;
+        kumiko_wipe(WRITABLE(job->buffers[lane].data), job->buffers[lane].size);
+    }
+    job->result = result;
+}
+
+kumiko_result kumiko_queue_add(kumiko_queue *queue, kumiko_job *job) {
+    kumiko_device *device = queue->device;
+    const uint32_t number = device->jobs_added;
+    if (device->pending || job->result == KUMIKO_PENDING) return KUMIKO_BUSY;
+    if ((number - device->jobs_ended) >> queue->order) return KUMIKO_BUSY;
+    kumiko_result result = kumiko_admit(device, job);
+    job->cycles = job->verdict = 0;
+    if (result == KUMIKO_OK && !write_descriptor(queue, job, number)) result = KUMIKO_BAD_ARGUMENT;
+    if (result != KUMIKO_OK) {
+        conclude(job, result);
+        return result;
+    }
+    job->result = KUMIKO_PENDING;
+    device->jobs_added = number + 1;
+    return KUMIKO_PENDING;
+}
+
+kumiko_result kumiko_queue_start(kumiko_queue *queue) {
+    const uint32_t jobs = queue->device->jobs_added - queue->started;
+    queue->started += jobs;
+    return jobs && put(queue->device, KUMIKO_DMA_SUBMIT, jobs) ? KUMIKO_BUS_ERROR : KUMIKO_OK;
+}
+
+// Ends the oldest job, as its descriptor says; with `otherwise` if that says nothing.
+static void end_oldest(kumiko_queue *queue, kumiko_result otherwise) {
+    kumiko_device *device = queue->device;
+    descriptor *place = descriptor_of(queue, device->jobs_ended);
+    annex *own = annex_of(queue, device->jobs_ended);
+    invalidate(queue, place, sizeof *place);
+    invalidate(queue, own, sizeof *own);
+    kumiko_job *job = own->of.job;
+    for (unsigned lane = 0; job->outputs >> lane; lane++) {
+        if (!(job->outputs >> lane & 1) || job->buffers[lane].size == 0) continue;
+        invalidate(queue, WRITABLE(job->buffers[lane].data), job->buffers[lane].size);
+    }
+
+    const volatile span *completion = &place->lanes[KUMIKO_DMA_LANE_COMPLETION];
+    const uint32_t outcome = little(completion->address);
+    kumiko_result result = (kumiko_result)(outcome & DMA_MASK(OUTCOME_ERROR));
+    if (!(outcome & DMA_MASK(OUTCOME_DONE))) result = otherwise;
+    if (result == KUMIKO_OK && GET(COMMAND__OPERATION, job->command) == KUMIKO_OPERATION_VERIFY) {
+        job->verdict = little(*(volatile uint32_t *)&own->verdict);
+        if (job->verdict != KUMIKO_GOOD_VERDICT) result = KUMIKO_REJECTED, job->verdict = 0;
+    }
+    job->cycles = little(completion->length);
+
+    // Once its result is set, the job is the caller's again.
+    const kumiko_callback callback = job->callback;
+    void *user = callback ? job->user : NULL;
+    device->jobs_ended++;
+    conclude(job, result);
+    if (callback) callback(user, result);
+}
+
+unsigned kumiko_queue_service(kumiko_queue *queue) {
+    kumiko_device *device = queue->device;
+    uint32_t status;
+    put(device, KUMIKO_DMA_EVENTS, UINT32_MAX); // first, so that no later job goes unnoticed
+    if (!get(device, KUMIKO_DMA_STATUS, &status)) {
+        uint32_t ended = (status - device->jobs_ended) & DMA_MASK(STATUS_COMPLETED);
+        if (ended > device->jobs_added - device->jobs_ended) ended = 0; // the core was reset
+        while (ended-- > 0) end_oldest(queue, KUMIKO_BUS_ERROR);
+    }
+    return device->jobs_added - device->jobs_ended;
+}
+
+kumiko_result kumiko_queue_wait(kumiko_queue *queue) {
+    kumiko_device *device = queue->device;
+    kumiko_result result = KUMIKO_OK;
+    uint32_t ended = device->jobs_ended;
+    kumiko_start_clock(device);
+    while (result == KUMIKO_OK) {
+        const int late = kumiko_expired(device);
+        result = kumiko_queue_start(queue); // a callback may have added jobs
+        if (kumiko_queue_service(queue) == 0) return KUMIKO_OK;
+        if (ended != device->jobs_ended) {
+            ended = device->jobs_ended;
+            kumiko_start_clock(device);
+        } else if (late && result == KUMIKO_OK) {
+            result = KUMIKO_TIMEOUT;
+        }
+        kumiko_idle(device);
+    }
+    // If the engine does not come to rest, it may still write: the jobs then stay its own.
+    if (kumiko_abort(device) != KUMIKO_OK) return result;
+    while (device->jobs_ended != device->jobs_added) end_oldest(queue, result);
+    restart(queue);
+    return result;
+}
+
+kumiko_result kumiko_queue_use_interrupt(kumiko_queue *queue, int on) {
+    const uint32_t events = on ? DMA_MASK(EVENTS_JOB) | DMA_MASK(EVENTS_IDLE) : 0;
+    return put(queue->device, KUMIKO_DMA_IRQ_ENABLE, events) ? KUMIKO_BUS_ERROR : KUMIKO_OK;
+}
+
+// A range that is not of whole blocks would have to grow, or to shrink.
+static int whole_blocks(uint32_t first, uint32_t last) {
+    return first % KUMIKO_DMA_BLOCK_BYTES == 0 && (last + 1) % KUMIKO_DMA_BLOCK_BYTES == 0;
+}
+
+kumiko_result kumiko_set_bounds(kumiko_device *device, const kumiko_bounds *bounds, int lock) {
+    if (!bounds || !whole_blocks(bounds->writable_first, bounds->writable_last) ||
+        !whole_blocks(bounds->readable_first, bounds->readable_last) || bounds->cache > 15 ||
+        bounds->prot > 7) {
+        return KUMIKO_BAD_ARGUMENT;
+    }
+    uint32_t access = DMA_PUT(ACCESS_CACHE, bounds->cache) | DMA_PUT(ACCESS_PROT, bounds->prot);
+    kumiko_result result = claim_engine(device);
+    if (result != KUMIKO_OK) return result;
+    if (kumiko_read_word(device, KUMIKO_DMA_ACCESS) & DMA_MASK(ACCESS_LOCKED)) return KUMIKO_LOCKED;
+    kumiko_write_word(device, KUMIKO_DMA_WRITABLE_FIRST, bounds->writable_first);
+    kumiko_write_word(device, KUMIKO_DMA_WRITABLE_LAST, bounds->writable_last);
+    kumiko_write_word(device, KUMIKO_DMA_READABLE_FIRST, bounds->readable_first);
+    kumiko_write_word(device, KUMIKO_DMA_READABLE_LAST, bounds->readable_last);
+    if (kumiko_bus_verdict(device) != KUMIKO_OK) return KUMIKO_BUS_ERROR; // lock no wrong bounds
+    kumiko_write_word(device, KUMIKO_DMA_ACCESS, access | DMA_PUT(ACCESS_LOCKED, lock != 0));
+    return kumiko_bus_verdict(device);
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: Apache-2.0
+// The job queue of kumiko_axi: the core fetches inputs and writes results itself, by DMA.
+// docs/dma.md has an example.
+//
+// One context adds and starts jobs, and one calls kumiko_queue_service. The second may be an
+// interrupt handler that interrupts the first. Jobs end in the order in which they were added.
+#ifndef KUMIKO_QUEUE_H
+#define KUMIKO_QUEUE_H
+
+#include "kumiko_job.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// How the core sees the processor's memory. Any function may be NULL.
+typedef struct {
+    // Gives the core's address of `data`, and returns how many of the `size` bytes follow it there
+    // without a gap, or 0 if the core cannot reach them. Without it, addresses are the same.
+    size_t (*translate)(void *user, const void *data, size_t size, uint32_t *address);
+    // Before the core reads or writes the bytes: write them back from the cache, and fence.
+    void (*clean)(void *user, const void *data, size_t size);
+    // After the core has written them: fence, and drop them from the cache.
+    void (*invalidate)(void *user, void *data, size_t size);
+    void *user;
+} kumiko_memory;
+
+// The size of the block for a ring of 2^order jobs, whose messages have up to `parts` parts each.
+// ML-DSA's prefix and context count as two, and so does a part that `translate` splits.
+#define KUMIKO_QUEUE_ANNEX_BYTES(parts) (((size_t)(parts) * 8 + 16 + 63) / 64 * 64)
+#define KUMIKO_QUEUE_BYTES(order, parts) ((64 + KUMIKO_QUEUE_ANNEX_BYTES(parts)) << (order))
+
+typedef struct { // all of it is the driver's own
+    kumiko_device *device;
+    kumiko_memory memory;
+    uint8_t *block;
+    uint32_t address; // of the block, for the core
+    unsigned order, parts;
+    uint32_t started;
+} kumiko_queue;
+
+// `block` has KUMIKO_QUEUE_BYTES(order, parts) bytes, at a multiple of 64 and without a gap for the
+// core. `order` is at most 15, and `memory` may be NULL. A device has one queue at a time.
+kumiko_result kumiko_queue_init(kumiko_queue *queue, kumiko_device *device,
+                                const kumiko_memory *memory, void *block, unsigned order,
+                                unsigned parts);
+
+// Returns KUMIKO_PENDING, or KUMIKO_BUSY if the ring is full or a call of kumiko.h is pending; the
+// job is then untouched. Anything else is the job's result, and no callback follows.
+// The job and its buffers belong to the core until it ends. A message's `next` is a bad argument,
+// since all parts must be in memory at once: give them as the job's `parts`.
+kumiko_result kumiko_queue_add(kumiko_queue *queue, kumiko_job *job);
+
+// Lets the core have the jobs that were added.
+kumiko_result kumiko_queue_start(kumiko_queue *queue);
+
+// Ends the jobs that the core has finished, calls their callbacks, and lowers the interrupt line.
+// Returns how many jobs have not ended.
+unsigned kumiko_queue_service(kumiko_queue *queue);
+
+// Starts the queue and serves it until it is empty; no handler may do so meanwhile. KUMIKO_OK says
+// only that every job has its result. If a job outlasts the device's time-out, all are aborted.
+kumiko_result kumiko_queue_wait(kumiko_queue *queue);
+
+// The line then rises when the queue has run empty, and when a job fails or has a callback.
+kumiko_result kumiko_queue_use_interrupt(kumiko_queue *queue, int on);
+
+// The core's addresses that it may touch, as whole blocks of KUMIKO_DMA_BLOCK_BYTES. `last` is the
+// address of the last byte, and a range whose `last` is below its `first` is empty.
+typedef struct {
+    uint32_t writable_first, writable_last;
+    uint32_t readable_first, readable_last;
+    uint8_t cache, prot; // AXI's AxCACHE and AxPROT
+} kumiko_bounds;
+
+// With `lock`, they hold until reset.
+kumiko_result kumiko_set_bounds(kumiko_device *device, const kumiko_bounds *bounds, int lock);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

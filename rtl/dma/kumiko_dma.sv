@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: Apache-2.0
+// The DMA engine: it runs the jobs of a ring in the system's memory. docs/dma.md describes it.
+// To the core it is a host like any other, on the request port, so no window rule knows of it.
+// Only an encapsulation's public key and ciphertext, and messages, take the door.
+module kumiko_dma
+  import kumiko_config_pkg::*;
+  import kumiko_door_pkg::*;
+  import kumiko_dma_map_pkg::*;
+  import kumiko_dma_pkg::*;
+#(
+  parameter config_t Cfg = DefaultConfig
+) (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+
+  // Its registers; see kumiko_dma_registers.
+  input  logic [17:0] addr_i,
+  input  logic        writing_i,
+  input  logic [31:0] wdata_i,
+  output logic        allowed_o,
+  output logic [31:0] rdata_o,
+  input  logic        write_i,
+  input  logic        abort_i,
+  input  logic        zeroize_i,
+  output logic        busy_o,
+  output logic        irq_o,
+
+  // The core; see kumiko_dma_port.
+  output request_t    request_o,
+  input  logic        request_ready_i,
+  input  logic        request_refused_i,
+  input  logic        requests_idle_i,
+  input  logic        window_rvalid_i,
+  input  logic [63:0] window_rdata_i,
+  output door_in_t    door_o,
+  input  door_out_t   door_i,
+
+  // The AXI4 manager. It never reads and writes at once, so AR and AW share their payload.
+  output logic [31:0] m_addr_o,
+  output logic [3:0]  m_len_o,
+  output logic [3:0]  m_cache_o,
+  output logic [2:0]  m_prot_o,
+  output logic        m_arvalid_o,
+  input  logic        m_arready_i,
+  input  logic        m_rvalid_i,
+  output logic        m_rready_o,
+  input  logic [63:0] m_rdata_i,
+  input  logic        m_rerror_i,
+  output logic        m_awvalid_o,
+  input  logic        m_awready_i,
+  output logic        m_wvalid_o,
+  input  logic        m_wready_i,
+  output logic [63:0] m_wdata_o,
+  output logic [7:0]  m_wstrb_o,
+  output logic        m_wlast_o,
+  input  logic        m_bvalid_i,
+  input  logic        m_berror_i
+);
+  // Scrubbing would clear a key that waits for its turn, and the result that waits to be read.
+  localparam bit Overlap = !Cfg.scrub;
+
+  logic [31:6] ring;
+  logic [14:0] place;
+  bounds_t bounds;
+  dma_events_t events;
+  logic pending, another, oldest, ahead, retire, retire_ready, job_event, idle_event, lost_event;
+
+  assign events = '{job: job_event, idle: idle_event, lost: lost_event, default: '0};
+
+  kumiko_dma_registers u_registers (
+    .clk_i,
+    .rst_ni,
+    .addr_i,
+    .writing_i,
+    .wdata_i,
+    .allowed_o,
+    .rdata_o,
+    .write_i,
+    .ring_o        (ring),
+    .place_o       (place),
+    .ahead_i       (ahead),
+    .bounds_o      (bounds),
+    .cache_o       (m_cache_o),
+    .prot_o        (m_prot_o),
+    .pending_o     (pending),
+    .another_o     (another),
+    .oldest_o      (oldest),
+    .retire_i      (retire),
+    .retire_ready_o(retire_ready),
+    .busy_i        (busy_o),
+    .events_i      (events),
+    .irq_o
+  );
+
+  phase_e phase;
+  job_plan_t plan;
+  code_t error, worker_failure, mover_failure;
+  logic go, job, failed, cancelled, done, worker_fails, mover_fails, wants_interrupt, launches;
+
+  kumiko_dma_scheduler #(.Overlap(Overlap)) u_scheduler (
+    .clk_i,
+    .rst_ni,
+    .pending_i     (pending),
+    .another_i     (another),
+    .oldest_i      (oldest),
+    .retire_o      (retire),
+    .retire_ready_i(retire_ready),
+    .job_event_o   (job_event),
+    .idle_event_o  (idle_event),
+    .lost_event_o  (lost_event),
+    .busy_o,
+    .abort_i,
+    .zeroize_i,
+    .cancelled_o   (cancelled),
+    .go_o          (go),
+    .phase_o       (phase),
+    .ahead_o       (ahead),
+    .job_o         (job),
+    .failed_o      (failed),
+    .error_o       (error),
+    .done_i        (done),
+    .fails_i       (worker_fails || mover_fails),
+    .failure_i     (mover_fails ? mover_failure : worker_failure),
+    .encaps_i      (plan.encaps),
+    .interrupt_i   (wants_interrupt)
+  );
+
+  route_e route;
+  span_t span;
+  request_t worker_request, mover_request;
+  logic [17:3] core_addr;
+  logic [9:0] lane;
+  logic [63:0] store_wdata;
+  logic start, moved, store_we;
+
+  assign request_o = worker_request.valid ? worker_request : mover_request;
+
+  kumiko_dma_worker #(.Cfg(Cfg)) u_worker (
+    .clk_i,
+    .rst_ni,
+    .go_i         (go),
+    .phase_i      (phase),
+    .job_i        (job),
+    .ring_i       (ring),
+    .place_i      (place),
+    .failed_i     (failed),
+    .cancelled_i  (cancelled),
+    .done_o       (done),
+    .fails_o      (worker_fails),
+    .failure_o    (worker_failure),
+    .plan_o       (plan),
+    .interrupt_o  (wants_interrupt),
+    .launches_o   (launches),
+    .start_o      (start),
+    .route_o      (route),
+    .span_o       (span),
+    .core_addr_o  (core_addr),
+    .moved_i      (moved),
+    .store_we_i   (store_we),
+    .store_lane_i (lane[2:0]),
+    .store_wdata_i(store_wdata),
+    .request_o    (worker_request),
+    .request_ready_i,
+    .request_refused_i,
+    .requests_idle_i,
+    .busy_i       (door_i.busy),
+    .waiting_i    (door_i.waiting),
+    .clearing_i   (door_i.clearing),
+    .error_i      (door_i.error)
+  );
+
+  // What the door must know of the job that the core runs, and what that job's outcome says.
+  dma_outcome_t outcome;
+  logic [31:0] cycles_q;
+  logic feeding_q, cancel_q, key_given_q, spare_keys_q, streaming_q, core_rests;
+
+  assign outcome    = '{done: 1'b1, error: 8'(error), default: '0};
+  assign core_rests = phase == PhaseRelease || (phase == PhaseLoad && go);
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      {feeding_q, cancel_q, key_given_q, spare_keys_q, streaming_q} <= '0;
+    end else begin
+      feeding_q <= phase == PhaseFeed;
+      cancel_q  <= phase != PhaseComplete && (failed || cancelled || (feeding_q && !door_i.busy));
+      if (core_rests) {key_given_q, spare_keys_q, streaming_q} <= '0;
+      if (launches) begin
+        key_given_q  <= plan.encaps;
+        spare_keys_q <= plan.encaps && Overlap && job;
+        streaming_q  <= plan.streams;
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (phase == PhaseCollect) cycles_q <= door_i.cycles;
+  end
+
+  logic [7:0] piece_mask, piece_lane;
+  logic mover_door_valid, piece_door_valid, piece_valid, piece_ready, piece_last, fill_side;
+
+  kumiko_dma_mover u_mover (
+    .clk_i,
+    .rst_ni,
+    .start_i      (start),
+    .route_i      (route),
+    .span_i       (span),
+    .core_addr_i  (core_addr),
+    .outcome_i    ({cycles_q, outcome}),
+    .bounds_i     (bounds),
+    .keep_i       (feeding_q),
+    .cancel_i     (cancel_q),
+    .done_o       (moved),
+    .fails_o      (mover_fails),
+    .failure_o    (mover_failure),
+    .lane_o       (lane),
+    .store_we_o   (store_we),
+    .store_wdata_o(store_wdata),
+    .request_o    (mover_request),
+    .request_ready_i,
+    .request_refused_i,
+    .requests_idle_i,
+    .window_rvalid_i,
+    .window_rdata_i,
+    .door_valid_o (mover_door_valid),
+    .door_ready_i (door_i.answer.ready),
+    .door_idle_i  (door_i.answer.idle),
+    .door_rvalid_i(door_i.answer.rvalid),
+    .door_rdata_i (door_i.answer.rdata),
+    .piece_valid_o(piece_valid),
+    .piece_ready_i(piece_ready),
+    .piece_last_o (piece_last),
+    .piece_mask_o (piece_mask),
+    .addr_o       (m_addr_o),
+    .len_o        (m_len_o),
+    .arvalid_o    (m_arvalid_o),
+    .arready_i    (m_arready_i),
+    .rvalid_i     (m_rvalid_i),
+    .rready_o     (m_rready_o),
+    .rdata_i      (m_rdata_i),
+    .rerror_i     (m_rerror_i),
+    .awvalid_o    (m_awvalid_o),
+    .awready_i    (m_awready_i),
+    .wvalid_o     (m_wvalid_o),
+    .wready_i     (m_wready_i),
+    .wdata_o      (m_wdata_o),
+    .wstrb_o      (m_wstrb_o),
+    .wlast_o      (m_wlast_o),
+    .bvalid_i     (m_bvalid_i),
+    .berror_i     (m_berror_i)
+  );
+
+  kumiko_dma_pieces u_pieces (
+    .clk_i,
+    .streaming_i   (streaming_q),
+    .in_valid_i    (piece_valid),
+    .in_ready_o    (piece_ready),
+    .in_last_i     (piece_last),
+    .in_mask_i     (piece_mask),
+    .door_valid_o  (piece_door_valid),
+    .door_ready_i  (door_i.answer.ready),
+    .door_idle_i   (door_i.answer.idle),
+    .fill_side_o   (fill_side),
+    .fill_lane_o   (piece_lane),
+    .core_waiting_i(door_i.core_waiting),
+    .piece_o       (door_o.piece),
+    .piece_side_o  (door_o.access.piece_side)
+  );
+
+  assign door_o.key_given         = key_given_q;
+  assign door_o.access.valid      = mover_door_valid || piece_door_valid;
+  assign door_o.access.item       = feeding_q ? DoorMessage
+                                  : route == ToKey ? DoorKey : DoorCiphertext;
+  assign door_o.access.side       = feeding_q ? fill_side : Overlap && job;
+  assign door_o.access.lane       = feeding_q ? piece_lane : lane[7:0];
+  assign door_o.access.wdata      = mover_request.wdata;
+  assign door_o.access.spare_keys = spare_keys_q;
+  assign door_o.access.streaming  = streaming_q;
+
+  logic unused_bits;
+  assign unused_bits = ^{lane[9:8], plan};
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    one_request_at_a_time: assert (!(worker_request.valid && mover_request.valid));
+    if (!failed && !cancelled && !zeroize_i) begin
+      the_core_rests: assert (!(go && phase == PhaseLoad && door_i.busy));
+      success_covers_the_message: assert (!(phase == PhaseDrain && door_o.piece.more_input));
+    end
+  end
+`endif
+endmodule

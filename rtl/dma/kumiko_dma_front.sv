@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: Apache-2.0
+// kumiko_axi's AXI4-Lite subordinate. It serves one access at a time, in 6 cycles or a few more:
+// the data is meant to move by DMA. Writes and reads take turns, and every output is a register.
+//
+// An access goes to the engine's registers or to the core. While the engine has the core, the host
+// may only read the core's registers, abort, zeroize and tend the interrupt. Anything else, like an
+// access that the engine's registers refuse, goes to an address that the core does not have, so
+// that the core alone gives error responses and records them.
+module kumiko_dma_front
+  import kumiko_map_pkg::*;
+  import kumiko_dma_map_pkg::*;
+#(
+  parameter int unsigned BusWidth = 32
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+
+  input  logic [17:0]           awaddr_i,
+  input  logic                  awvalid_i,
+  input  logic [BusWidth-1:0]   wdata_i,
+  input  logic [BusWidth/8-1:0] wstrb_i,
+  input  logic                  wvalid_i,
+  output logic                  write_ready_o,  // AWREADY and WREADY
+  output logic [1:0]            bresp_o,
+  output logic                  bvalid_o,
+  input  logic                  bready_i,
+  input  logic [17:0]           araddr_i,
+  input  logic                  arvalid_i,
+  output logic                  arready_o,
+  output logic [BusWidth-1:0]   rdata_o,
+  output logic [1:0]            rresp_o,
+  output logic                  rvalid_o,
+  input  logic                  rready_i,
+
+  // The access, for both destinations
+  output logic                  write_o,
+  output logic [17:0]           addr_o,
+  output logic [BusWidth-1:0]   wdata_o,
+  output logic [BusWidth/8-1:0] strb_o,
+
+  input  logic                  local_allowed_i,
+  input  logic [31:0]           local_rdata_i,
+  output logic                  local_write_o,
+
+  output logic                  core_valid_o,
+  input  logic                  core_ready_i,
+  input  logic                  core_answers_i,
+  input  logic                  core_error_i,
+  input  logic [BusWidth-1:0]   core_rdata_i,
+
+  input  logic                  engine_busy_i,
+  output logic                  abort_o,        // pulses, ahead of the core's reaction
+  output logic                  zeroize_o
+);
+  localparam logic [17:0] Nowhere = DmaVersion;
+  localparam logic [17:0] InWord = 18'(BusWidth / 8 - 1);
+
+  typedef enum logic [2:0] {Rest, Take, Decode, Judge, Act, Pass, Await} state_e;
+
+  state_e state_q;
+  control_word_t control;
+  logic can_write, can_read, writes_next, whole_word, to_control, harmless, harmless_q, is_local;
+  logic finishes;
+
+  assign can_write   = awvalid_i && wvalid_i && !bvalid_o;
+  assign can_read    = arvalid_i && !rvalid_o;
+  assign writes_next = can_write && (!write_o || !can_read);
+
+  // As kumiko_host has it: all of the register, and of a 64-bit port's other half all or nothing.
+  assign whole_word = strb_o[3:0] == '1 && (&strb_o[BusWidth/8-1-:4] || ~|strb_o[BusWidth/8-1-:4]);
+  assign control    = wdata_o[31:0];
+  assign to_control = write_o && whole_word && addr_o == 18'(RegisterControl);
+  assign harmless   = write_o ? (to_control && (control.abort_op || control.zeroize))
+                                || addr_o == 18'(RegisterEvents) || addr_o == 18'(RegisterIrqEnable)
+                              : addr_o[17:13] == WindowNone;
+  assign is_local   = local_allowed_i && (!write_o || whole_word);
+  assign finishes   = state_q == Act ? is_local : state_q == Await && core_answers_i;
+
+  assign core_valid_o = state_q == Pass;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      state_q <= Rest;
+      {write_o, write_ready_o, arready_o, bvalid_o, rvalid_o} <= '0;
+      {local_write_o, abort_o, zeroize_o} <= '0;
+    end else begin
+      case (state_q)
+        Rest:    if (can_write || can_read) {state_q, write_o} <= {Take, writes_next};
+        Take:    state_q <= Decode;
+        Decode:  state_q <= Judge;
+        Judge:   state_q <= Act;
+        Act:     state_q <= is_local ? Rest : Pass;
+        Pass:    if (core_ready_i) state_q <= Await;
+        default: if (core_answers_i) state_q <= Rest;
+      endcase
+      write_ready_o <= state_q == Rest && writes_next;
+      arready_o     <= state_q == Rest && can_read && !writes_next;
+      bvalid_o      <= (finishes && write_o) || (bvalid_o && !bready_i);
+      rvalid_o      <= (finishes && !write_o) || (rvalid_o && !rready_i);
+      local_write_o <= state_q == Act && is_local && write_o;
+      abort_o       <= state_q == Act && to_control && control.abort_op;
+      zeroize_o     <= state_q == Act && to_control && control.zeroize;
+    end
+  end
+
+  // Data may be part of a secret, so none stays behind.
+  always_ff @(posedge clk_i) begin
+    harmless_q <= harmless;
+    if (state_q == Take) begin
+      addr_o <= (write_o ? awaddr_i : araddr_i) & ~InWord;
+      strb_o <= write_o ? wstrb_i : '0;
+    end
+    if (state_q == Act && !is_local && engine_busy_i && !harmless_q) addr_o <= Nowhere;
+
+    if (state_q == Rest) wdata_o <= '0;
+    else if (write_ready_o) wdata_o <= wdata_i;
+
+    if (!bvalid_o) bresp_o <= {state_q == Await && core_error_i, 1'b0};  // SLVERR or OKAY
+    if (!rvalid_o) rresp_o <= {state_q == Await && core_error_i, 1'b0};
+    if (rvalid_o ? rready_i : !(finishes && !write_o)) rdata_o <= '0;
+    else if (!rvalid_o) rdata_o <= state_q == Act ? BusWidth'(local_rdata_i) : core_rdata_i;
+  end
+
+  logic unused_control;
+  assign unused_control = ^control;
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
+    no_answer_unasked: assert (!core_answers_i || state_q == Await);
+    no_response_lost: assert (!finishes || !(write_o ? bvalid_o : rvalid_o));
+  end
+`endif
+endmodule

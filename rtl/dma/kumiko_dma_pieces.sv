@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: Apache-2.0
+// Hands a message to the core in pieces of PieceLanes lanes. They take turns between the door's two
+// sides, so one is filled while the other is absorbed. The program's first piece is an empty one,
+// which lets it start before any byte has come.
+// Throughput: 1 lane per cycle. A piece that is ready follows `yield` in the next cycle.
+module kumiko_dma_pieces
+  import kumiko_door_pkg::*;
+(
+  input  logic        clk_i,
+  input  logic        streaming_i,  // low for a cycle before each message, and while there is none
+
+  input  logic        in_valid_i,
+  output logic        in_ready_o,
+  input  logic        in_last_i,    // this lane has fewer than 8 bytes, and ends the message
+  input  logic [7:0]  in_mask_i,
+
+  output logic        door_valid_o,
+  input  logic        door_ready_i,
+  input  logic        door_idle_i,
+  output logic        fill_side_o,
+  output logic [7:0]  fill_lane_o,
+
+  input  logic        core_waiting_i,
+  output door_piece_t piece_o,
+  output logic        piece_side_o
+);
+  logic [1:0] full_q, final_q;  // of each side
+  logic [10:0] final_length_q;
+  logic [2:0] tail;
+  logic begun_q;  // the core is past its empty first piece
+  logic sealing_q, resumed_q, opened_q, room, taken, next_side;
+
+  assign room         = !full_q[fill_side_o] && !sealing_q;
+  assign door_valid_o = in_valid_i && room;
+  assign in_ready_o   = door_ready_i && room;
+  assign taken        = in_valid_i && in_ready_o;
+  assign next_side    = !piece_side_o;
+
+  always_comb begin
+    tail = '0;
+    for (int i = 0; i < 7; i++) begin
+      if (in_mask_i[i]) tail = 3'(i + 1);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    opened_q       <= streaming_i;
+    piece_o.resume <= 1'b0;
+    if (!opened_q) {piece_o.holding, piece_o.more_input} <= 2'b11;
+
+    if (taken) begin
+      fill_lane_o          <= fill_lane_o + 8'd1;
+      sealing_q            <= in_last_i || fill_lane_o == 8'(PieceLanes - 1);
+      final_q[fill_side_o] <= in_last_i;
+      final_length_q       <= {fill_lane_o, tail};
+    end
+
+    if (piece_o.holding && core_waiting_i && !resumed_q) begin
+      if (begun_q) full_q[piece_side_o] <= 1'b0;
+      if (full_q[next_side]) begin
+        resumed_q            <= 1'b1;
+        begun_q              <= 1'b1;
+        piece_side_o         <= next_side;
+        piece_o.resume       <= 1'b1;
+        piece_o.more_input   <= !final_q[next_side];
+        piece_o.input_length <= final_q[next_side] ? final_length_q : 11'(8 * PieceLanes);
+      end
+    end
+    if (resumed_q && !core_waiting_i) {resumed_q, piece_o.holding} <= {1'b0, piece_o.more_input};
+
+    if (sealing_q && door_idle_i) begin
+      {sealing_q, fill_lane_o} <= '0;
+      full_q[fill_side_o]      <= 1'b1;
+      fill_side_o              <= !fill_side_o;
+    end
+
+    if (!streaming_i) begin
+      {full_q, sealing_q, resumed_q, begun_q, fill_side_o, fill_lane_o, piece_o} <= '0;
+      piece_side_o <= 1'b1;
+    end
+  end
+
+  logic unused_mask;
+  assign unused_mask = in_mask_i[7];
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (streaming_i) begin
+    only_the_last_lane_is_short: assert (!taken || in_mask_i[7] != in_last_i);
+    resumes_a_waiting_core: assert (!piece_o.resume || piece_o.holding);
+  end
+`endif
+endmodule

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: Apache-2.0
+import os
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import c_driver
+import pytest
+from c_driver import CDriver
+
+from kumiko import paths
+from kumiko.sim import build, bus, system
+from kumiko.spec.profiles import resolve
+
+
+@pytest.fixture(scope="session")
+def start(tmp_path_factory, tool):
+    """`start(profile)` gives a fresh driver and core. Its exit is checked too, for leaks."""
+    folder, compiler = tmp_path_factory.mktemp("driver"), tool(os.environ.get("CC", "cc"))
+    sources = [*c_driver.SOURCES, Path(__file__).with_name("driver_server.c")]
+    flags = [*c_driver.WARNINGS, *c_driver.SANITIZE, f"-I{paths.driver_dir()}"]
+    subprocess.run([compiler, *flags, "-c", *sources], cwd=folder, check=True)
+
+    @cache
+    def link(config, top) -> Path:
+        model = build.library((system if top == "axi" else bus).design(config))
+        program = folder / model.stem
+        objects = sorted(folder.glob("*.o"))
+        subprocess.run([compiler, *c_driver.SANITIZE, "-o", program, *objects, model], check=True)
+        return program
+
+    return lambda profile, top="axil", **options: CDriver(link(resolve(profile, **options), top))
+
+
+@pytest.fixture
+def open_driver(start):
+    drivers = []
+
+    def get(profile="unified", interrupt=False, **options) -> CDriver:
+        drivers.append(start(profile, **options))
+        drivers[-1]("interrupt", interrupt).ok()
+        return drivers[-1]
+
+    yield get
+    for each in drivers:
+        each.close()

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: Apache-2.0
+"""The C driver's job queue, vault and side ports on `kumiko_axi`, under the sanitizers."""
+
+import oracles
+import pytest
+from c_driver import KEY_PORT, MU, PREHASH, RANDOM_PORT, data, message, slot
+
+from kumiko.spec import dma
+from kumiko.spec.registers import GOOD_VERDICT, Error
+
+pytestmark = pytest.mark.xdist_group("c_driver")
+software = oracles.Software()
+KEM, DSA = "ML-KEM-512", "ML-DSA-44"
+BOUNDLESS, TIMEOUT, BUS_ERROR = 1 << 20, 18, 21
+
+
+@pytest.fixture
+def plain(open_driver):
+    return open_driver("unified-fast", top="axi", key_slots=2)
+
+
+@pytest.fixture(params=["blocking", "interrupt"])
+def queued(plain, request):
+    plain("queue", 2, 8, BOUNDLESS, request.param == "interrupt").ok()
+    return plain
+
+
+def test_every_operation_as_a_job(queued):
+    c, (pk, sk), (ek, dk) = queued, software.keygen(DSA, data(32)), software.keygen(KEM, data(64))
+    assert c.keygen(KEM, data(64)).ok() == (ek, dk)
+    ct, ss = c.encaps(KEM, ek, data(32)).ok()
+    assert (ct, ss) == software.encaps(KEM, ek, data(32))
+    assert c.decaps(KEM, None, ct).ok() == c.decaps(KEM, dk, ct).ok() == ss
+    c("check_key", KEM, dk).ok()
+    c("self_test", "SHA3-256").ok()
+
+    text = message(data(5000), b"context", parts=1)
+    signature = c.sign(DSA, sk, text, data(32)).ok()
+    assert signature == software.sign(DSA, sk, data(5000), b"context", coins=data(32))
+    good, bad = c.verify(DSA, pk, text, signature), c.verify(DSA, pk, message(b""), signature)
+    assert (good.result, good.verdict) == ("ok", GOOD_VERDICT) and good.cycles > 1000
+    assert (bad.result, bad.verdict) == ("rejected", 0)
+    assert c.verify(DSA, pk, text, signature[:-1]).result == "rejected"
+    expected = oracles.ML_DSA[DSA]._sign_internal(sk, b"\1\1c" + data(43), bytes(32))
+    assert c.sign(DSA, None, message(data(43), b"c", PREHASH)).ok() == expected
+    mu = oracles.digest("SHAKE256", sk[64:128] + b"\1\1c" + data(43), 64)
+    c.verify(DSA, pk, message(mu, form=MU), expected).ok()
+    for size in (0, 1, 3001):
+        digest = c.hash("SHAKE128", message(data(size), parts=1), size).ok()
+        assert digest == oracles.digest("SHAKE128", data(size), size)
+
+
+def test_a_batch_in_a_ring_that_fills(queued):
+    c, ek = queued, software.keygen(KEM, data(64))[0]
+    for _ in range(2):
+        c("detach")
+        for n, key in enumerate((ek, b"\xff" * len(ek), None, ek, ek)):
+            assert c.encaps(KEM, key, data(32, n)).result == ("pending" if key else "bad_argument")
+        assert c("self_test", KEM).result == c("slots").result == "busy"
+        *outputs, _, results = c("finish").ok()
+        assert list(results) == [0, Error.BAD_PUBLIC_KEY, 19, 0, 0]
+        for n, result in enumerate(results):
+            right = (
+                software.encaps(KEM, ek, data(32, n)) if result == 0 else (bytes(768), bytes(32))
+            )
+            assert tuple(outputs[2 * n : 2 * n + 2]) == right
+
+
+def test_translation_splits_a_message_but_no_other_buffer(plain):
+    c = plain
+    c("queue", 0, 5, 1000, False).ok()
+    assert c.hash("SHA3-256", message(data(5000)), 32).ok() == oracles.digest(
+        "SHA3-256", data(5000)
+    )
+    assert c.hash("SHA3-256", message(data(5001)), 32).failed() == "bad_argument"
+    assert c.hash("SHAKE128", message(b""), 1001).failed() == "bad_argument"
+    assert c.hash("SHAKE128", message(data(9), parts=1, fails=True), 8).failed() == "bad_argument"
+    for order, parts, run in ((4, 5, 1000), (16, 1, BOUNDLESS), (0, 1, 0)):
+        assert c("queue", order, parts, run, False).result == "bad_argument"
+
+
+def test_errors_of_the_memory_leave_the_right_result_or_none(queued):
+    c, ek = queued, software.keygen(KEM, data(64))[0]
+    c("spoil", 300)
+    answers = [c.encaps(KEM, ek, data(32)) for _ in range(40)]
+    seen = {answer.result if answer.result == "ok" else answer.failed() for answer in answers}
+    assert (
+        {"ok", "read_error", "write_error"}
+        <= seen
+        <= {"ok", "read_error", "write_error", "bus_error"}
+    )
+    right = software.encaps(KEM, ek, data(32))
+    assert all(answer.ok() == right for answer in answers if answer.result == "ok")
+
+
+def test_bounds_and_their_lock(queued):
+    c = queued
+    assert c("bounds", 0, 1000, False).result == "bad_argument"
+    c("bounds", 0, dma.BLOCK_BYTES - 1, False).ok()  # not even the ring
+    assert c.hash("SHA3-256", message(b""), 32).failed() == "bus_error"
+    c("bounds", 0, 2**32 - 1, True).ok()
+    assert c("bounds", 0, 127, False).result == "locked"
+    assert c.hash("SHA3-256", message(b""), 32).ok() == oracles.digest("SHA3-256", b"")
+
+
+@pytest.mark.parametrize(
+    "how, code", [("abort", Error.ABORTED), ("zeroize", Error.ZEROIZED), (None, Error.ABORTED)]
+)
+def test_a_queue_that_is_stopped_or_times_out(plain, how, code):
+    """The first job waits for a random port that stays silent."""
+    c = plain
+    c("queue", 2, 3, BOUNDLESS, False).ok()
+    c("timeout", 20_000)
+    c("detach")
+    c.keygen(KEM, RANDOM_PORT)
+    c.hash("SHA3-256", message(b""), 32)
+    if how:
+        c("start").ok()
+        c(how).ok()
+    answer = c("finish")
+    *outputs, results = answer.outputs
+    assert answer.result == ("ok" if how else "timeout")
+    assert list(results) == [code] * 2 and not any(b"".join(outputs))
+    assert c.hash("SHA3-256", message(b""), 32).ok() == oracles.digest("SHA3-256", b"")
+
+
+@pytest.mark.parametrize("mishap", [1, 4], ids=["failed access", "reset"])
+def test_a_mishap_at_any_access_ends_the_job(plain, mishap):
+    c, expected = plain, oracles.digest("SHA3-256", data(900))
+    c("timeout", 5000)
+    results = set()
+    for access in range(1, 14):
+        c("queue", 1, 1, BOUNDLESS, False).ok()
+        c("mishap", mishap, access)
+        answer = c.hash("SHA3-256", message(data(900)), 32)
+        c("mishap", 0, 0)
+        assert answer.ok() == expected if answer.result == "ok" else answer.failed() != "pending"
+        results.add(answer.result)
+    assert len(results) > 1
+
+
+@pytest.mark.parametrize("by_dma", [False, True], ids=["windows", "queue"])
+def test_the_vault_and_the_side_ports(plain, by_dma):
+    c, (pk, sk), (ek, _) = plain, software.keygen(DSA, data(32)), software.keygen(KEM, data(64))
+    if by_dma:
+        c("queue", 1, 3, BOUNDLESS, False).ok()
+    c("offer", True, data(32))
+    assert c("store_key", DSA, 1, KEY_PORT, len(pk)).ok() == pk
+    assert c("store_key", KEM, 0, data(64), len(ek)).ok() == ek
+    c("lock_key", 0, 1).ok()
+    c("scrub", 0).ok()
+    assert c("slots").ok() == bytes([0b11, 0b10])
+    assert c("public_key", DSA, 1, len(pk)).ok() == pk
+
+    c("offer", False, data(32, 1) + data(32, 2))
+    signature = c.sign(DSA, slot(1), message(b"text"), RANDOM_PORT).ok()
+    assert signature == software.sign(DSA, sk, b"text", coins=data(32, 1))
+    ct, ss = c.encaps(KEM, ek, RANDOM_PORT).ok()
+    assert (ct, ss) == software.encaps(KEM, ek, data(32, 2))
+    assert c.decaps(KEM, slot(0), ct).ok() == ss
+
+    assert c("erase_key", 0, 1).result == "locked"
+    c("erase_key", 0, 0).ok()
+    for number, result in ((0, "no_key"), (1, "no_key"), (2, "not_built"), (16, "bad_argument")):
+        assert c.decaps(KEM, slot(number), ct).failed() == result
+    assert c("store_key", KEM, 16, data(64), len(ek)).failed() == "bad_argument"
+
+
+def test_a_build_without_dma(open_driver):
+    c = open_driver("saber")
+    assert c("queue", 0, 1, BOUNDLESS, False).result == c("bounds", 0, 127, 0).result == "not_built"
+    assert c("erase_key", 0, 0).result == c("slots").result == "not_built"
+    assert c.keygen("Saber", RANDOM_PORT).failed() == "not_built"
