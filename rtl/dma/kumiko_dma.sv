@@ -197,7 +197,7 @@ module kumiko_dma
   end
 
   logic [7:0] piece_mask, piece_lane;
-  logic mover_door_valid, piece_door_valid, piece_valid, piece_ready, piece_last, fill_side;
+  logic mover_door_req, piece_door_req, piece_valid, piece_ready, piece_last, fill_side;
 
   kumiko_dma_mover u_mover (
     .clk_i,
@@ -222,8 +222,8 @@ module kumiko_dma
     .requests_idle_i,
     .window_rvalid_i,
     .window_rdata_i,
-    .door_valid_o (mover_door_valid),
-    .door_ready_i (door_i.answer.ready),
+    .door_req_o   (mover_door_req),
+    .door_gnt_i   (door_i.answer.ready),
     .door_idle_i  (door_i.answer.idle),
     .door_rvalid_i(door_i.answer.rvalid),
     .door_rdata_i (door_i.answer.rdata),
@@ -257,8 +257,8 @@ module kumiko_dma
     .in_ready_o    (piece_ready),
     .in_last_i     (piece_last),
     .in_mask_i     (piece_mask),
-    .door_valid_o  (piece_door_valid),
-    .door_ready_i  (door_i.answer.ready),
+    .door_req_o    (piece_door_req),
+    .door_gnt_i    (door_i.answer.ready),
     .door_idle_i   (door_i.answer.idle),
     .fill_side_o   (fill_side),
     .fill_lane_o   (piece_lane),
@@ -268,7 +268,7 @@ module kumiko_dma
   );
 
   assign door_o.key_given         = key_given_q;
-  assign door_o.access.valid      = mover_door_valid || piece_door_valid;
+  assign door_o.access.valid      = mover_door_req || piece_door_req;
   assign door_o.access.item       = feeding_q ? DoorMessage
                                   : route == ToKey ? DoorKey : DoorCiphertext;
   assign door_o.access.side       = feeding_q ? fill_side : Overlap && job;

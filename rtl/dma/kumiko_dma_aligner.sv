@@ -108,5 +108,13 @@ module kumiko_dma_aligner (
     only_a_full_lane_spills: assert (now_q[7] || later_q == '0);
     close_is_no_beat: assert (!(close_i && in_valid_i));
   end
+
+  kumiko_handshake_check #(.Width(73)) u_out_check (
+    .clk_i,
+    .flush_i,
+    .valid_i(out_valid_o),
+    .ready_i(out_ready_i),
+    .data_i ({out_closes_o, out_mask_o, out_data_o})
+  );
 `endif
 endmodule

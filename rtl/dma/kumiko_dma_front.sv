@@ -132,5 +132,29 @@ module kumiko_dma_front
     no_answer_unasked: assert (!core_answers_i || state_q == Await);
     no_response_lost: assert (!finishes || !(write_o ? bvalid_o : rvalid_o));
   end
+
+  kumiko_handshake_check #(.Width(2)) u_b_check (
+    .clk_i,
+    .flush_i(in_reset),
+    .valid_i(bvalid_o),
+    .ready_i(bready_i),
+    .data_i (bresp_o)
+  );
+
+  kumiko_handshake_check #(.Width(BusWidth + 2)) u_r_check (
+    .clk_i,
+    .flush_i(in_reset),
+    .valid_i(rvalid_o),
+    .ready_i(rready_i),
+    .data_i ({rresp_o, rdata_o})
+  );
+
+  kumiko_handshake_check #(.Width(BusWidth + 19)) u_core_check (
+    .clk_i,
+    .flush_i(in_reset),
+    .valid_i(core_valid_o),
+    .ready_i(core_ready_i),
+    .data_i ({write_o, addr_o, wdata_o})
+  );
 `endif
 endmodule

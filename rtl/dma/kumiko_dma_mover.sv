@@ -37,13 +37,13 @@ module kumiko_dma_mover
   input  logic        window_rvalid_i,
   input  logic [63:0] window_rdata_i,
 
-  output logic        door_valid_o,  // its data is request_o.wdata
-  input  logic        door_ready_i,
+  output logic        door_req_o,    // it may be withdrawn; its data is request_o.wdata
+  input  logic        door_gnt_i,
   input  logic        door_idle_i,
   input  logic        door_rvalid_i,
   input  logic [63:0] door_rdata_i,
 
-  output logic        piece_valid_o, // likewise
+  output logic        piece_valid_o, // with the same data
   input  logic        piece_ready_i,
   output logic        piece_last_o,
   output logic [7:0]  piece_mask_o,
@@ -127,7 +127,7 @@ module kumiko_dma_mover
 
   assign rounded_up = span_i.length[12:0] + 13'd7;
   assign asking     = unasked_q != '0 && owed_q != 3'(SourceDepth);
-  assign asked      = asking && (route_q == FromWindow ? request_ready_i : door_ready_i);
+  assign asked      = asking && (route_q == FromWindow ? request_ready_i : door_gnt_i);
   assign answered   = window_rvalid_i || door_rvalid_i;
 
   // The source queue
@@ -198,7 +198,7 @@ module kumiko_dma_mover
 
     case (route_q)
       ToWindow:              sink_ready = request_ready_i;
-      ToKey:                 sink_ready = door_ready_i;
+      ToKey:                 sink_ready = door_gnt_i;
       ToMessage, EndMessage: sink_ready = piece_ready_i;
       default:               sink_ready = wready_i;
     endcase
@@ -227,7 +227,7 @@ module kumiko_dma_mover
   assign request_o.addr     = {core_addr_i[17:13], lane_o};
   assign request_o.wdata    = sink.data;
 
-  assign door_valid_o  = route_q == ToKey ? sink_valid : route_q == FromCiphertext && asking;
+  assign door_req_o    = route_q == ToKey ? sink_valid : route_q == FromCiphertext && asking;
   assign piece_valid_o = sink_valid && (route_q == ToMessage || route_q == EndMessage);
   assign piece_last_o  = sink.last;
   assign piece_mask_o  = sink.mask;
@@ -314,6 +314,30 @@ module kumiko_dma_mover
     .valid_i(wvalid_o),
     .ready_i(wready_i),
     .data_i ({wlast_o, wstrb_o, wdata_o})
+  );
+
+  kumiko_handshake_check #(.Width(36)) u_ar_check (
+    .clk_i,
+    .flush_i(state_q == Rest),
+    .valid_i(arvalid_o),
+    .ready_i(arready_i),
+    .data_i ({addr_o, len_o})
+  );
+
+  kumiko_handshake_check #(.Width(36)) u_aw_check (
+    .clk_i,
+    .flush_i(state_q == Rest),
+    .valid_i(awvalid_o),
+    .ready_i(awready_i),
+    .data_i ({addr_o, len_o})
+  );
+
+  kumiko_handshake_check #(.Width($bits(sink_t))) u_piece_check (
+    .clk_i,
+    .flush_i(flush_sink_q),
+    .valid_i(piece_valid_o),
+    .ready_i(piece_ready_i),
+    .data_i (sink)
   );
 `endif
 endmodule

@@ -14,8 +14,8 @@ module kumiko_dma_pieces
   input  logic        in_last_i,    // this lane has fewer than 8 bytes, and ends the message
   input  logic [7:0]  in_mask_i,
 
-  output logic        door_valid_o,
-  input  logic        door_ready_i,
+  output logic        door_req_o,   // it is withdrawn if in_valid_i is
+  input  logic        door_gnt_i,
   input  logic        door_idle_i,
   output logic        fill_side_o,
   output logic [7:0]  fill_lane_o,
@@ -31,8 +31,8 @@ module kumiko_dma_pieces
   logic sealing_q, resumed_q, opened_q, room, taken, next_side;
 
   assign room         = !full_q[fill_side_o] && !sealing_q;
-  assign door_valid_o = in_valid_i && room;
-  assign in_ready_o   = door_ready_i && room;
+  assign door_req_o   = in_valid_i && room;
+  assign in_ready_o   = door_gnt_i && room;
   assign taken        = in_valid_i && in_ready_o;
   assign next_side    = !piece_side_o;
 

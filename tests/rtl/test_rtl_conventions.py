@@ -14,6 +14,8 @@ WITH_RESET = re.compile(r"(bus|chip|top|uart|dma)/|.*/kumiko_(core|lifecycle|pol
 # PeakRDL writes these, in its own style.
 FOREIGN = {"bus/kumiko_regs.sv", "bus/kumiko_regs_pkg.sv"}
 PORT = re.compile(r"^  (input |output) +([\w:]+(?: *\[[^]]*\])*) +(\w+)", re.M)
+# Ports without our suffixes: a package's pins, and the signals that vendors' tools know by name.
+NAMED_OUTSIDE = {"kumiko_chip": r"\w+", "kumiko_axi": r"[sm]_axi\w+"}
 # A reset that these tops make from their pins: its polarity is turned, or its end synchronized.
 FROM_PINS = {
     "chip/kumiko_chip.sv": ("!rst", "core_rst_n", "serial_rst_n"),
@@ -56,7 +58,8 @@ def one_port_style(source):
         yield "the ports' names are not in one column"
     for port in ports:
         suffix = r"_n?i$" if port[1] == "input " else r"_n?o$"
-        if not re.search(suffix, port[3]) and source.module != "kumiko_chip":  # a package's pins
+        named_outside = re.fullmatch(NAMED_OUTSIDE.get(source.module, ""), port[3])
+        if not re.search(suffix, port[3]) and not named_outside:
             yield f"{port[3]} lacks the suffix of its direction"
         if re.search(r"\[ | \]", port[2]):
             yield f"{port[3]} has padding inside brackets"
