@@ -74,7 +74,8 @@ term@:  unpack  modq12, RING[t], pk[j]
         jump    decaps
         stop    illegal_instruction             ; no self-test
 
-keygen: hash    sha3_512, COINS, 32             ; the coins are d || z
+; In: COINS (d, z). Out: KEM_PUBLIC, KEM_SECRET. Clobbers: SIGMA, slots S, SUM and RING; t.
+keygen: hash    sha3_512, COINS, 32
         finish
         squeeze PK_RHO, 32
         squeeze SIGMA, 32
@@ -96,11 +97,13 @@ entry:  draw_entry PK_RHO, j, i
 unsupported:
         stop    illegal_instruction
 
+; In: KEM_PUBLIC, COINS. Out: CIPHERTEXT, SHARED. Clobbers: SEEDS, all slots; t.
 encaps: digest  sha3_256, M, COINS, 32
         digest  sha3_256, PK_HASH, KEM_PUBLIC, PK_BYTES
         encrypt CIPHERTEXT, KEM_PUBLIC, PK_HASH
         jump    derive
 
+; In: KEM_SECRET, CIPHERTEXT. Out: SHARED. Clobbers: SEEDS, AGAIN, all slots; t; the secret flag.
 decaps: unpack  decompress10, RING[j], CIPHERTEXT[j]
         ntt     RING[j], RING[j]
         unpack  modq12, S[j], KEM_SECRET[j]
@@ -115,6 +118,7 @@ decaps: unpack  decompress10, RING[j], CIPHERTEXT[j]
         differ  AGAIN, CIPHERTEXT, CT_BYTES     ; implicit rejection, with no branch
         select  K_BAR, SK_Z, 32
 
+; In: K_BAR, CIPHERTEXT. Out: SHARED. Clobbers: CT_HASH. It ends the operation.
 derive: digest  sha3_256, CT_HASH, CIPHERTEXT, CT_BYTES
         hash    shake256, K_BAR, 32
         absorb  CT_HASH, 32
@@ -122,6 +126,7 @@ derive: digest  sha3_256, CT_HASH, CIPHERTEXT, CT_BYTES
         squeeze SHARED, 32
         stop    ok
 
+; In: SIGMA. Out: slots S, transformed and prepared.
 draw_secret:
         draw_noise S[i], i
         ntt     S[i], S[i]

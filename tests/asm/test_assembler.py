@@ -44,7 +44,9 @@ def test_rom_programs_survive_disassembly(profile):
         words = list(programs.rom_program(alg, PROFILES[profile]))
         text = asm.disassemble(words)
         assert ".word" not in text
-        assert asm.assemble(text) == words == asm.loads(asm.dumps(words))
+        assert asm.assemble(text, rom=True) == words
+        loadable = words[: isa.PROGRAM_WORDS]
+        assert asm.loads(asm.dumps(loadable)) == loadable
 
 
 def test_any_word_survives_disassembly():

@@ -70,10 +70,11 @@ def one_port_style(source):
 
 
 def layout(source):
-    if not source.text.startswith("//"):
+    purpose = re.sub(r"\A// SPDX.*\n", "", source.text)
+    if not purpose.startswith("//"):
         yield "no comment at the top"
     for number, line in enumerate(source.text.splitlines(), 1):
-        if len(line) > 100 and not source.text.startswith("// Generated"):
+        if len(line) > 100 and not purpose.startswith("// Generated"):
             yield f"line {number} has more than 100 columns"
 
 
