@@ -67,8 +67,10 @@ module kumiko_ahb_port #(
   end
 
 `ifndef SYNTHESIS
-  always_ff @(posedge clk_i or negedge rst_ni) if (!rst_ni) begin
-  end else begin
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
     bus_waits_for_us: assert (hreadyout_o || !hready_i);
     response_only_in_data_phase: assert (!(rsp_valid_i && hreadyout_o));
   end

@@ -65,8 +65,10 @@ module kumiko_wishbone_port #(
   end
 
 `ifndef SYNTHESIS
-  always_ff @(posedge clk_i or negedge rst_ni) if (!rst_ni) begin
-  end else begin
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
     response_was_asked_for: assert (!rsp_valid_i || taken || pending_q);
   end
 `endif

@@ -38,6 +38,10 @@ package kumiko_codec_pkg;
     return formats;
   endfunction
 
+  // Named here, since Vivado is reported to refuse a call as a parameter's default.
+  localparam formats_t DefaultUnpacks = unpack_formats(4'b0111);
+  localparam formats_t DefaultPacks = pack_formats(4'b0111);
+
   // The modulus of a slot. With the NTT, Saber multiplies through a prime of prime_bits bits;
   // without it, prime_bits is 0.
   function automatic int unsigned modulus(ring_e ring, int unsigned prime_bits);

@@ -22,7 +22,7 @@ module kumiko_decode
   parameter int unsigned N          = 2,
   parameter int unsigned CoeffWidth = 24,
   parameter int unsigned SaberPrime = 23,  // 0 without the NTT
-  parameter formats_t    Formats    = unpack_formats(4'b0111)
+  parameter formats_t    Formats    = DefaultUnpacks
 ) (
   input  logic                         clk_i,
   input  logic                         flush_i,

@@ -7,7 +7,7 @@ module kumiko_decode_lane
   import kumiko_codec_pkg::*;
   import kumiko_decode_pkg::*;
 #(
-  parameter  formats_t    Formats    = unpack_formats(4'b0111),
+  parameter  formats_t    Formats    = DefaultUnpacks,
   parameter  int unsigned SaberPrime = 23,  // 0 without the NTT
   parameter  int unsigned N          = 2,
   parameter  int unsigned Index      = 0,

@@ -19,7 +19,7 @@ module kumiko_encode
   parameter int unsigned N          = 2,
   parameter int unsigned CoeffWidth = 24,
   parameter int unsigned SaberPrime = 23,  // 0 without the NTT
-  parameter formats_t    Formats    = pack_formats(4'b0111),
+  parameter formats_t    Formats    = DefaultPacks,
   parameter bit          Stalls     = 1'b1
 ) (
   input  logic                         clk_i,

@@ -7,7 +7,7 @@ module kumiko_encode_lane
   import kumiko_codec_pkg::*;
   import kumiko_encode_pkg::*;
 #(
-  parameter  formats_t    Formats    = pack_formats(4'b0111),
+  parameter  formats_t    Formats    = DefaultPacks,
   parameter  int unsigned SaberPrime = 23,  // 0 without the NTT
   parameter  int unsigned CoeffWidth = 24,
   parameter  int unsigned N          = 2,

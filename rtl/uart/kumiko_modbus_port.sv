@@ -58,6 +58,7 @@ module kumiko_modbus_port #(
   logic [7:0] byte_count, byte_count_q;  // as the header implies, and as a write states it
   logic [7:0] offset_q;                  // in the data, and so in the buffer
   logic [23:0] gathered_q;               // the last three bytes of data
+  logic fetching_q;                      // the next byte to send is on its way from the buffer
   logic is_read, is_write, gives_data;
   logic received, sent, silent, data_in, data_out, answered, last_word, for_us;
 
@@ -138,6 +139,8 @@ module kumiko_modbus_port #(
       crc_q      <= next_crc(crc_q, received ? rx_data_i : tx_data_o);
     end
 
+    fetching_q <= sent;
+
     if (received && position_q < HeaderBytes) header_q <= {header_q[39:0], rx_data_i};
     if (state_q == Idle) byte_count_q <= '0;
     else if (received && position_q == HeaderBytes) byte_count_q <= rx_data_i;
@@ -186,7 +189,7 @@ module kumiko_modbus_port #(
   assign req_write_o = is_write;
   assign req_addr_o  = {header_q.unit[1:0] - 1'b1, {header_q.address, 1'b0} + 17'(offset_q)};
   assign req_wdata_o = is_write ? stored : '0;
-  assign tx_valid_o  = state_q == Reply;
+  assign tx_valid_o  = state_q == Reply && !fetching_q;
 
   logic [5:0][7:0] header_bytes;  // the first to travel is the highest
   logic [3:0][7:0] stored_bytes;
@@ -204,8 +207,10 @@ module kumiko_modbus_port #(
   end
 
 `ifndef SYNTHESIS
-  always_ff @(posedge clk_i or negedge rst_ni) if (!rst_ni) begin
-  end else begin
+  logic in_reset;
+  assign in_reset = !rst_ni;
+
+  always_ff @(posedge clk_i) if (!in_reset) begin
     response_was_asked_for: assert (!rsp_valid_i || answered);
     only_checked_frames_act: assert (!req_valid_o || exception_q == NoException);
     stays_within_its_frame: assert (!req_valid_o || offset_q < byte_count);

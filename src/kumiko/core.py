@@ -36,7 +36,8 @@ class Core(Session):
     `profile` is a name or a `Config`, and other keywords override its options. `wave` names a VCD
     file for the whole run. `power_up_seed` picks the random state at power-up. The first use of a
     build compiles it; with `lazy` that waits for the first operation. With `top="axi"` all data
-    moves by DMA from a simulated memory.
+    moves by DMA from a simulated memory. With `port`, the core is the one on the FPGA board at that
+    serial port, and its build is read from it.
 
     Every public method is one turn (see `session.TakesTurns`): safe under threads and Ctrl-C.
     """

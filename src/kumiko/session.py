@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kumiko import files, names
+from kumiko.board import bus as board
 from kumiko.errors import CoreError, InputError, KumikoError
 from kumiko.side_ports import KeyPort, RandomPort
 from kumiko.sim import bus, system
@@ -89,28 +90,38 @@ class Session(TakesTurns):
 
     def __init__(
         self,
-        profile: str | profiles.Config = profiles.DEFAULT_PROFILE,
+        profile: str | profiles.Config | None = None,
         *,
         top: str = "axil",
         wave: str | os.PathLike[str] | None = None,
         count_toggles: bool = False,
         power_up_seed: int = 1,
         lazy: bool = False,
+        port: str | os.PathLike[str] | None = None,
         **options: object,
     ) -> None:
         super().__init__()
         if isinstance(profile, profiles.Config):
             options = asdict(profile) | options
             profile = profiles.DEFAULT_PROFILE
-        self.config = profiles.resolve(profile, **options)
         self.top = names.choose("top", top, ("axil", "axi"))
+        self.port = None if port is None else os.fspath(port)
+        self._driver: Driver | None = None
+        if self.port is None:
+            named = profiles.DEFAULT_PROFILE if profile is None else profile
+            self.config = profiles.resolve(named, **options)
+        elif self.top != "axil":
+            raise InputError(f"a board has the top uart, not {self.top}")
+        elif wave or count_toggles:
+            raise InputError("a board gives no waveform and no count of toggles")
+        else:
+            self._driver, self.config = board.connect(self.port, profile, options)
         families = (*self.config.schemes, schemes.Hash.family)
         self.algorithms = tuple(each.name for each in schemes.ALGORITHMS if each.family in families)
         self._wave = None if wave is None else Path(wave)
         if self._wave:
             files.check_outputs([self._wave], growing=True)
         self._count_toggles, self._seed = count_toggles, power_up_seed
-        self._driver: Driver | None = None
         self._closed = False
         self._running = False
         self._last = Outcome()

@@ -42,10 +42,7 @@ class Cable:
         self.plug()
 
     def spoil(self, way, index, how):
-        """Byte `index` from now, on its way "out" or "back", is lost, flipped or doubled.
-
-        With `how="pull"` the cable comes out there, and its terminal is gone.
-        """
+        """Byte `index` from now, on its way "out" or "back", is lost, flipped or doubled."""
         self.count = {"out": 0, "back": 0}
         self.fault = way, index, how
 
@@ -60,6 +57,7 @@ class Cable:
         self.thread.start()
 
     def pull(self):
+        """Its terminal goes away, as a USB adapter's does."""
         self.plugged = False
         self.thread.join()
 
@@ -78,8 +76,5 @@ class Cable:
             return data
         (_, index, how), self.fault = self.fault, None
         at = index - first
-        if how == "pull":
-            self.plugged = False
-            return data[:at]
         instead = {"lose": [], "flip": [data[at] ^ 4], "double": [data[at]] * 2}[how]
         return data[:at] + bytes(instead) + data[at + 1 :]

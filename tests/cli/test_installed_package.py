@@ -46,6 +46,7 @@ def test_wheel(tmp_path):
     install_and_demo(wheel, tmp_path)
 
 
+@pytest.mark.full
 def test_git_url(tmp_path, tool):
     tool("git")
     if not (ROOT / ".git").exists():

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Simulation models of the ECP5's block RAM and multiplier, which Yosys has only as black boxes.
 
 They cover the modes that Yosys uses: no output registers, rising clocks, and a multiplier

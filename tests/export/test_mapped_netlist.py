@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What synthesis makes for the ECP5: it gives the known answers, from either language."""
 
 import json

@@ -20,6 +20,7 @@ def rows(
     result = []
     for run in measurements:
         index = POSITION[run.operation]
+        busy = run.timeline.busy() if run.timeline else {}  # a board has no timeline
         row: Row = {
             "profile": profile,
             "alg": alg,
@@ -29,7 +30,7 @@ def rows(
             "mean_cycles": run.mean_cycles,
             "floor": run.floor,
             "floor_ratio": round(run.cycles / run.floor, 3),
-            "busy": {unit: round(share, 3) for unit, share in run.timeline.busy().items()},
+            "busy": {unit: round(share, 3) for unit, share in busy.items()},
             "toggles": run.toggles,
             "published": [
                 {
@@ -64,7 +65,7 @@ def table(group: Sequence[Row]) -> str:
         name = row["alg"] if row is group[0] else ""
         line = f"{name:<13}{row['operation']:<7}{row['cycles']:>8,}{row['total_cycles']:>11,}"
         line += f"{row['floor']:>8,}{row['floor_ratio']:>7.2f} "
-        line += "".join(f"{share:>7.0%}" for share in row["busy"].values())
+        line += "".join(f"{share:>7.0%}" for share in row["busy"].values()).ljust(7 * len(UNITS))
         if "openssl_us" in row:
             line += f"{row['openssl_us']:>7,.0f} us{row['break_even_mhz']:>6,.0f} MHz"
         lines.append(line)

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: Apache-2.0
 """A board's serial link, with the methods that `kumiko.sim.driver` uses of a simulated bus."""
 
-from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 
 from kumiko.board import modbus
-from kumiko.errors import CoreError
+from kumiko.errors import CoreError, InputError
 from kumiko.sim.bus import BusError
+from kumiko.sim.driver import Driver, read_config
+from kumiko.spec import profiles
 from kumiko.spec.registers import ADDRESS_BITS, Control, Register, Status
 
 BRIDGE = 1 << ADDRESS_BITS  # reads as the clock's cycle count; a write resets the core
@@ -74,8 +76,8 @@ class SerialBus:
     def start_recording(self) -> None:
         """A board has no timeline."""
 
-    def stop_recording(self) -> "array[int]":
-        return array("H")
+    def stop_recording(self) -> tuple[int, ...]:
+        return ()
 
     @contextmanager
     def _transfer(self, what: str, address: int, size: int) -> Iterator[None]:
@@ -100,3 +102,23 @@ class SerialBus:
         except BaseException:
             self._link.close()  # so that the next transfer tries all of this again
             raise
+
+
+def connect(
+    port: str, profile: str | None, options: Mapping[str, object]
+) -> tuple[Driver, profiles.Config]:
+    """Resets the board's core, and reads its build, which must have the profile and the options."""
+    bus = SerialBus(port)
+    try:
+        driver, config = Driver(bus), read_config(bus)
+        found = asdict(config)
+        base = found if profile is None else {}
+        wanted = profiles.resolve(profile or profiles.DEFAULT_PROFILE, **{**base, **options})
+        for name, value in found.items():
+            if value != getattr(wanted, name):
+                shown = ",".join(value) if isinstance(value, tuple) else str(value).lower()
+                raise InputError(f"the board has {name}={shown}; name no build, or the board's")
+    except BaseException:
+        bus.close()
+        raise
+    return driver, config

@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned kClocksPerBit = KUMIKO_CLOCKS_PER_BIT;
 constexpr unsigned kFrameBits = 10;  // start, 8 of data, stop
-constexpr unsigned kPowerUpCycles = 16;
+constexpr unsigned kPowerUpCycles = 64;
 
 class Cable {
  public:
@@ -24,7 +24,11 @@ class Cable {
     context_.fatalOnError(false);
     top_ = std::make_unique<Vtop>(&context_, "");
     top_->uart_rx_i = 1;
+    // The board's reset starts out low, and Verilator acts only on its falling edge or on a clock.
+    // Until then the state is random, which would trip the RTL's assertions.
+    context_.assertOn(false);
     for (unsigned cycle = 0; cycle < kPowerUpCycles; ++cycle) clock();
+    context_.assertOn(true);
   }
 
   ~Cable() {

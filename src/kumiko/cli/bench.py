@@ -39,6 +39,7 @@ def register(subparsers: options.Subparsers) -> None:
     add("--toggles", action="store_true", help="also count signal toggles (much slower)")
     add("--timeline", type=Path, metavar="FILE", help="draw each unit's work: .svg .png .pdf .txt")
     add("--step", type=_count, metavar="N", help="cycles to a character in a .txt timeline")
+    options.add_port(parser)
     options.add_wave(parser)
     options.add_json(parser)
     parser.set_defaults(run=run)
@@ -57,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
 
     if not args.keys:
         raise InputError("--keys must be at least 1")
+    if args.timeline and args.port:
+        raise InputError("a board gives no timeline")
     if args.timeline:
         drawing.format_of(args.timeline)
         files.check_outputs([args.timeline])
@@ -101,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
                     rates = " / ".join(f"{(r.toggles or 0) / r.cycles:,.0f}" for r in runs)
                     say(f"{'':<13}{rates} toggles per cycle")
         exchanges = "Saber" in algorithms and set(KEM_OPERATIONS) <= set(core.config.operations)
-        if exchanges and not args.toggles and not args.wave:
+        if exchanges and not (args.toggles or args.wave or args.port):
             exchange = host.saber_exchange(profile, options.overrides(args))
             result["saber_exchange"][profile] = dataclasses.asdict(exchange)
             say(
@@ -118,16 +121,17 @@ def run(args: argparse.Namespace) -> int:
 
 def _plan(args: argparse.Namespace) -> list[tuple[str, "Core", list[str]]]:
     """Every profile that has one of the algorithms. Options, or a picture, need just one."""
-    from kumiko.spec.profiles import DEFAULT_PROFILE, PROFILES
+    from kumiko.spec.profiles import PROFILES
 
     wanted = [schemes.scheme(alg).name for alg in args.alg or ()]
-    single = args.profile or args.settings or args.wave or args.timeline
+    single = args.profile or args.settings or args.wave or args.timeline or args.port
     plan = []
-    for profile in [args.profile or DEFAULT_PROFILE] if single else PROFILES:
-        core = common.open_core(argparse.Namespace(**vars(args) | {"profile": profile}))
+    for profile in [args.profile] if single else PROFILES:
+        chosen = argparse.Namespace(**vars(args) | {"profile": profile})
+        core = common.open_core(chosen)
         for alg in wanted if single else ():
             core.require(alg)
         names = wanted or [scheme.name for scheme in schemes.SCHEMES]
         if algorithms := [name for name in dict.fromkeys(names) if name in core.algorithms]:
-            plan.append((profile, core, algorithms))
+            plan.append((common.profile_name(chosen, core), core, algorithms))
     return plan

@@ -5,7 +5,7 @@ import argparse
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from kumiko import files, messages
 from kumiko.cli import options
@@ -30,7 +30,8 @@ def add_command(
 
 
 def add_core(parser: argparse.ArgumentParser) -> None:
-    options.add_profile(parser)
+    options.add_profile(parser, default=None, implied="unified, or the board's")
+    options.add_port(parser)
     options.add_wave(parser)
     options.add_json(parser)
 
@@ -84,15 +85,32 @@ def hex_bytes(text: str) -> bytes:
 def open_core(args: argparse.Namespace, alg: str | None = None) -> "Core":
     """The chosen build. It is compiled at its first operation, so bad input is refused sooner."""
     from kumiko.core import Core
-    from kumiko.spec.profiles import resolve
+    from kumiko.names import choose
+    from kumiko.spec.options import OPTIONS
+    from kumiko.spec.profiles import DEFAULT_PROFILE, resolve
 
     if args.wave:
         files.check_outputs([args.wave], growing=True)
-    config = resolve(args.profile, **options.overrides(args))
-    core = Core(config, wave=args.wave, count_toggles=getattr(args, "toggles", False), lazy=True)
+    toggles, settings = getattr(args, "toggles", False), options.overrides(args)
+    if args.port is None:
+        config = resolve(DEFAULT_PROFILE if args.profile is None else args.profile, **settings)
+        core = Core(config, wave=args.wave, count_toggles=toggles, lazy=True)
+    else:
+        # Only options of a build may come from --set, whatever else `Core` takes as a keyword.
+        chosen: dict[str, Any] = {choose("an option", k, OPTIONS): v for k, v in settings.items()}
+        core = Core(args.profile, port=args.port, wave=args.wave, count_toggles=toggles, **chosen)
     if alg is not None:
         core.require(alg)
     return core
+
+
+def profile_name(args: argparse.Namespace, core: "Core") -> str:
+    """The one that the user gave, else the default's or the board's."""
+    from kumiko.spec.profiles import DEFAULT_PROFILE, PROFILES
+
+    if args.profile or not core.port:
+        return args.profile or DEFAULT_PROFILE
+    return next((name for name, each in PROFILES.items() if each == core.config), "custom")
 
 
 def plain_output(args: argparse.Namespace, path: Path, data: bytes) -> bytes:

@@ -31,8 +31,10 @@ def run(args: argparse.Namespace) -> int:
     rows = []
     with common.open_core(args) as core, Completed(core) as completed:
         core.power_up()
+        profile = common.profile_name(args, core)
         if not args.json:
-            print(f"Kumiko, profile {args.profile}: every step runs on the simulated RTL.")
+            where = "board" if core.port else "simulated RTL"
+            print(f"Kumiko, profile {profile}: every step runs on the {where}.")
         for alg in _chosen(core):
             signs = isinstance(schemes.lookup(alg), schemes.Signature)
             if not args.json:
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
                     print(line if ok else f"{line}  WRONG", flush=True)
     good = all(row["ok"] for row in rows)
     if args.json:
-        options.print_json({"profile": args.profile, "ok": good, "steps": rows})
+        options.print_json({"profile": profile, "ok": good, "steps": rows})
     else:
         print("\nAll steps gave the right result." if good else "\nA step gave a wrong result.")
     return 0 if good else 1

@@ -11,13 +11,18 @@ from kumiko.errors import InputError
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-def add_profile(parser: argparse.ArgumentParser, default: str | None = "unified") -> None:
-    """Adds --profile and --set. Read the latter with `overrides`."""
+def add_profile(
+    parser: argparse.ArgumentParser, default: str | None = "unified", implied: str = ""
+) -> None:
+    """Adds --profile and --set. Read the latter with `overrides`.
+
+    `implied` tells the user what the command does when the default is None.
+    """
     parser.add_argument(
         "--profile",
         default=default,
         metavar="NAME",
-        help="the build to use" + (f" (default: {default})" if default else ""),
+        help="the build to use" + (f" (default: {shown})" if (shown := default or implied) else ""),
     )
     parser.add_argument(
         "--set",
@@ -34,6 +39,12 @@ def folder(text: str) -> Path:
     if text == "-":
         raise argparse.ArgumentTypeError("'-' is standard output, but this must be a folder")
     return Path(text)
+
+
+def add_port(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", metavar="DEVICE", help="run on the board at this serial port, with its build"
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

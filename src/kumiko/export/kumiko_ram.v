@@ -22,7 +22,7 @@ module kumiko_ram #(
   wire wipe_write = wipe_i[13];
   wire wipe_read  = wipe_i[12];
 
-  wire                 we    = wipe_write ? wipe_i[11:0] < Depth : we_i && !wipe_read;
+  wire                 we    = wipe_write ? {20'b0, wipe_i[11:0]} < Depth : we_i && !wipe_read;
   wire                 re    = wipe_read || (re_i && !wipe_write);
   wire [AddrWidth-1:0] waddr = wipe_write ? wipe_i[AddrWidth-1:0] : waddr_i;
   wire [AddrWidth-1:0] raddr = wipe_read ? {AddrWidth{1'b0}} : raddr_i;

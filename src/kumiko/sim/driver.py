@@ -3,13 +3,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from kumiko.errors import CoreError
-from kumiko.sim.bus import Bus
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import registers
 from kumiko.spec.options import OPTIONS, Config
@@ -56,8 +55,26 @@ class Outcome:
     timeline: Timeline = field(default_factory=lambda: Timeline(()))  # of the last piece
 
 
+class Port(Protocol):
+    """The way to a core: `kumiko.sim.bus.Bus`, or a board's `kumiko.board.bus.SerialBus`."""
+
+    @property
+    def now(self) -> int: ...
+    @property
+    def toggles(self) -> int: ...
+    def read(self, address: int, size: int) -> bytes: ...
+    def write(self, address: int, data: bytes) -> None: ...
+    def read_word(self, address: int) -> int: ...
+    def write_word(self, address: int, value: int) -> None: ...
+    def run(self, cycles: int, until_interrupt: bool = False) -> bool: ...
+    def start_recording(self) -> None: ...
+    def stop_recording(self) -> Sequence[int]: ...
+    def reset(self) -> None: ...
+    def close(self) -> None: ...
+
+
 class Driver:
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Port) -> None:
         self.bus = bus
         self.lock = threading.RLock()
         self.reset()
@@ -170,12 +187,7 @@ def judge_verdict(word: int) -> Error:
     return Error.OK if word == registers.GOOD_VERDICT else Error.REJECTED
 
 
-class _Registers(Protocol):
-    def read_word(self, address: int) -> int: ...
-    def write_word(self, address: int, value: int) -> None: ...
-
-
-def read_config(bus: _Registers) -> Config:
+def read_config(bus: Port) -> Config:
     """The build of an idle core, from its register OPTION."""
     if not Capabilities.EXTENDED.of(bus.read_word(Register.CAPABILITIES)):
         raise CoreError("this core is too old to describe its build")
