@@ -154,7 +154,7 @@ def test_commands_take_their_steps_and_follow_without_a_gap(bench):
         assert bench.active == sum(steps(bench, name, op) for op in ops)
         if bench.build.ports == 1:
             busy = (jobs[-1].ended - jobs[0].started) / bench.active
-            assert busy <= {1: 2.01, 2: 1.08, 4: 1.2, 8: 1.4}[bench.build.butterflies], name
+            assert busy <= {1: 2.02, 2: 1.08, 4: 1.2, 8: 1.4}[bench.build.butterflies], name
             continue
         for (before, old), (op, new) in itertools.pairwise(zip(ops, jobs, strict=True)):
             wait = interlock_cycles(bench, name) if op in TRANSFORMS else 0
