@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 // The RAMs of the polynomial memory, with the ports and the timing of kumiko_ram_banks.
 //
-// An FPGA's block RAM is 72 bits wide, so a bank of 96 bits would spend half of one more on its last
-// 24. With LutRam those bits go to four RAMs of their own, so small that synthesis builds them from
-// LUTs. That needs four banks of 96 bits.
+// An FPGA's block RAM is 72 bits wide, so a bank of 96 bits would spend half of one more on its
+// last 24. With LutRam those bits go to four RAMs of their own, so small that synthesis builds them
+// from LUTs. That needs four banks of 96 bits.
 module kumiko_ntt_banks
   import kumiko_pkg::*;
 #(

@@ -34,6 +34,7 @@ _PROLOGUE = '#include "verilated.h"\n' + "".join(
     for name in ("VL_SCOPED_RAND_RESET_I", "VL_SCOPED_RAND_RESET_Q", "VL_SCOPED_RAND_RESET_W")
 )
 _CHUNK_BYTES = 3_000_000  # of generated C++ in one translation unit
+_SMALL_BYTES = 200_000  # a model below this takes less time than the headers of a second unit
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,10 @@ class _Build:
         hot = self._listed("CLASSES_FAST") + harness
         cold = self._listed("SUPPORT_FAST", "CLASSES_SLOW", "SUPPORT_SLOW")
         units: list[tuple[str, list[str]]] = []
-        for names, level, least in ((hot, _HOT, jobs()), (cold, _COLD, 1)):
+        groups = [(hot, _HOT, jobs()), (cold, _COLD, 1)]
+        if sum((self.work / name).stat().st_size for name in hot + cold) < _SMALL_BYTES:
+            groups = [(hot + cold, _HOT, 1)]
+        for names, level, least in groups:
             sizes = {name: (self.work / name).stat().st_size for name in names}
             count = min(len(names), max(least, -(-sum(sizes.values()) // _CHUNK_BYTES)))
             chunks: list[list[str]] = [[] for _ in range(count)]
