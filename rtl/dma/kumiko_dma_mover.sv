@@ -242,7 +242,8 @@ module kumiko_dma_mover
   assign all_out      = aligner_idle && !sink_valid && bursts_idle
                      && requests_idle_i && door_idle_i;
   assign done_o       = state_q == Empty && all_out && !fails_o;
-  assign lane_moves   = outbound_q ? asked : store_we_o || (sink_valid && sink_ready);
+  assign lane_moves   = route_q == ToStore ? source_valid
+                      : outbound_q ? asked : sink_valid && sink_ready;
   assign unused_bytes = ^rounded_up[1:0];
   assign stop_d       = state_q != Rest && !done_o
                      && (stop_q || cancel_i || outside || read_fails || write_fails
