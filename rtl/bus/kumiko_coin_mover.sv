@@ -51,7 +51,7 @@ module kumiko_coin_mover
 
   jobs_t       wanted, jobs_q, job;
   step_e       step_q;
-  index_t      index_q, last_index;
+  index_t      index_q, last_index_q;
   logic [31:0] word_q, slot_word;
   logic        busy_q, arrived, ends;
 
@@ -73,7 +73,8 @@ module kumiko_coin_mover
     else bytes = SeedSizes[algorithm_i];
   end
 
-  assign last_index = index_t'(bytes >> 2) - 1'b1;
+  // A job puts its first word two cycles after it has begun.
+  always_ff @(posedge clk_i) last_index_q <= index_t'(bytes >> 2) - 1'b1;
 
   assign random_ready_o = job.fetch && step_q == Take && !key_port_i;
   assign key_ready_o    = job.fetch && step_q == Take && key_port_i;
@@ -112,7 +113,7 @@ module kumiko_coin_mover
       step_q <= Take;
     end else if (step_q == Take) begin
       if (arrived) step_q <= Put;
-    end else if (index_q == last_index) begin
+    end else if (index_q == last_index_q) begin
       step_q <= Finish;
     end else begin
       step_q  <= Ask;
