@@ -225,16 +225,19 @@ module kumiko_hash
   // ---- Output
 
   // The lanes that a rejection sampler nearly always makes do with. Only the speed depends on it.
-  function automatic len_t likely_lanes(unpack_format_t format);
+  function automatic len_t likely_lanes(unpack_format_t sampler);
     logic unused_format;
-    unused_format = ^format;
-    if (format.kind == UnpackUniform) return format.ring == RingKem ? 10'd64 : 10'd100;
-    return format.kind == UnpackBounded ? 10'd32 : 10'd16;
+    unused_format = ^sampler;
+    if (sampler.kind == UnpackUniform) return sampler.ring == RingKem ? 10'd60 : 10'd100;
+    return sampler.kind == UnpackBounded ? 10'd32 : 10'd16;
   endfunction
 
-  logic until_stopped;
+  unpack_format_t format;
+  logic           until_stopped, kem_matrix;
 
+  assign format        = unpack_format(cmd_i.format);
   assign until_stopped = cmd_i.op == HashSample && cmd_i.len == '0;
+  assign kem_matrix    = until_stopped && format.kind == UnpackUniform && format.ring == RingKem;
 
   kumiko_squeezer #(.Lanes(Lanes)) u_squeezer (
     .clk_i,
@@ -243,8 +246,9 @@ module kumiko_hash
     .to_memory_i (cmd_i.op == HashSqueeze),
     .to_stream_i (cmd_i.op == HashSample),
     .endless_i   (until_stopped),
+    .gap_i       (Ahead && kem_matrix),
     .addr_i      (cmd_i.addr),
-    .len_i       (Ahead && until_stopped ? likely_lanes(unpack_format(cmd_i.format)) : cmd_i.len),
+    .len_i       (Ahead && until_stopped ? likely_lanes(format) : cmd_i.len),
     .idle_o      (squeezer_idle),
     .writing_o   (writing),
     .written_o   (written),

@@ -4,6 +4,9 @@
 //
 // A word that straddles two blocks is filled in two steps. Only the last word of a squeeze or a
 // skip can be short. A word is on offer one cycle after its block is readable.
+//
+// ML-KEM's sampler nearly always ends in the 3 lanes that follow 15 words of 4, and a whole word
+// would need another block. With gap_i, 3 lanes of ones come behind those, which it rejects.
 module kumiko_squeezer
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
@@ -20,6 +23,7 @@ module kumiko_squeezer
   input  logic              to_memory_i,
   input  logic              to_stream_i,
   input  logic              endless_i,
+  input  logic              gap_i,         // only if Lanes is 4, and len_i a multiple of 12
   input  addr_t             addr_i,
   input  len_t              len_i,
   output logic              idle_o,
@@ -53,6 +57,11 @@ module kumiko_squeezer
   len_t      left_q;     // lanes left, with both of those
   logic      busy_q, last_word_q, to_memory_q, to_stream_q;
 
+  // A gap is the last lane of one word and the first two of the next.
+  localparam position_t GapRest = 5'd2;
+
+  logic gap_ahead_q, gap_begins_q, gap_ends_q;
+
   position_t missing, word, turn;
   logic      completes, free, move, offer;
 
@@ -73,7 +82,7 @@ module kumiko_squeezer
 
   assign free      = !(out_valid_o && !out_ready_i) && !(wr_req_o && !wr_gnt_i);
   assign move      = busy_q && readable_i && free;
-  assign offer     = move && completes;
+  assign offer     = move && (completes || gap_begins_q);
   assign used_up_o = move && missing >= room_q;
 
   assign idle_o    = !busy_q || stop_i;
@@ -96,6 +105,7 @@ module kumiko_squeezer
       left_q      <= left_q - len_t'(Lanes);
       last_word_q <= last_word_next;
       missing_q   <= last_word_next ? last_size(position_t'(left_q)) : position_t'(Lanes);
+      if (gap_begins_q) missing_q <= position_t'(Lanes) - GapRest;
     end else if (move) begin
       missing_q <= missing - room_q;
     end
@@ -104,11 +114,18 @@ module kumiko_squeezer
     if (free) wr_mask_o <= ~({Lanes{1'b1}} << word);
 
     if (move) begin
-      filled_q   <= completes ? '0 : (filled_q + room_q) & Columns;
+      filled_q   <= completes ? '0 : (gap_begins_q ? GapRest : filled_q + room_q) & Columns;
       position_o <= used_up_o ? '0 : position_o + missing;
       room_q     <= used_up_o ? rate_of(function_q) : room_q - missing;
     end
     if (idle_o) filled_q <= '0;
+    if (idle_o || Lanes != 4) begin
+      {gap_ahead_q, gap_begins_q, gap_ends_q} <= {gap_i && Lanes == 4, 2'b00};
+    end else if (offer) begin
+      gap_ahead_q  <= gap_ahead_q && left_q != len_t'(Lanes);
+      gap_begins_q <= gap_ahead_q && left_q == len_t'(Lanes) && room_q == position_t'(Lanes + 3);
+      gap_ends_q   <= gap_begins_q;
+    end
     if (rewind_i) begin
       function_q <= function_i;
       position_o <= '0;
@@ -119,6 +136,7 @@ module kumiko_squeezer
       if (free && position_t'(i) >= filled_q) begin
         data_o[i] <= row_i[(32'(turn)+i)%Lanes];
       end
+      if (free && (i == 3 ? gap_begins_q : gap_ends_q && position_t'(i) < GapRest)) data_o[i] <= '1;
     end
 
     if (flush_i) begin

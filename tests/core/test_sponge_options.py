@@ -2,7 +2,7 @@
 """Whole cores with `hash_ahead` and `keccak_fold`, against dilithium-py and kyber-py."""
 
 import hashlib
-from itertools import count, islice
+from itertools import count, islice, product
 
 import oracles
 import pytest
@@ -26,6 +26,22 @@ def test_a_sampler_that_outlasts_its_likely_blocks(core):
     candidates = (number.to_bytes(32) for number in count())
     for coins in islice(filter(needs_a_third_block, candidates), 12):
         assert hardware.keygen("ML-DSA-65", coins) == SOFTWARE.keygen("ML-DSA-65", coins)
+
+
+def needs_a_fourth_block(coins):
+    """Whether three blocks of SHAKE128 fall short for some entry of ML-KEM-1024's matrix."""
+    rho = hashlib.sha3_512(coins[:32] + bytes([4])).digest()[:32]
+    for place in product(range(4), repeat=2):
+        stream = int.from_bytes(hashlib.shake_128(rho + bytes(place)).digest(504), "little")
+        if sum((stream >> 12 * n) % 4096 < 3329 for n in range(336)) < 256:
+            return True
+    return False
+
+
+def test_a_matrix_entry_that_reaches_past_the_gap(core):
+    hardware, candidates = core("unified-fast"), (number.to_bytes(32) * 2 for number in count())
+    for coins in islice(filter(needs_a_fourth_block, candidates), 12):
+        assert hardware.keygen("ML-KEM-1024", coins) == SOFTWARE.keygen("ML-KEM-1024", coins)
 
 
 @pytest.mark.full

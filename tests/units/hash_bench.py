@@ -86,7 +86,15 @@ def digest(function, message, size):
     return hashlib.new(function.replace("shake", "shake_"), message).digest(size)
 
 
-def outputs(program, memory):
+def with_gap(output, build, command, function, used):
+    """Three lanes of ones, where ML-KEM's sampler reaches the end of a block after 63 lanes."""
+    endless = command.op == "sample" and not command.len and FORMATS[command.format] == "uniform12"
+    if endless and build.ahead and build.lanes == 4 and (used // 8 + 63) % RATES[function] == 0:
+        return (output[: 8 * 63] + b"\xff" * 24 + output[8 * 63 :])[: len(output)]
+    return output
+
+
+def outputs(program, memory, build):
     """What each command gives. `memory` ends up as the program leaves it."""
     for command in program:
         at, size = 8 * command.addr, 8 * (command.takes or command.len)
@@ -101,7 +109,7 @@ def outputs(program, memory):
             output = digest(function, message, used)[used - size :]
             if command.op == "squeeze":
                 memory[at : at + size] = output
-            yield output
+            yield with_gap(output, build, command, function, used - size)
             continue
         yield b""
 
@@ -168,7 +176,7 @@ class Sponge:
         """
         dut, memory = self.dut, self.memory
         final = bytearray(memory.data)
-        expected = list(outputs(program, final)) if judged else []
+        expected = list(outputs(program, final, self.build)) if judged else []
         consumer = Consumer(self, [each for each in program if each.op == "sample"], pace, greed)
         offered, taken, done, cycles = [], 0, 0, 0
         while (done < len(program) or consumer.samples) and cycles != limit:

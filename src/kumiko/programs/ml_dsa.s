@@ -17,6 +17,15 @@
 .equ LONG_RING, S2                              ; for the operations that keep no s2
 .equ LONG_RING_SIZE, 7
 
+; c t0 is at most tau 2^12. Where that is below gamma2 its check cannot fail, and it is never needed
+; apart from w: it is added before the inverse transform.
+.equ CHECKS_CT0, TAU * 4096 >= GAMMA2
+
+.macro check_low_bits place
+        intt    place, W[i]
+        check   low{PARTS}, place, GAMMA2 - BETA
+.endm
+
 .macro draw_secret nonce, place
         hash    shake256, SEED, 64
         finish  nonce, 0
@@ -131,8 +140,12 @@ committed:
 ; Each check covers its whole vector before the branch. The likeliest to fail comes first.
 low_bits:
         msub    W[i], C, S2[i]
-        intt    W[i], W[i]
-        check   low{PARTS}, W[i], GAMMA2 - BETA
+.if CHECKS_CT0
+        check_low_bits W[i]
+.else
+        check_low_bits SPARE[u]
+.endif
+        next    u, RING_SIZE
         loop    i, K, low_bits
         bfail   attempt
 response:
@@ -141,11 +154,19 @@ response:
         pack    z{Z_BITS}, SIG_Z[j], Y[j], GAMMA1 - BETA
         loop    j, L, response
         bfail   attempt
-hints:  mul     SPARE[u], C, T0[i]
+hints:
+.if CHECKS_CT0
+        mul     SPARE[u], C, T0[i]
         intt    SPARE[u], SPARE[u]
         check   norm, SPARE[u], GAMMA2
         add     W[i], SPARE[u]
-        unpack  field{W1_BITS}, encode, W1[i]   ; equals HighBits(w - c s2), as low_bits passed
+.else
+        mac     W[i], C, T0[i]
+        intt    W[i], W[i]
+        jump    hint
+        jump    hint
+.endif
+hint:   unpack  field{W1_BITS}, encode, W1[i]   ; equals HighBits(w - c s2), as low_bits passed
         pack    makehint{PARTS}, HINTS[i], W[i]
         next    u, RING_SIZE
         loop    i, K, hints
