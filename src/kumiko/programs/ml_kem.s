@@ -35,21 +35,23 @@
         sample  uniform12, RING[t]
 .endm
 
-.macro emit format, place, size, comparing
+.macro emit format, place, size, slot, comparing
 .if comparing
-        pack    format, PIECE, SUM[u]
+        pack    format, PIECE, slot
         differ  PIECE, place, size
 .else
-        pack    format, place, SUM[u]
+        pack    format, place, slot
 .endif
 .endm
 
-; K-PKE.Encrypt (algorithm 14); t is already in its slots.
+; K-PKE.Encrypt (algorithm 14); t is already in its slots, the first of which gathers v. The matrix
+; keeps the sponge busier than the NTT, so each row brings one of v's products along.
 .macro encrypt ek, message, comparing
 y@:     draw_noise S[i], cbd{ETA1}, i
         ntt     S[i], S[i]
         prepare S[i], S[i]
         loop    i, K, y@
+row@:   accumulate T, T[i], S[i], i
 entry@: matrix_entry ek + 384 * K, i, j
         accumulate SUM[u], RING[t], S[j], j
         next    t, RING_SIZE
@@ -57,17 +59,15 @@ entry@: matrix_entry ek + 384 * K, i, j
         intt    SUM[u], SUM[u]
         draw_noise NOISE[u], cbd2, K[i]
         add     SUM[u], NOISE[u]
-        emit    compress{DU}, CIPHERTEXT[i], 32 * DU, comparing
+        emit    compress{DU}, CIPHERTEXT[i], 32 * DU, SUM[u], comparing
         next    u, 2
-        loop    i, K, entry@
+        loop    i, K, row@
         draw_noise NOISE[u], cbd2, 2 * K
         unpack  decompress1, RING[t], message
-term@:  accumulate SUM[u], T[j], S[j], j
-        loop    j, K, term@
-        intt    SUM[u], SUM[u]
-        add     SUM[u], NOISE[u]
-        add     SUM[u], RING[t]
-        emit    compress{DV}, CT_V, 32 * DV, comparing
+        intt    T, T
+        add     T, NOISE[u]
+        add     T, RING[t]
+        emit    compress{DV}, CT_V, 32 * DV, T, comparing
 .endm
 
         jump    start_keygen
