@@ -15,14 +15,17 @@ module prove_reduce_3329 #(
 
   kumiko_reduce_3329 #(.Deep(Deep)) u_dut (.clk_i, .x_i, .result_o);
 
-  assign estimate = (x_q[24:9] + 27'd1) * 27'd315 >> 11;
+  logic [26:0] raised;
+
+  assign raised   = 27'(x_q[24:9]) + 27'(x_q[24:11]) + 27'd1;
+  assign estimate = (raised - (raised >> 6)) >> 3;
   assign multiple = estimate * 27'd3329;
   assign floor    = {x_q[24:9], 9'b0};
 
   always_ff @(posedge clk_i) begin
     age_q       <= age_q + 3'd1;
     x_q         <= x_i;
-    quotient_q  <= u_dut.times315[23:11];
+    quotient_q  <= u_dut.lowered[15:3];
     low_q       <= u_dut.x_q;
     remainder_q <= u_dut.low - u_dut.quotient * 13'd3329;
   end
@@ -31,8 +34,8 @@ module prove_reduce_3329 #(
     if (age_q == 3'd1) begin
       // x - multiple lies in [-3329, 3329), so its low 13 bits are all of it.
       assert (multiple <= floor + 3329 && floor + 511 < multiple + 3329);
-      assert (u_dut.times315[23:11] == estimate[12:0] && u_dut.x_q == x_q[12:0]);
-      if (!Deep) assert (u_dut.quotient == u_dut.times315[23:11] && u_dut.low == u_dut.x_q);
+      assert (u_dut.lowered[15:3] == estimate[12:0] && u_dut.x_q == x_q[12:0]);
+      if (!Deep) assert (u_dut.quotient == u_dut.lowered[15:3] && u_dut.low == u_dut.x_q);
     end
     if (Deep && age_q == 3'd2) assert (u_dut.quotient == quotient_q && u_dut.low == low_q);
     if (age_q == 3'd2 + 3'(Deep)) begin

@@ -24,7 +24,8 @@ module kumiko_ram
   input  logic [AddrWidth-1:0] raddr_i,
   output logic [Width-1:0]     rdata_o
 );
-  (* no_rw_check *)
+  // Left to choose, Yosys 0.69 puts a deep single-port RAM into a LUT RAM that AMD parts lack.
+  (* no_rw_check, ram_style = Depth > 256 ? "block" : "auto" *)
   logic [Width-1:0]     words_q[Depth];
   logic [Width-1:0]     wdata;
   logic [AddrWidth-1:0] waddr, raddr;

@@ -62,16 +62,16 @@ package kumiko_traces_pkg;
     end
     if (cfg.schemes[1]) begin
       all_traces[AlgMlKem512][RunKeygen] = {128'h33, 12'd824};
-      all_traces[AlgMlKem512][RunForward] = {128'h1f03, 12'd824};
-      all_traces[AlgMlKem512][RunReverse] = {128'h4f03, 12'd888};
+      all_traces[AlgMlKem512][RunForward] = {128'h1f13, 12'd824};
+      all_traces[AlgMlKem512][RunReverse] = {128'h4f13, 12'd888};
       all_traces[AlgMlKem512][RunOther] = {128'h5f33, 12'd888};
       all_traces[AlgMlKem768][RunKeygen] = {128'h77, 12'd824};
-      all_traces[AlgMlKem768][RunForward] = {128'h2f07, 12'd824};
-      all_traces[AlgMlKem768][RunReverse] = {128'h1f07, 12'd888};
+      all_traces[AlgMlKem768][RunForward] = {128'h2f17, 12'd824};
+      all_traces[AlgMlKem768][RunReverse] = {128'h1f17, 12'd888};
       all_traces[AlgMlKem768][RunOther] = {128'h7f77, 12'd888};
       all_traces[AlgMlKem1024][RunKeygen] = {128'hff, 12'd824};
-      all_traces[AlgMlKem1024][RunForward] = {128'h1f0f, 12'd824};
-      all_traces[AlgMlKem1024][RunReverse] = {128'h1f0f, 12'd892};
+      all_traces[AlgMlKem1024][RunForward] = {128'h1f1f, 12'd824};
+      all_traces[AlgMlKem1024][RunReverse] = {128'h1f1f, 12'd892};
       all_traces[AlgMlKem1024][RunOther] = {128'h1fff, 12'd892};
     end
     if ((cfg.schemes[2] || cfg.schemes[3]) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3])) begin

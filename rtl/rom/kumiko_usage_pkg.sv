@@ -290,7 +290,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h22880;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 90) u.words = 90;
+      if (u.words < 89) u.words = 89;
     end
     if (held && cfg.operations.decaps) begin  // ml_kem, reverse
       u.unpacks |= 64'h7fa00;
@@ -300,7 +300,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 161) u.words = 161;
+      if (u.words < 159) u.words = 159;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, pairwise
       u.unpacks |= 64'h7fe00;
@@ -310,7 +310,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 176) u.words = 176;
+      if (u.words < 174) u.words = 174;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, self_test
       u.unpacks |= 64'h7fe00;
@@ -320,7 +320,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2988;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 197) u.words = 197;
+      if (u.words < 195) u.words = 195;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // ml_kem, check_key
       u.unpacks |= 64'h7fe00;
@@ -330,7 +330,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h9b2998;
       if (u.slots < 16) u.slots = 16;
-      if (u.words < 202) u.words = 202;
+      if (u.words < 200) u.words = 200;
     end
     if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // ml_kem, expand
       u.unpacks |= 64'h70000;
@@ -363,7 +363,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h822898;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 136) u.words = 136;
+      if (u.words < 137) u.words = 137;
     end
     if (held && cfg.operations.verify) begin  // ml_dsa, reverse
       u.unpacks |= 64'hf1c80000;
@@ -373,7 +373,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h6701ce0;
       u.rivals |= 25'h132b88;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 191) u.words = 191;
+      if (u.words < 192) u.words = 192;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, pairwise
       u.unpacks |= 64'h3fff80000;
@@ -384,7 +384,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 205) u.words = 205;
+      if (u.words < 206) u.words = 206;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, self_test
       u.unpacks |= 64'h3fff80000;
@@ -395,7 +395,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h932b98;
       u.nonce |= 1'h1;
       if (u.slots < 48) u.slots = 48;
-      if (u.words < 234) u.words = 234;
+      if (u.words < 235) u.words = 235;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa, check_key
       u.unpacks |= 64'h6080000;
@@ -405,7 +405,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h701ce0;
       u.rivals |= 25'h9b0988;
       if (u.slots < 45) u.slots = 45;
-      if (u.words < 261) u.words = 261;
+      if (u.words < 262) u.words = 262;
     end
     if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // ml_dsa, expand
       u.unpacks |= 64'h380000;

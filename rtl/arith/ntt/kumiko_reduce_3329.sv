@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // Reduces any x of 25 bits modulo 3329, in shifts and additions.
-// The estimate ((x >> 9) + 1) * 315 >> 11 is the quotient or one more, because 315 / 2^20 is a
-// little above 1 / 3329. So the remainder lies in [-3329, 3329) and 13 bits of it are enough.
+// 5/4 * 63/64 / 2^12 is a little above 1 / 3329, so the estimate is the quotient or one more. The
+// remainder then lies in [-3329, 3329), and 13 bits of it are enough.
 // Latency: 2 cycles, or 3 with Deep; result_o is one addition after a register.
 module kumiko_reduce_3329 #(
   parameter bit Deep = 1'b1
@@ -10,23 +10,26 @@ module kumiko_reduce_3329 #(
   input  logic [24:0] x_i,
   output logic [11:0] result_o
 );
-  logic [18:0] times5_q;
-  logic [23:0] times315;
+  logic [17:0] raised;    // 5/4 of x >> 9, plus 1 that enters as the carry of an extra bit
+  logic [16:0] raised_q;
+  logic [15:0] lowered;   // 63/64 of that
   logic [12:0] x_q, low, quotient, multiple, remainder_q;
   logic [4:0] times13;
   logic unused_fraction;
 
+  assign raised = {1'b0, x_i[24:9], 1'b1} + {3'b0, x_i[24:11], 1'b1};
+
   always_ff @(posedge clk_i) begin
-    times5_q <= {1'b0, x_i[24:9], 2'b01} + {3'b0, x_i[24:9]} + 19'd4;
+    raised_q <= raised[17:1];
     x_q      <= x_i[12:0];
   end
 
-  assign times315        = {times5_q[17:0], 6'b0} - {5'b0, times5_q};
-  assign unused_fraction = ^times315[10:0];
+  assign lowered         = raised_q[15:0] - 16'(raised_q[16:6]);
+  assign unused_fraction = ^{raised[0], lowered[2:0]};
 
   kumiko_ntt_delay #(.Width(26), .Cycles(32'(Deep))) u_estimated (
     .clk_i,
-    .data_i({times315[23:11], x_q}),
+    .data_i({lowered[15:3], x_q}),
     .data_o({quotient, low})
   );
 

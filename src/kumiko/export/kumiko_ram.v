@@ -28,7 +28,7 @@ module kumiko_ram #(
   wire [AddrWidth-1:0] raddr = wipe_read ? {AddrWidth{1'b0}} : raddr_i;
   wire [Width-1:0]     wdata = wipe_write ? {Width{1'b0}} : wdata_i;
 
-  (* no_rw_check *)
+  (* no_rw_check, ram_style = Depth > 256 ? "block" : "auto" *)
   reg [Width-1:0] words_q[0:Depth-1];
 
   generate
