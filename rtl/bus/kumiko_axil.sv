@@ -67,7 +67,8 @@ module kumiko_axil #(
 
   kumiko_axil_port #(
     .BusWidth   (BusWidth),
-    .ReadLatency(kumiko_host_pkg::read_latency(RamRegister))
+    .ReadLatency(kumiko_host_pkg::read_latency(RamRegister)),
+    .Shallow    (QueueDepth == 1)
   ) u_port (
     .clk_i,
     .rst_ni,

@@ -5,7 +5,8 @@
 // manager that stalls one response channel holds up that channel alone.
 module kumiko_axil_port #(
   parameter int unsigned BusWidth    = 32,
-  parameter int unsigned ReadLatency = 2  // the most cycles from a request to its response
+  parameter int unsigned ReadLatency = 2,    // the most cycles from a request to its response
+  parameter bit          Shallow     = 1'b0  // room for two reads' responses only, which slows them
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -39,7 +40,7 @@ module kumiko_axil_port #(
   input  logic                  rsp_error_i,
   input  logic [BusWidth-1:0]   rsp_rdata_i
 );
-  localparam int unsigned WriteDepth = 2, ReadDepth = ReadLatency + 2;
+  localparam int unsigned WriteDepth = 2, ReadDepth = Shallow ? 2 : ReadLatency + 2;
 
   // Requests that were passed on, and whose responses the manager has not taken yet.
   typedef logic [$clog2(WriteDepth+1)-1:0] writes_t;

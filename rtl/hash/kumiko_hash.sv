@@ -10,7 +10,7 @@
 //
 //   memory -> absorber, absorb path -> sponge: state [-> buffer] -> squeezer -> memory or stream
 //
-// It moves Lanes lanes in a cycle and permutes in 24 / Rounds cycles, or in 25 * Fold if Fold > 1.
+// It moves Lanes lanes in Fold cycles, and permutes in 24 / Rounds cycles, or 25 * Fold if Fold > 1.
 // With SqueezeBuffer a permutation runs while a block is read, be it the next hash's; see
 // kumiko_sponge for Ahead. Timing depends on lengths and on the consumer, never on data.
 //
@@ -61,8 +61,8 @@ module kumiko_hash
         (Rounds != 1 && Rounds != 2) || (Fold != 1 && Fold != 8)) begin : gen_refuse_value
       $error("kumiko_hash: Lanes is 1, 2 or 4, Latency 2 or 3, Rounds 1 or 2, and Fold 1 or 8");
     end
-    if ((Fold > 1 && (Rounds > 1 || Ahead)) || (Ahead && !SqueezeBuffer)) begin : gen_refuse_mix
-      $error("kumiko_hash: Fold excludes two Rounds and Ahead, and Ahead needs SqueezeBuffer");
+    if (SqueezeBuffer ? Fold > 1 : Ahead || (Fold > 1 && Rounds * Lanes > 1)) begin : gen_refuse_mix
+      $error("kumiko_hash: Ahead needs SqueezeBuffer; Fold needs none, one round and one lane");
     end
   endgenerate
 `endif
@@ -124,7 +124,7 @@ module kumiko_hash
 
   kumiko_absorber #(
     .Lanes    (Lanes),
-    .PadsSeeds(SqueezeBuffer && Fold == 1),
+    .PadsSeeds(SqueezeBuffer),
     .SlowState(Fold > 1)
   ) u_absorber (
     .clk_i,

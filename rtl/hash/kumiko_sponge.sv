@@ -57,7 +57,7 @@ module kumiko_sponge
   localparam bit Adds = Buffer || Fold > 1;
 
   lane_t state[StateLanes], saved[StateLanes], block[RateLanes];
-  logic  start, swap, closing, last;
+  logic  start, swap, closing, last, gathered;
 
   // ---- Whose the state is
 
@@ -71,7 +71,7 @@ module kumiko_sponge
   assign made       = padded_q && (fresh_q || (last && !away_q));
   assign rewind_o   = behind_q && reader_idle_i && !away_q;
   assign copy       = Buffer && made && (behind_q ? rewind_o : !held_q);
-  assign readable_o = Buffer ? held_q : fresh_q;
+  assign readable_o = Buffer ? held_q : fresh_q && gathered;
 
   logic wants_no_other, gets_this;  // of the reader and its current block
 
@@ -135,19 +135,21 @@ module kumiko_sponge
     end
   endgenerate
 
-  lane_t [Lanes-1:0] sum;
+  lane_t [Lanes-1:0] picked, sum;
 
-  assign sum = writing_i ? row_o ^ data_i : '0;
+  assign sum = writing_i ? picked ^ data_i : '0;
 
   // The buffer is cheap on an FPGA, so a build without it is taken to be for silicon.
   kumiko_lane_picker #(.Lanes(Lanes), .OneHot(!Buffer)) u_picker (
     .block_i   (block),
     .position_i(Adds ? position_i : position_i | write_row_i),
-    .data_o    (row_o)
+    .data_o    (picked)
   );
 
   generate
     if (Fold == 1) begin : gen_whole
+      assign {gathered, row_o} = {1'b1, picked};
+
       kumiko_keccak #(
         .Lanes (Lanes),
         .Rounds(Rounds),
@@ -174,22 +176,21 @@ module kumiko_sponge
 
       assign unused_whole = ^{sum, ending_i};
 
-      kumiko_keccak_folded #(
-        .Lanes (Lanes),
-        .Fold  (Fold),
-        .Notice(Latency)
-      ) u_keccak (
+      kumiko_keccak_folded #(.Fold(Fold), .Notice(Latency)) u_keccak (
         .clk_i,
         .flush_i,
         .clear_i,
         .write_i,
-        .data_i,
-        .start_i  (start),
+        .data_i     (data_i[0]),
+        .start_i    (start),
         .busy_o,
         .notice_o,
-        .closing_o(closing),
-        .last_o   (last),
-        .state_o  (state)
+        .closing_o  (closing),
+        .last_o     (last),
+        .state_o    (state),
+        .picked_i   (picked[0][64/Fold-1:0]),
+        .pass_ends_o(gathered),
+        .gathered_o (row_o[0])
       );
     end
   endgenerate

@@ -136,7 +136,8 @@ package kumiko_config_pkg;
     rules_kept[30] = o.butterflies == 2 || o.multiplier == 3;
     rules_kept[31] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
     rules_kept[32] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[33] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && !(o.hash_ahead != 0));
+    rules_kept[33] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && o.data_width == 64 &&
+        !(o.squeeze_buffer != 0));
     rules_kept[34] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
     rules_kept[35] = !(o.lut_ram != 0) || (o.schemes == 2 && o.butterflies == 4 && o.ram_ports ==
         2);

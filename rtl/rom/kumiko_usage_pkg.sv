@@ -431,9 +431,9 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'h1f;
       u.bytes_ops |= 8'h84;
       u.indexes |= 35'h101ce0;
-      u.rivals |= 25'h132b88;
+      u.rivals |= 25'h132a88;
       if (u.slots < 12) u.slots = 12;
-      if (u.words < 58) u.words = 58;
+      if (u.words < 62) u.words = 62;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa_verifier, pairwise
       if (u.words < 1) u.words = 1;

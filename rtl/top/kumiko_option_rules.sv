@@ -208,9 +208,9 @@ module kumiko_option_rules
     end
     if (!Kept[33]) begin : gen_broken_33
 `ifndef SYNTHESIS
-      $fatal(1, "keccak_fold excludes keccak_rounds=2 and hash_ahead");
+      $fatal(1, "keccak_fold needs keccak_rounds=1, data_width=64 and squeeze_buffer=false");
 `endif
-      keccak_fold_excludes_keccak_rounds_2_and_hash_ahead u_refusal ();
+      keccak_fold_needs_keccak_rounds_1_data_width_64_and_squeeze_buffer_false u_refusal ();
     end
     if (!Kept[34]) begin : gen_broken_34
 `ifndef SYNTHESIS

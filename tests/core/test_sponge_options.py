@@ -48,8 +48,7 @@ def test_a_matrix_entry_that_reaches_past_the_gap(core):
 @pytest.mark.parametrize(
     "options",
     [
-        {"keccak_fold": 8},
-        {"keccak_fold": 8, "squeeze_buffer": False, "data_width": 128, "ram_register": True},
+        {"keccak_fold": 8, "squeeze_buffer": False, "ram_register": True},
         {"hash_ahead": True, "queue_depth": 1},
     ],
     ids=str,

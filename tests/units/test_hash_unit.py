@@ -35,7 +35,7 @@ SLOW = [
     Build(4, 3),
     Build(4, 3, rounds=2),
     Build(4, 2, rounds=2, buffer=False),
-    Build(2, 3, fold=8),
+    Build(1, 3, buffer=False, fold=8),
 ]
 SAMPLERS = [each.name for each in UNPACK_FORMATS if each.kind in REJECTING]
 
@@ -165,7 +165,7 @@ def test_cycles_of_a_long_message(build):
         return Sponge(build).play([start("shake256"), *pieces, finish(), squeeze(OUTPUT, 4)])
 
     beats = -(-17 // build.lanes)
-    block = beats + build.permutation if build.fold == 1 else 9 * beats + 24 * 8
+    block = beats + build.permutation if build.fold == 1 else 8 * (beats + 24)
     assert cycles(6) - cycles(2) == 4 * block
 
 
@@ -173,7 +173,7 @@ def test_cycles_of_a_long_output(build):
     def cycles(blocks):
         return Sponge(build).play([*message("shake128", 32), sample(21 * blocks)])
 
-    reading = 21 // build.lanes + (build.lanes > 1) * 1.5  # a straddling word takes two steps
+    reading = 21 * build.fold // build.lanes + (build.lanes > 1) * 1.5  # a straddling word takes two steps
     block = max(build.permutation, reading + 1) if build.buffer else build.permutation + reading
     assert 4 * build.permutation <= cycles(8) - cycles(4) <= 4 * block
 

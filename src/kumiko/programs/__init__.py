@@ -12,7 +12,7 @@ from kumiko.spec.options import OPERATIONS, Config
 from kumiko.spec.self_test import DIGESTS, PATH_BYTES
 
 # Every program sees these, as 0 unless its row below sets them to 1.
-_SWITCHES = ("NTT", "STORE_MATRIX", "FEW_SLOTS")
+_SWITCHES = ("NTT", "STORE_MATRIX")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ ROMS = (
     Rom("saber_ntt", "saber.s", _SABER, "multiplier == 'ntt'", ("NTT",)),
     Rom("ml_kem", "ml_kem.s", ("ml-kem",)),
     Rom("ml_dsa", "ml_dsa.s", _SIGNATURES, f"not ({_SMALL_VERIFIER})"),
-    Rom("ml_dsa_verifier", "ml_dsa_verifier.s", _SIGNATURES, _SMALL_VERIFIER, ("FEW_SLOTS",)),
+    Rom("ml_dsa_verifier", "ml_dsa_verifier.s", _SIGNATURES, _SMALL_VERIFIER),
     Rom("sha3", "sha3.s", ("sha3",)),
 )
 

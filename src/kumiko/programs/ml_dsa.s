@@ -181,6 +181,36 @@ load_s1:
         load_key eta{ETA}, S1, SK_S1, L
         ret
 
+.macro load_response
+z@:     unpack  z{Z_BITS}, SPARE[u], SIG_Z[j]
+        ntt     Y[j], SPARE[u]
+        check   norm, SPARE[u], GAMMA1 - BETA
+        next    u, RING_SIZE
+        loop    j, L, z@
+.endm
+
+.macro hash_key_and_load
+        hash    shake256, SIGN_PUBLIC, PK_BYTES
+        finish
+        squeeze DIGEST_OF, TR_BYTES
+        load_response
+.endm
+
+; The hint waits for its row's inverse transform, and DECODE with it. So it comes one row late.
+.macro check_rows
+row@:   unpack  t1, SPARE[u], PK_T1[i]
+        ntt     SPARE[u], SPARE[u]
+        matrix_row W[i], SIGN_PUBLIC, Y, LONG_RING, LONG_RING_SIZE
+        msub    W[i], C, SPARE[u]
+        intt    W[i], W[i]
+        next    u, RING_SIZE
+        beq     i, 0, next_row@
+        use_hint (HINTS - 32)[i], (W1 - W1_BYTES)[i], (W - 1)[i]
+next_row@:
+        loop    i, K, row@
+        use_hint HINTS + 32 * (K - 1), W1 + W1_BYTES * (K - 1), W + K - 1
+.endm
+
 .include "ml_dsa_verify.s"
 
 ; As keygen, and then as round_trip. It ends the operation.

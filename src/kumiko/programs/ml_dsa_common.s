@@ -20,14 +20,23 @@
 .equ W1_BYTES, 32 * W1_BITS
 .equ PARTS,    (Q - 1) // GAMMA2
 
+.macro matrix_entry rho, slot
+        hash    shake128, rho, 32
+        finish  j, i
+        sample  uniform23, slot
+.endm
+
 ; sum = row i of the matrix times the vector.
 .macro matrix_row sum, rho, vector, ring, ring_size
-entry@: hash    shake128, rho, 32
-        finish  j, i
-        sample  uniform23, ring[t]
+entry@: matrix_entry rho, ring[t]
         accumulate sum, ring[t], vector[j], j
         next    t, ring_size
         loop    j, L, entry@
+.endm
+
+.macro use_hint hint, high, slot
+        unpack  field1, encode, hint
+        pack    usehint{PARTS}, high, slot
 .endm
 
 .macro draw_challenge

@@ -90,7 +90,10 @@ class Config:
         "the hardware of the others is left out, and so is a scheme that has none of these",
     )
     queue_depth: int = _option(
-        4, (1, 2, 4), "commands that can wait for each unit; fewer save area and cost cycles"
+        4,
+        (1, 2, 4),
+        "commands that can wait for each unit; fewer save area and cost cycles, "
+        "and 1 also slows bursts of AXI4-Lite reads",
     )
     keccak_fold: int = _option(
         1, (1, 8), "cycles for each Keccak round; 8 needs an eighth of [its logic](hash.md)"
@@ -164,8 +167,8 @@ RULES = {
         "saber_prime == 23 or (multiplier == 'ntt' and 'saber' in schemes)"
     ),
     "store_matrix needs a multiplier other than ntt": "not store_matrix or multiplier != 'ntt'",
-    "keccak_fold excludes keccak_rounds=2 and hash_ahead": (
-        "keccak_fold == 1 or (keccak_rounds == 1 and not hash_ahead)"
+    "keccak_fold needs keccak_rounds=1, data_width=64 and squeeze_buffer=false": (
+        "keccak_fold == 1 or (keccak_rounds == 1 and data_width == 64 and not squeeze_buffer)"
     ),
     "hash_ahead needs squeeze_buffer": "squeeze_buffer or not hash_ahead",
     "lut_ram needs schemes=ml-kem, butterflies=4 and ram_ports=2": (
