@@ -139,7 +139,7 @@ def test_a_core_has_its_answers_checked_and_its_cycles_counted(
     assert (status, row["work"], row["cycles_keygen"]) == (0, "Saber", core("saber").cycles)
     assert row["cycles"] == row["cycles_keygen"] + row["cycles_encaps"] + row["cycles_decaps"]
     page = (workshop / "out" / "report.html").read_text()
-    assert all(part in page for part in ("Timelines", "Sinha Roy", "other tools and processes"))
+    assert all(part in page for part in ("Timelines", "Sinha Roy", "compare only roughly"))
 
     monkeypatch.setitem(first_record.DIGESTS, "FireSaber", "0" * 64)
     with pytest.raises(CoreError, match=r"wrong known answer for FireSaber$"):

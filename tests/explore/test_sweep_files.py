@@ -100,7 +100,7 @@ def test_impossible_combinations_can_be_skipped(tmp_path):
         ),
         ("core = 3", "core must be a table"),
         ("[[core]]\n[[core]]\nbuterflies = 4", "[[core]] 2: with buterflies = 4"),
-        ("[[core]]\nbutterflies = [2, 3]", "butterflies must be one of 2, 4, 8, not 3"),
+        ("[[core]]\nbutterflies = [2, 3]", "butterflies must be one of 1, 2, 4, 8, not 3"),
         ("[[core]]\nbutterflies = []", "butterflies must be"),
         ("[[core]]\nbutterflies = {from = 2}", "butterflies must be"),
         ("[[core]]\nmacs = 256\nMACS = 512", "macs is given twice"),
