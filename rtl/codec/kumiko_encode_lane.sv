@@ -130,7 +130,7 @@ module kumiko_encode_lane
       assign term   = saber_term(split.seal, split.opens, y_i[5:0]);
       assign addend = SaberBits'(add.above) | SaberBits'(term);
       assign sum    = x_i[SaberBits-1:0] + addend;
-      assign t      = DsaBits'(look.through ? y_i : sum);
+      assign t      = look.through ? DsaBits'(y_i) : DsaBits'(sum);
       assign {high, differs} = '0;
     end
   endgenerate

@@ -52,7 +52,7 @@ module kumiko_execute
   assign instr     = word_i.instr;
   assign opcode    = opcode_e'(instr.opcode);
   assign units     = units_of(opcode);
-  assign registers = $bits(registers)'(registers_q & Indexes);
+  assign registers = $bits(registers)'({registers_q & Indexes});
 
   // ---- Waiting
 

@@ -304,7 +304,7 @@ module kumiko_dma_worker
     valid: state_q == Say,
     write: 1'b1,
     low_only: 1'b1,
-    addr: 15'(target >> 3),
+    addr: 15'({target >> 3}),
     wdata: 64'(word)
   };
 

@@ -10,7 +10,9 @@ from pyslang.syntax import SyntaxKind, SyntaxTree
 from kumiko import paths
 
 # These see the reset pin. Everything else has a synchronous flush.
-WITH_RESET = re.compile(r"(bus|chip|top|uart|dma)/|.*/kumiko_(core|door|lifecycle|polymul|crop)\.sv")
+WITH_RESET = re.compile(
+    r"(bus|chip|top|uart|dma)/|.*/kumiko_(core|door|lifecycle|polymul|crop)\.sv"
+)
 # PeakRDL writes these, in its own style.
 FOREIGN = {"bus/kumiko_regs.sv", "bus/kumiko_regs_pkg.sv"}
 PORT = re.compile(r"^  (input |output) +([\w:]+(?: *\[[^]]*\])*) +(\w+)", re.M)

@@ -173,7 +173,9 @@ def test_cycles_of_a_long_output(build):
     def cycles(blocks):
         return Sponge(build).play([*message("shake128", 32), sample(21 * blocks)])
 
-    reading = 21 * build.fold // build.lanes + (build.lanes > 1) * 1.5  # a straddling word takes two steps
+    reading = (
+        21 * build.fold // build.lanes + (build.lanes > 1) * 1.5
+    )  # a straddling word takes two steps
     block = max(build.permutation, reading + 1) if build.buffer else build.permutation + reading
     assert 4 * build.permutation <= cycles(8) - cycles(4) <= 4 * block
 

@@ -230,7 +230,7 @@ def _top_regions() -> dict[str, str]:
         for option in options
     )
     passed = (f".{option.parameter:{_PARAMETER_WIDTH}}({option.parameter})" for option in options)
-    gathered = ",\n".join(f"  {option.name}: {option.parameter}" for option in options)
+    gathered = ",\n".join(f"  {option.name}: unsigned'({option.parameter})" for option in options)
     return {
         "parameters": declared + "\n",
         "pass parameters": ",\n".join(passed) + "\n",
