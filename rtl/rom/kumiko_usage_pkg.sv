@@ -433,7 +433,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h101ce0;
       u.rivals |= 25'h132a88;
       if (u.slots < 12) u.slots = 12;
-      if (u.words < 62) u.words = 62;
+      if (u.words < 83) u.words = 83;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // ml_dsa_verifier, pairwise
       if (u.words < 1) u.words = 1;

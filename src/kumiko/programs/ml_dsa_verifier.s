@@ -3,8 +3,8 @@
 
 .include "ml_dsa_common.s"
 
-.equ Y,        0                                ; z, transformed
-.equ C,        7
+.equ C,        0
+.equ Y,        1                                ; z, transformed
 .equ W,        8
 .equ SPARE,    9
 .equ LONG_RING, 10                              ; matrix entries on their way in
@@ -25,28 +25,44 @@ z@:     unpack  z{Z_BITS}, Y[j], SIG_Z[j]
         squeeze DIGEST_OF, TR_BYTES
 .endm
 
-; The first three entries of a row each bring a piece of other work, for the next entry to hide.
+.macro finish_row
+        mac     W, LONG_RING[t], Y + L - 1
+        msub    W, C, SPARE
+        intt    W, W
+.endm
+
+; Samples entry j. LONG_RING[t] is then the entry before.
+.macro next_entry
+        matrix_entry SIGN_PUBLIC, LONG_RING[t]
+        next    t, LONG_RING_SIZE
+.endm
+
+; The arithmetic runs one entry behind the sampling, so that a transform hides behind two entries.
+; The first four stand apart, because an instruction has one wait for all its runs.
 .macro check_rows
-entry@: matrix_entry SIGN_PUBLIC, LONG_RING[t]
-        beq     j, 0, first@
-        mac     W, LONG_RING[t], Y[j]
-        beq     j, 1, second@
-        beq     j, 2, third@
-        jump    onward@
-first@: beq     i, 0, begin@
+row@:   next_entry
+        beq     i, 0, second@
+        finish_row
+second@:
+        set     j, 1
+        next_entry
+        beq     i, 0, begin@
         use_hint (HINTS - 32)[i], (W1 - W1_BYTES)[i], W
 begin@: mul     W, LONG_RING[t], Y
+        set     j, 2
+        next_entry
+        mac     W, LONG_RING[t], Y + 1
         unpack  t1, SPARE, PK_T1[i]
-        jump    onward@
-second@:
         ntt     SPARE, SPARE
-        jump    onward@
-third@: msub    W, C, SPARE
-onward@:
+        set     j, 3
+        next_entry
+        jump    term@
+later@: next_entry
+term@:  mac     W, LONG_RING[t], (Y - 1)[j]
+        loop    j, L, later@
+        loop    i, K, row@
         next    t, LONG_RING_SIZE
-        loop    j, L, entry@
-        intt    W, W
-        loop    i, K, entry@
+        finish_row
         use_hint HINTS + 32 * (K - 1), W1 + W1_BYTES * (K - 1), W
 .endm
 
