@@ -8,6 +8,7 @@ import pytest
 
 import kumiko
 from kumiko.bench.cycles import measure
+from kumiko.spec import measured as synthesized
 from kumiko.spec import published, schemes
 from kumiko.spec.profiles import PROFILES
 
@@ -29,10 +30,40 @@ LIMITS = {
     ("4 butterflies", "Dilithium3"): (8_000, 20_500, 10_000),
     ("4 butterflies", "ML-DSA-65"): (8_000, 20_500, 10_000),
     ("4 butterflies", "ML-KEM-768"): (3_400, 4_200, 5_800),
-    ("unified-fast", "ML-KEM-768"): (1_700, 2_200, 3_000),
-    ("unified-fast", "ML-KEM-1024"): (2_600, 3_100, 4_200),
-    ("unified-fast", "ML-DSA-65"): (4_000, 10_000, 4_800),
+    ("unified-fast", "ML-KEM-768"): (1_000, 1_300, 1_750),
+    ("unified-fast", "ML-KEM-1024"): (1_450, 1_800, 2_400),
+    ("unified-fast", "ML-DSA-65"): (3_000, 8_000, 3_700),
     ("unified-fast", "ML-DSA-87"): (6_500, 14_500, 7_300),
+    ("boot", "ML-DSA-87"): (150_000,),
+}
+RELEASE_0_1_0 = {
+    ("unified", "ML-KEM-512"): (3_073, 4_424, 6_514),
+    ("unified", "ML-KEM-768"): (4_741, 6_519, 9_144),
+    ("unified", "ML-KEM-1024"): (6_665, 8_875, 12_046),
+    ("unified", "ML-DSA-44"): (7_172, 21_742, 9_716),
+    ("unified", "ML-DSA-65"): (10_849, 31_096, 14_305),
+    ("unified", "ML-DSA-87"): (16_408, 43_703, 20_971),
+    ("unified", "LightSaber"): (5_063, 6_837, 9_658),
+    ("unified", "Saber"): (9_306, 11_709, 15_693),
+    ("unified", "FireSaber"): (14_813, 17_874, 23_020),
+    ("unified", "Dilithium2"): (7_169, 21_742, 9_716),
+    ("unified", "Dilithium3"): (10_850, 31_096, 14_299),
+    ("unified", "Dilithium5"): (16_403, 43_703, 20_959),
+    ("unified-fast", "ML-KEM-512"): (839, 1_182, 1_675),
+    ("unified-fast", "ML-KEM-768"): (1_258, 1_716, 2_337),
+    ("unified-fast", "ML-KEM-1024"): (1_873, 2_315, 3_069),
+    ("unified-fast", "ML-DSA-44"): (1_882, 5_680, 2_464),
+    ("unified-fast", "ML-DSA-65"): (3_432, 8_027, 3_612),
+    ("unified-fast", "ML-DSA-87"): (5_508, 11_576, 5_681),
+    ("unified-fast", "LightSaber"): (1_316, 1_748, 2_443),
+    ("unified-fast", "Saber"): (2_395, 2_973, 3_960),
+    ("unified-fast", "FireSaber"): (3_771, 4_525, 5_803),
+    ("unified-fast", "Dilithium2"): (1_881, 5_680, 2_464),
+    ("unified-fast", "Dilithium3"): (3_432, 8_023, 3_609),
+    ("unified-fast", "Dilithium5"): (5_506, 11_574, 5_670),
+    ("saber-tiny", "Saber"): (10_391, 13_989, 17_020),
+    ("saber", "Saber"): (2_781, 3_882, 4_457),
+    ("saber-fast", "Saber"): (872, 1_132, 1_204),
 }
 
 
@@ -47,6 +78,31 @@ def assert_within(runs, limits):
 def test_limit(core, build, alg):
     profile, options = BUILDS[build]
     assert_within(measured(core(profile, **options), alg), LIMITS[build, alg])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("profile", "alg"), RELEASE_0_1_0)
+def test_within_four_percent_of_the_release(core, profile, alg):
+    limits = [1.04 * cycles for cycles in RELEASE_0_1_0[profile, alg]]
+    assert_within(measured(core(profile), alg), limits)
+
+
+@pytest.mark.parametrize("alg", [each.name for each in schemes.SCHEMES if each.name[:3] == "ML-"])
+def test_unified_fast_beats_truong_in_every_operation(core, alg):
+    (paper,) = [row for row in published.for_algorithm(alg) if row.design == "Truong et al."]
+    assert_within(measured(core("unified-fast"), alg), [cycles - 1 for cycles in paper.cycles])
+
+
+def test_the_luts_times_cycles_of_kem(core):
+    cycles = sum(run.cycles for run in measured(core("kem"), "ML-KEM-768"))
+    assert cycles * synthesized.of("kem", "fpga")["lut"] <= 105_000_000
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("alg", [each.name for each in schemes.SCHEMES])
+def test_single_ports_cost_a_tenth_at_most(core, alg):
+    limits = [1.1 * run.cycles for run in measured(core("unified"), alg)]
+    assert_within(measured(core("unified", ram_ports=1), alg), limits)
 
 
 @pytest.mark.parametrize("alg", ["LightSaber", "FireSaber", "Dilithium2", "Dilithium5"])
@@ -82,7 +138,9 @@ def ciphertexts(rng, ct):
 
 
 @pytest.mark.parametrize("scheme", schemes.SABER, ids=lambda scheme: scheme.name)
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize(
+    "profile", [name for name in PROFILES if "saber" in PROFILES[name].schemes]
+)
 def test_saber_takes_the_same_cycles_for_every_key_and_ciphertext(core, profile, scheme):
     core, rng, seen = core(profile), random.Random(1), set()
     for coins in (bytes(96), b"\xff" * 96, rng.randbytes(96)):
@@ -97,7 +155,7 @@ def test_saber_takes_the_same_cycles_for_every_key_and_ciphertext(core, profile,
 
 
 @pytest.mark.parametrize("scheme", schemes.ML_KEM, ids=lambda scheme: scheme.name)
-@pytest.mark.parametrize("profile", ["unified", "unified-fast"])
+@pytest.mark.parametrize("profile", ["unified", "unified-fast", "kem"])
 def test_ml_kem_decapsulation_time_depends_only_on_the_public_key(core, profile, scheme):
     core, rng, seen = core(profile), random.Random(2), set()
     pk, sk = core.keygen(scheme.name, rng.randbytes(64))

@@ -1,31 +1,44 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Every profile's area and clock limits. Each case synthesizes a whole core, for minutes."""
+"""Every profile's area and clock limits. A `full` case synthesizes a whole core, for minutes."""
 
 import pytest
 
 from kumiko import tools
+from kumiko.generate.results import synthesized
 from kumiko.spec import measured
 from kumiko.spec.profiles import PROFILES
 from kumiko.synth import Target, synthesize
 from kumiko.synth.subject import Subject
 
-pytestmark = pytest.mark.full
-
 KB = 8 * 1024  # bits
-FPGA_LIMITS = [
-    ("saber", {}, {"lut": 24_600, "dsp": 0}),
-    ("saber-fast", {}, {"lut": 70_000, "dsp": 0}),
-    ("saber-tiny", {}, {}),
-    ("unified", {}, {"lut": 24_000, "dsp": 8, "bram36": 24}),
-    ("unified", {"schemes": "ml-kem"}, {"lut": 15_000, "bram36": 8}),
-    ("unified-fast", {}, {"lut": 56_000, "dsp": 32, "bram36": 48}),
-]
-ASIC_LIMITS = {
-    "saber": {"logic_kge": 220, "period_ns": 5.0, "ram_bits": 16 * KB},
-    "saber-fast": {"logic_kge": 700, "period_ns": 6.0, "ram_bits": 24 * KB},
-    "saber-tiny": {"logic_kge": 130, "period_ns": 5.0, "ram_bits": 84_000},
-    "unified": {"logic_kge": 280, "period_ns": 5.5},
-    "unified-fast": {"period_ns": 6.0},
+# What each profile promises. The recorded figures, which are tighter, are held to 5% below.
+LIMITS = {
+    ("unified", "fpga"): {"lut": 17_500, "dsp": 8, "bram36": 24},
+    ("unified", "asic"): {"logic_kge": 280, "period_ns": 3.8, "period_with_ram_ns": 5.2},
+    ("unified", "ecp5"): {"routed_ns": 1000 / 80},
+    ("unified-fast", "fpga"): {"lut": 48_000, "dsp": 32, "bram36": 48},
+    ("unified-fast", "asic"): {"period_ns": 4.6, "period_with_ram_ns": 5.2},
+    ("saber", "fpga"): {"lut": 24_600, "dsp": 0},
+    ("saber", "asic"): {
+        "logic_kge": 220,
+        "ram_bits": 16 * KB,
+        "period_ns": 3.6,
+        "period_with_ram_ns": 5.2,
+    },
+    ("saber-fast", "fpga"): {"lut": 70_000, "dsp": 0},
+    ("saber-fast", "asic"): {"logic_kge": 700, "ram_bits": 24 * KB, "period_ns": 4.64},
+    ("saber-tiny", "fpga"): {"lut": 14_069, "dsp": 0},
+    ("saber-tiny", "asic"): {
+        "logic_kge": 130,
+        "ram_bits": 84_000,
+        "period_ns": 4.6,
+        "total_mm2": 1.6,
+    },
+    ("kem", "fpga"): {"dsp": 8, "bram36": 6},  # test_cycle_limits.py has its LUTs x cycles
+    ("kem", "asic"): {"period_ns": 3.8},
+    ("kem", "ecp5"): {"routed_ns": 1000 / 90},
+    ("boot", "fpga"): {"lut": 7_500},
+    ("boot", "asic"): {"logic_kge": 65, "total_mm2": 1.3, "dual_port_rams": 0},
 }
 
 
@@ -33,46 +46,53 @@ def excess(result, limits):
     return {name: (result[name], limit) for name, limit in limits.items() if result[name] > limit}
 
 
-@pytest.mark.parametrize(("profile", "options", "limits"), FPGA_LIMITS, ids=str)
-def test_ultrascale(profile, options, limits, tool):
-    tool("yosys")
-    result = synthesize(Subject("core", profile, options).design(), Target("xcup"))
-    assert not excess(result, limits | {"latch": 0})
-    assert all(block["lut"] for block in result["blocks"].values())
+@pytest.fixture
+def figures(request, tool):
+    """`figures("kem", "asic")` synthesizes that build."""
+
+    def measure(profile, target, **options):
+        tool("yosys")
+        if target == "ecp5" and not tools.find("nextpnr"):
+            pytest.skip("nextpnr is not installed")
+        cells = target == "asic" and tool("sta") and request.getfixturevalue("sg13g2")
+        return synthesized(profile, target, cells or None, options)
+
+    return measure
 
 
-@pytest.mark.parametrize("profile", ASIC_LIMITS)
-def test_sg13g2(profile, sg13g2, tool):
-    tool("yosys"), tool("sta")
-    result = synthesize(Subject("core", profile).design(), Target("asic", sg13g2))
-    assert not excess(result, ASIC_LIMITS[profile]), result["critical_path"]
+def test_every_profile_has_limits():
+    assert {(name, target) for name in PROFILES for target in ("fpga", "asic")} <= set(LIMITS)
 
 
-@pytest.mark.parametrize("target", ["fpga", "asic"])
-@pytest.mark.parametrize("profile", PROFILES)
-def test_within_five_percent_of_the_published_figures(profile, target, request, tool):
+@pytest.mark.parametrize(("profile", "target"), LIMITS)
+def test_the_recorded_figures_keep_the_limits(profile, target):
+    assert not excess(measured.of(profile, target), LIMITS[profile, target])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("profile", "target"), LIMITS)
+def test_synthesis_keeps_the_limits_and_the_recorded_figures(profile, target, figures):
     """In either direction, so that a gain cannot hide a later loss. `make figures` renews them."""
-    tool("yosys"), tool("sta")
-    cells = request.getfixturevalue("sg13g2") if target == "asic" else None
-    result = synthesize(
-        Subject("core", profile).design(), Target("asic" if cells else "xcup", cells)
-    )
-    recorded = measured.of(profile, target)
-    names = [name for name in measured.FIGURES[target] if name in result]
-    assert {name: result[name] for name in names} == pytest.approx(
-        {name: recorded.get(name) for name in names}, rel=0.05
-    )
+    result, recorded = figures(profile, target), measured.of(profile, target)
+    assert not excess(result, LIMITS[profile, target]) and not result.get("latch")
+    assert all(result.get("blocks", {}).values())
+    for name in measured.FIGURES[target]:
+        assert result[name] == pytest.approx(recorded[name], rel=0.05), name
 
 
+@pytest.mark.full
+def test_unified_with_single_ports(figures):
+    limits = {"total_mm2": 3.7, "dual_port_rams": 0, "period_ns": 3.8, "period_with_ram_ns": 5.2}
+    assert not excess(figures("unified", "asic", ram_ports=1), limits)
+
+
+@pytest.mark.full
+def test_unified_with_ml_kem_alone(figures):
+    assert not excess(figures("unified", "fpga", schemes="ml-kem"), {"lut": 15_000, "bram36": 8})
+
+
+@pytest.mark.full
 def test_the_crop_module_alone(tool):
     tool("yosys")
     result = synthesize(Subject("polymul", "crop").design(), Target("xcup"))
     assert not excess(result, {"lut": 26_000, "dsp": 0, "latch": 0})
-
-
-def test_unified_is_routed_on_the_largest_ecp5(tool):
-    tool("yosys")
-    if not tools.find("nextpnr"):
-        pytest.skip("nextpnr is not installed")
-    result = synthesize(Subject("core", "unified").design(), Target("ecp5", part="85k"))
-    assert result["clock_mhz"] > 25

@@ -17,9 +17,10 @@ def floors(config: Config, scheme: schemes.Scheme) -> tuple[int, ...]:
         return tuple(round(products * product) for _, products in _work(scheme))
     # ML-KEM's transform stops a layer early. Its products then take twice the multiplications,
     # but each multiplier does two of that size at once.
-    layers = 7 if isinstance(scheme, schemes.MlKem) else 8
+    kem = isinstance(scheme, schemes.MlKem)
+    transform = (7 if kem else 8) * N // (4 if kem and config.paired else 2)
     return tuple(
-        round((transforms * layers * N // 2 + products * N) / config.butterflies)
+        round((transforms * transform + products * N) / config.butterflies)
         for transforms, products in _work(scheme)
     )
 

@@ -7,7 +7,7 @@ renews first.
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,8 +31,14 @@ def _on_the_rtl(config: Config, alg: str, messages: int = 0) -> Sequence[Measure
         return measure(core, alg, messages=messages)
 
 
-def _synthesized(profile: str, target: str, library: liberty.Library | None) -> dict[str, Any]:
-    design = Subject("core", profile).design()
+def synthesized(
+    profile: str,
+    target: str,
+    library: liberty.Library | None,
+    options: Mapping[str, object] | None = None,
+) -> dict[str, Any]:
+    """A build's figures, as `measured.json` records them."""
+    design = Subject("core", profile, options or {}).design()
     result = synth.synthesize(design, synth.Target(_TARGETS[target], library))
     if target == "ecp5":
         result |= {"lut4": result["lut"], "routed_ns": result["period_ns"]}
@@ -55,7 +61,7 @@ def _renew_table(wanted: Sequence[str], library: liberty.Library | None) -> None
                 raise SystemExit(f"cannot measure {each}: see --help")
             if target == "asic" and library is None:
                 raise SystemExit("asic needs SG13G2's cells: give --liberty, or set PDK_ROOT")
-            figures = _synthesized(profile, target, library)
+            figures = synthesized(profile, target, library)
             measured.table.cache_clear()  # another run may have written meanwhile
             measured.table()["profiles"].setdefault(profile, {})[target] = figures
             measured.PATH.write_text(json.dumps(measured.table(), indent=2) + "\n", "utf-8")

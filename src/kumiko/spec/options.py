@@ -67,7 +67,7 @@ class Config:
         64, (64, 128, 256), "bits per cycle between the memory, the sponge and the codecs"
     )
     ram_ports: int = _option(
-        2, (1, 2), "of the byte memory: one read and one write port, or one for both"
+        2, (1, 2), "of every RAM but Toom-Cook's points: a read and a write port, or one for both"
     )
     ram_width: int = _option(64, (16, 32, 64), "bits of each RAM instance in the byte memory")
     ram_split: int = _option(1, (1, 2, 4), "instances that share the depth of each bank")
