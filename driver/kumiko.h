@@ -92,7 +92,9 @@ typedef void (*kumiko_callback)(void *user, kumiko_result result);
 typedef struct {
     uint32_t timeout; // for each wait, in ticks of port.now or in polls; may be changed
     uint32_t cycles;  // the core's count for the last operation that it ended
-    uint32_t verdict; // KUMIKO_GOOD_VERDICT if the last call was a good verification, or else 0
+    // KUMIKO_GOOD_VERDICT if the last call was a good verification, or else 0. Being volatile, a
+    // second look at it is not optimized away.
+    volatile uint32_t verdict;
 
     // The rest is the driver's own.
     kumiko_port port;

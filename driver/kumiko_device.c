@@ -368,7 +368,8 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
     device->port.idle = port->idle;
     device->port.user = port->user;
     device->timeout = timeout;
-    device->cycles = device->verdict = device->capabilities = device->polls = 0;
+    device->cycles = device->capabilities = device->polls = 0;
+    device->verdict = 0;
     device->jobs_added = device->jobs_ended = 0;
     device->origin = KUMIKO_ORIGIN_ROM;
     device->callback = NULL;

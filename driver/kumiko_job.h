@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     // How it ended. `result` is KUMIKO_PENDING while it is queued, and is set last.
     volatile kumiko_result result;
-    uint32_t cycles;  // the core's count
-    uint32_t verdict; // KUMIKO_GOOD_VERDICT after a good verification, and 0 after anything else
+    volatile uint32_t cycles;  // the core's count
+    volatile uint32_t verdict; // KUMIKO_GOOD_VERDICT after a good verification, or else 0
 
     // The functions below clear these; set them afterwards.
     kumiko_callback callback; // the job then asks for an interrupt of its own

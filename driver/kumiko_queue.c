@@ -67,16 +67,19 @@ static void invalidate(const kumiko_queue *queue, void *data, size_t size) {
     if (queue->memory.invalidate) queue->memory.invalidate(queue->memory.user, data, size);
 }
 
+// Whether `size` bytes, at least one, lie within the core's 32 address bits.
+static int in_reach(uintptr_t address, size_t size) {
+    const uint32_t low = (uint32_t)address;
+    return low == address && size == (uint32_t)size && size - 1 <= (uint32_t)~low;
+}
+
 // Returns how many of the bytes, at least one, the core sees from `address` on; or 0.
 static size_t locate(const kumiko_queue *queue, const void *data, size_t size, uint32_t *address) {
     *address = (uint32_t)(uintptr_t)data;
-    if (queue->memory.translate) {
-        size_t reached = queue->memory.translate(queue->memory.user, data, size, address);
-        if (reached < size) size = reached;
-    } else if (*address != (uintptr_t)data) {
-        return 0;
-    }
-    return size - 1 <= (uint32_t)~*address && size == (uint32_t)size ? size : 0;
+    if (!queue->memory.translate) return in_reach((uintptr_t)data, size) ? size : 0;
+    size_t reached = queue->memory.translate(queue->memory.user, data, size, address);
+    if (reached < size) size = reached;
+    return in_reach(*address, size) ? size : 0;
 }
 
 // These two leave the device's record of failures alone, since a handler may use them at any time.
@@ -130,10 +133,8 @@ kumiko_result kumiko_queue_init(kumiko_queue *queue, kumiko_device *device,
     return restart(queue);
 }
 
-// Adds the spans of one part to a table. Returns its new end, or NULL if they do not fit.
-static span *add_part(const kumiko_queue *queue, span *entry, const span *limit,
-                      const uint8_t *data, size_t size) {
-    if (!entry || (!data && size)) return NULL;
+static span *add_through_hooks(const kumiko_queue *queue, span *entry, const span *limit,
+                               const uint8_t *data, size_t size) {
     for (size_t reached; size > 0; data += reached, size -= reached) {
         uint32_t address;
         reached = locate(queue, data, size, &address);
@@ -142,6 +143,20 @@ static span *add_part(const kumiko_queue *queue, span *entry, const span *limit,
         set_span(entry++, address, reached);
     }
     return entry;
+}
+
+// Adds the spans of one part to a table. Returns its new end, or NULL if they do not fit.
+// Without hooks it makes no call, which costs a small processor as much as all the rest.
+static inline span *add_part(const kumiko_queue *queue, span *entry, const span *limit,
+                             const uint8_t *data, size_t size) {
+    if (!entry || size == 0) return entry;
+    if (!data || entry == limit) return NULL;
+    if (queue->memory.translate || queue->memory.clean) {
+        return add_through_hooks(queue, entry, limit, data, size);
+    }
+    if (!in_reach((uintptr_t)data, size)) return NULL;
+    set_span(entry, (uint32_t)(uintptr_t)data, size);
+    return entry + 1;
 }
 
 static int write_table(const kumiko_queue *queue, const kumiko_job *job, annex *own, span *lane) {
@@ -166,21 +181,22 @@ static int write_table(const kumiko_queue *queue, const kumiko_job *job, annex *
 static int write_descriptor(const kumiko_queue *queue, kumiko_job *job, uint32_t number) {
     span *lanes = descriptor_of(queue, number)->lanes;
     annex *own = annex_of(queue, number);
-    const unsigned present = job->inputs | job->outputs;
+    unsigned present = job->inputs | job->outputs;
     set_span(&lanes[KUMIKO_DMA_LANE_HEADER], job->command,
              DMA_PUT(CONTROL_VERSION, KUMIKO_DMA_FORMAT) |
                  DMA_PUT(CONTROL_INTERRUPT, job->callback != NULL));
     set_span(&lanes[KUMIKO_DMA_LANE_COMPLETION], 0, 0);
-    for (unsigned lane = KUMIKO_DMA_LANE_PUBLIC; lane < KUMIKO_JOB_LANES; lane++) {
-        ((volatile span *)lanes)[lane].length = 0;
-    }
-    for (unsigned lane = KUMIKO_DMA_LANE_PUBLIC; present >> lane; lane++) {
-        const kumiko_part *buffer = &job->buffers[lane];
-        uint32_t address;
-        if (!(present >> lane & 1) || buffer->size == 0) continue;
-        if (locate(queue, buffer->data, buffer->size, &address) != buffer->size) return 0;
-        clean(queue, buffer->data, buffer->size);
-        set_span(&lanes[lane], address, buffer->size);
+    volatile span *unused = lanes; // volatile, or this might become a call of memset
+    unused[KUMIKO_DMA_LANE_PUBLIC].length = 0;
+    unused[KUMIKO_DMA_LANE_SECRET].length = 0;
+    unused[KUMIKO_DMA_LANE_COINS].length = 0;
+    unused[KUMIKO_DMA_LANE_DATA].length = 0;
+    unused[KUMIKO_DMA_LANE_RESULT].length = 0;
+    unused[KUMIKO_DMA_LANE_MESSAGE].length = 0;
+    const kumiko_part *buffer = job->buffers;
+    for (span *lane = lanes; present != 0; present >>= 1, lane++, buffer++) {
+        // A buffer is a part that must fit into one span.
+        if (present & 1 && !add_part(queue, lane, lane + 1, buffer->data, buffer->size)) return 0;
     }
     span *message = &lanes[KUMIKO_DMA_LANE_MESSAGE];
     if (job->message ? !write_table(queue, job, own, message) : job->part_count > 0) return 0;
@@ -208,7 +224,8 @@ kumiko_result kumiko_queue_add(kumiko_queue *queue, kumiko_job *job) {
     if (device->pending || job->result == KUMIKO_PENDING) return KUMIKO_BUSY;
     if ((number - device->jobs_ended) >> queue->order) return KUMIKO_BUSY;
     kumiko_result result = kumiko_admit(device, job);
-    job->cycles = job->verdict = 0;
+    job->cycles = 0;
+    job->verdict = 0;
     if (result == KUMIKO_OK && !write_descriptor(queue, job, number)) result = KUMIKO_BAD_ARGUMENT;
     if (result != KUMIKO_OK) {
         conclude(job, result);

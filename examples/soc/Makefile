@@ -6,6 +6,7 @@ KUMIKO  ?= $(PYTHON) -m kumiko
 PROFILE ?= unified
 # axi has DMA; with axil the processor moves every word.
 TOP     ?= axi
+WIDTH   := $(if $(filter axi,$(TOP)),64,32)
 CROSS   ?= riscv64-unknown-elf-
 OUT     ?= ../../build/soc/$(PROFILE)-$(TOP)
 JOBS    ?= 2
@@ -26,7 +27,7 @@ toolchain:
 
 # The hardware: Kumiko's RTL and driver as any user gets them.
 $(OUT)/kumiko/files.f: $(wildcard ../../rtl/*/*.sv ../../rtl/*/*/*.sv ../../driver/*)
-	$(KUMIKO) export --profile $(PROFILE) --top $(TOP) --set bus_width=32 --force -o $(@D) > /dev/null
+	$(KUMIKO) export --profile $(PROFILE) --top $(TOP) --set bus_width=$(WIDTH) --force -o $(@D) > /dev/null
 
 $(OUT)/model/soc: $(OUT)/kumiko/files.f soc.vlt soc.sv soc_memory.sv soc_kumiko_$(TOP).sv main.cpp
 	@echo "Compiling the system with Verilator"

@@ -9,6 +9,8 @@ int main() {
   VerilatedContext context;
   context.randReset(2);  // registers and RAMs power up with random contents
   Vsoc soc(&context);
+  soc.clk_i = 0;
+  for (int level : {1, 0}) soc.rst_ni = level, soc.eval();  // a simulator needs the reset's edge
   for (long cycle = 0; cycle < 20000000; ++cycle) {
     soc.rst_ni = cycle >= 4;
     for (int level : {0, 1}) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // Kumiko with DMA, and a bridge from its AXI4 manager to the memory's second port. The bridge serves
 // one burst at a time in each direction. The unconnected outputs may stay open.
+// Kumiko's port has 64 bits, since its engine moves keys through it too. The processor uses halves.
 module soc_kumiko (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -31,12 +32,17 @@ module soc_kumiko (
   output logic        irq_o
 );
   logic [31:0] araddr, awaddr;
+  logic [63:0] rdata;
+  logic reads_high;
   logic [7:0] arlen, wstrb, beats_left;
   logic arvalid, rvalid, rready, awvalid, wvalid, wlast, writing, bvalid, bready;
 
-  assign lane_wstrb_o = rst_ni && writing && wvalid ? wstrb : '0;
+  assign s_axil_rdata_o = reads_high ? rdata[63:32] : rdata[31:0];
+  assign lane_wstrb_o   = rst_ni && writing && wvalid ? wstrb : '0;
 
   always_ff @(posedge clk_i) begin
+    if (s_axil_arvalid_i && s_axil_arready_o) reads_high <= s_axil_araddr_i[2];
+
     if (!rvalid) {rvalid, lane_raddr_o, beats_left} <= {arvalid, araddr[31:3], arlen};
     else if (rready) begin
       rvalid       <= beats_left != '0;
@@ -58,8 +64,8 @@ module soc_kumiko (
     .s_axil_awprot       (s_axil_awprot_i),
     .s_axil_awvalid      (s_axil_awvalid_i),
     .s_axil_awready      (s_axil_awready_o),
-    .s_axil_wdata        (s_axil_wdata_i),
-    .s_axil_wstrb        (s_axil_wstrb_i),
+    .s_axil_wdata        ({2{s_axil_wdata_i}}),
+    .s_axil_wstrb        (s_axil_awaddr_i[2] ? {s_axil_wstrb_i, 4'd0} : {4'd0, s_axil_wstrb_i}),
     .s_axil_wvalid       (s_axil_wvalid_i),
     .s_axil_wready       (s_axil_wready_o),
     .s_axil_bvalid       (s_axil_bvalid_o),
@@ -68,7 +74,7 @@ module soc_kumiko (
     .s_axil_arprot       (s_axil_arprot_i),
     .s_axil_arvalid      (s_axil_arvalid_i),
     .s_axil_arready      (s_axil_arready_o),
-    .s_axil_rdata        (s_axil_rdata_o),
+    .s_axil_rdata        (rdata),
     .s_axil_rvalid       (s_axil_rvalid_o),
     .s_axil_rready       (s_axil_rready_i),
     .m_axi_araddr        (araddr),

@@ -23,8 +23,9 @@ FILLER = 0xA5  # in and around every result's buffer, until the core writes it
 software = oracles.Software()
 
 FAST = resolve("unified-fast", key_slots=2)
+NARROW = resolve("unified", key_slots=2, programmable=True)
 _SLOW = {
-    "narrow": resolve("unified", key_slots=2, programmable=True),
+    "narrow": NARROW,
     "single-port": resolve("unified", key_slots=2, ram_ports=1, ram_register=True, scrub=True),
 }
 BUILDS = [pytest.param(FAST, id="fast")]

@@ -10,6 +10,7 @@ from dma_bench import (
     FAST,
     FILLER,
     KEM,
+    NARROW,
     Job,
     command,
     encaps_job,
@@ -22,6 +23,7 @@ from dma_bench import (
 )
 
 import kumiko
+from kumiko.asm import assemble
 from kumiko.sim.bus import BusError
 from kumiko.sim.jobs import Ring, Span
 from kumiko.sim.system import Behaviour, Kind
@@ -234,6 +236,18 @@ def test_core_offers_it_all():
         core.tamper()
         with pytest.raises(kumiko.InputError, match="slot 1"):
             core.decaps(KEM, kumiko.Slot(1), ct)
+        assert not core.alarm
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("failure", ["self_test_failed", "pairwise_failed"])
+def test_a_failed_test_raises_the_alarm_pin_until_reset(failure):
+    with kumiko.Core(NARROW, top="axi") as core:
+        with core.program(assemble(f"stop {failure}")), pytest.raises(kumiko.CoreError):
+            core.self_test(KEM)
+        core.tamper()
+        assert core.alarm
+        core.reset()
         assert not core.alarm
 
 

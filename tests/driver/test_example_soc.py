@@ -8,15 +8,17 @@ import subprocess
 import sys
 
 import oracles
+import pytest
 
 from kumiko import paths
 from kumiko.sim import build
 
 
-def test_exchange_and_secure_boot(tool, tmp_path):
+@pytest.mark.parametrize("top", ["axi", pytest.param("axil", marks=pytest.mark.full)])
+def test_exchange_and_secure_boot(tool, tmp_path, top):
     tool("riscv64-unknown-elf-gcc")
     command = ["make", "-C", paths.checkout() / "examples/soc", f"OUT={tmp_path}"]
-    command += [f"PYTHON={sys.executable}", f"JOBS={build.jobs()}"]
+    command += [f"PYTHON={sys.executable}", f"JOBS={build.jobs()}", f"TOP={top}"]
     environment = os.environ | {"MAKEFLAGS": ""}
     output = subprocess.check_output(command, text=True, env=environment)
 
@@ -24,8 +26,13 @@ def test_exchange_and_secure_boot(tool, tmp_path):
     pk, _ = software.keygen("ML-KEM-768", coins[:64])
     assert f"Both sides have {software.encaps('ML-KEM-768', pk, coins[64:])[1].hex()}" in output
     assert "Hello from the signed application." in output
-    rows = re.findall(r"(?m)^ML-.* (\d+) +(\d+)$", output)
-    assert len(rows) == 5 and all(1000 < int(core) < int(total) for core, total in rows)
+    print(output)
+    rows = re.findall(r"(?m)^((?:ML-|SHA3).*?) +(\d+) +(\d+)$", output)
+    core, total = ({row[0]: int(row[column]) for row in rows} for column in (1, 2))
+    assert len(rows) == 7 and all(1000 < core[name] < total[name] for name in core)
+    assert total["SHA3-256, 8 KB unaligned"] <= 1.15 * total["SHA3-256, 8 KB aligned"]
+    if top == "axi":
+        assert total["ML-DSA-65 verifies image"] <= 1.3 * core["ML-DSA-65 verifies image"]
 
     key, image, signature = (
         (tmp_path / name).read_bytes()

@@ -18,3 +18,8 @@ extern "C" __attribute__((visibility("default"))) void kumiko_visit(Visitor visi
     }
   }
 }
+
+// An injected fault breaks the invariants that the RTL asserts.
+extern "C" __attribute__((visibility("default"))) void kumiko_drop_assertions() {
+  Verilated::threadContextp()->assertOn(false);
+}

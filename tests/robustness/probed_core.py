@@ -12,8 +12,9 @@ from builds import each_build
 from pins import planted
 
 from kumiko import Core
-from kumiko.sim import build, bus
+from kumiko.sim import build, bus, system
 from kumiko.sim.driver import Driver, Request
+from kumiko.sim.jobs import DmaDriver
 from kumiko.spec import schemes
 from kumiko.spec.profiles import Config, resolve
 from kumiko.spec.registers import Piece, Register, Window
@@ -38,9 +39,16 @@ BUILDS = each_build("saber-programmable", "unified", more=_MORE)
 class ProbedCore(Core):
     """`fault` names a module, a piece of its text and what to put there instead."""
 
-    def __init__(self, config: Config, seed: int = 1, fault: tuple[str, str, str] | None = None):
-        super().__init__(config, lazy=True)
-        plain = bus.design(self.config, label="a build with all signals visible")
+    def __init__(
+        self,
+        config: Config,
+        seed: int = 1,
+        fault: tuple[str, str, str] | None = None,
+        top: str = "axil",
+    ):
+        super().__init__(config, lazy=True, top=top)
+        dma = top == "axi"
+        plain = (system if dma else bus).design(config, label="a build with all signals visible")
         sources = planted(plain.sources, *fault) if fault else plain.sources
         probe = Path(__file__).with_name("probe.cpp").read_text()
         model = replace(
@@ -48,7 +56,7 @@ class ProbedCore(Core):
             sources={"public.vlt": _PUBLIC, **sources},
             harness={**plain.harness, "probe.cpp": probe},
         )
-        self.bus = bus.Bus(model, seed)
+        self.bus = (system.System if dma else bus.Bus)(model, seed)
         self.signals: dict[str, memoryview] = {}
         text = "".join(sources.values())
         counters = {rf"{block}\.{genvar}" for genvar, block in _GENVAR.findall(text)}
@@ -60,9 +68,23 @@ class ProbedCore(Core):
                 view = (ctypes.c_char * size).from_address(address)
                 self.signals[name.decode()] = memoryview(view).cast("B")
 
-        ctypes.CDLL(str(build.library(model))).kumiko_visit(_VISITOR(visit))
+        self._probe = ctypes.CDLL(str(build.library(model)))
+        self._probe.kumiko_visit(_VISITOR(visit))
         self.at_power_up = self.state()
-        self._driver = _RecordingDriver(self.bus)
+        self._driver = (DmaDriver if dma else _RecordingDriver)(self.bus)
+
+    def flip(self, suffix: str, bit: int = 0) -> None:
+        """Upsets one flip-flop. The RTL's assertions are off from then on."""
+        (name,) = (name for name in self.signals if name.endswith(suffix))
+        self.bus.run(1)  # makes this the thread's model
+        self._probe.kumiko_drop_assertions()
+        self.signals[name][0] ^= 1 << bit
+        self.bus.run(1)
+
+    def places(self, *secrets: bytes) -> set[str]:
+        """The signals that hold 4 bytes from the start, the middle or the end of a secret."""
+        words = [s[at : at + 4] for s in secrets for at in (0, len(s) // 8 * 4, len(s) - 4)]
+        return {name for name, value in self.state().items() if any(w in value for w in words)}
 
     @property
     def last_run(self) -> tuple[Request, dict[Window, bytes]]:

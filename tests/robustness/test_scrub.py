@@ -16,7 +16,7 @@ from kumiko import Core
 from kumiko.bench.cycles import measure
 from kumiko.spec import schemes
 from kumiko.spec.memory import REGIONS
-from kumiko.spec.profiles import resolve
+from kumiko.spec.profiles import PROFILES, resolve
 from kumiko.spec.registers import Control, Error, Register, Status, Window
 
 FULL = pytest.mark.full
@@ -181,9 +181,7 @@ def test_the_command_clears_what_a_shorter_key_did_not_overwrite():
 
 
 @FULL
-@pytest.mark.parametrize(
-    "profile", ["unified", "unified-fast", "saber", "saber-fast", "saber-tiny"]
-)
+@pytest.mark.parametrize("profile", [name for name, each in PROFILES.items() if not each.scrub])
 def test_the_option_costs_at_most_a_tenth(core, profile):
     plain = core(profile)
     with Core(profile, scrub=True) as scrubbed:

@@ -8,11 +8,13 @@ import pytest
 import saber_oracle
 from probed_core import SECRETIVE, ProbedCore
 
-from kumiko import Core, InputError, Slot
+from kumiko import Core, InputError, KeyPort, RandomPort, Slot, export
 from kumiko.asm import assemble
+from kumiko.export import outline
 from kumiko.sim.bus import BusError
 from kumiko.sim.driver import Request
 from kumiko.spec import isa, registers, schemes
+from kumiko.spec.profiles import resolve
 from kumiko.spec.registers import (
     Coins,
     Command,
@@ -26,6 +28,7 @@ from kumiko.spec.registers import (
     Status,
     Window,
 )
+from kumiko.spec.tops import TOPS
 
 KEM, DSA, SOFTWARE = "ML-KEM-512", "ML-DSA-44", oracles.Software()
 SEEDS = {alg: random.Random(alg).randbytes(size) for alg, size in ((KEM, 64), (DSA, 32))}
@@ -50,12 +53,6 @@ def command(operation, alg=KEM, slot=0, flags=0):
 
 def attempt(core, word, inputs=None):
     return core.power_up().run(Request(word, inputs or {})).error
-
-
-def places(core, *secrets):
-    """The signals that hold 4 bytes from the start, the middle or the end of a secret."""
-    words = [s[at : at + 4] for s in secrets for at in (0, len(s) // 8 * 4, len(s) - 4)]
-    return {name for name, value in core.state().items() if any(word in value for word in words)}
 
 
 def secret_parts(alg):
@@ -122,6 +119,7 @@ def test_refusals(vault):
     ):
         with pytest.raises(InputError, match=message):
             call()
+    vault.power_up().control(Control.ABORT())  # a refused command has left its inputs
     use = Command.USE_SLOT()
     for word, error in (
         (command(Operation.KEYGEN, flags=use | Command.EXPORT_KEY()), Error.UNKNOWN_COMMAND),
@@ -140,9 +138,9 @@ def test_refusals(vault):
 
 def test_erasing_leaves_nothing_of_the_slot_and_all_of_the_others(vault):
     assert vault.decaps(KEM, Slot(0), CT) == SS
-    assert places(vault, SEEDS[KEM]) and places(vault, *secret_parts(KEM))
+    assert vault.places(SEEDS[KEM]) and vault.places(*secret_parts(KEM))
     vault.erase_key(0)
-    assert places(vault, SEEDS[KEM], *secret_parts(KEM)) == set()
+    assert vault.places(SEEDS[KEM], *secret_parts(KEM)) == set()
     assert vault.bus.read_word(Register.SLOTS) == Slots.FILLED(0b100)
     with pytest.raises(InputError, match="holds no"):
         vault.decaps(KEM, None, CT)
@@ -152,7 +150,7 @@ def test_erasing_leaves_nothing_of_the_slot_and_all_of_the_others(vault):
 
 def test_a_shorter_seed_leaves_nothing_of_a_longer_one(vault):
     vault.store_key(0, DSA, bytes(32))
-    assert not [name for name in places(vault, SEEDS[KEM]) if ".u_seeds." in name]
+    assert not [name for name in vault.places(SEEDS[KEM]) if ".u_seeds." in name]
     with pytest.raises(InputError, match="holds no"):
         vault.decaps(KEM, None, CT)
 
@@ -164,7 +162,7 @@ def test_a_lock_lasts_until_reset_and_zeroize_still_erases(vault):
             change()
     assert vault.decaps(KEM, Slot(0), CT) == SS
     vault.zeroize()
-    assert places(vault, *SEEDS.values(), *secret_parts(KEM), *secret_parts(DSA)) == set()
+    assert vault.places(*SEEDS.values(), *secret_parts(KEM), *secret_parts(DSA)) == set()
     assert vault.bus.read_word(Register.SLOTS) == Slots.LOCKED(1)
     with pytest.raises(InputError, match="slot 0 is locked"):
         vault.store_key(0, KEM)
@@ -177,7 +175,7 @@ def test_self_tests_and_scrubs_leave_the_slots_alone(vault):
     vault.self_test(KEM)
     vault.scrub()
     assert vault.bus.read_word(Register.KEYS) == 0
-    assert all(".u_seeds." in n or "slot_word" in n for n in places(vault, *SEEDS.values()))
+    assert all(".u_seeds." in n or "slot_word" in n for n in vault.places(*SEEDS.values()))
     assert vault.decaps(KEM, Slot(0), CT) == SS
     assert vault.public_key(DSA, 2) == KEYS[DSA][0]
 
@@ -244,6 +242,35 @@ def test_an_abort_leaves_a_slot_whole_or_empty(vault, step):
         assert not any(vault.signals[f"{seeds}.words_q"][128:256])
     assert outcomes == {0, 1}
     assert vault.decaps(KEM, Slot(0), CT) == SS
+
+
+@pytest.mark.full
+def test_no_secret_stays_in_the_dma_engine_or_behind_a_side_port():
+    config = resolve("unified", schemes="ml-kem", key_slots=1, scrub=True)
+    core, (pk, sk) = ProbedCore(config, top="axi"), KEYS[KEM]
+    ct, ss = SOFTWARE.encaps(KEM, pk, COINS)
+    for job, result in (
+        (lambda: core.keygen(KEM, SEEDS[KEM]), (pk, sk)),
+        (lambda: core.encaps(KEM, pk, COINS), (ct, ss)),
+        (lambda: core.encaps(KEM, pk, RandomPort(COINS)), (ct, ss)),
+        (lambda: core.decaps(KEM, sk, ct), ss),
+        (lambda: core.store_key(0, KEM, KeyPort(SEEDS[KEM])), pk),
+    ):
+        assert job() == result
+        found = core.places(SEEDS[KEM], COINS, ss, *secret_parts(KEM))
+        assert found and {name for name in found if not name.endswith(".words_q")} == set()
+        assert all(".u_core.u_memory." in name or ".u_seeds." in name for name in found)
+    core.tamper()
+    assert core.places(SEEDS[KEM], COINS, ss, *secret_parts(KEM)) == set()
+
+
+@pytest.mark.parametrize("top", TOPS)
+def test_every_top_has_the_vault_that_was_asked_for(top):
+    module = TOPS[top].module
+    for slots, expected in ((0, []), (3, [3 * 128])):
+        sources = export.sources(resolve("saber", key_slots=slots), module)
+        rams = [ram for ram in outline.elaborate(module, sources).rams if "u_seeds" in ram.instance]
+        assert [ram.width * ram.depth // 8 for ram in rams] == expected
 
 
 @pytest.mark.full

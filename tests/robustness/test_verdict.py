@@ -49,20 +49,32 @@ def test_no_other_ending_gives_the_word(probed):
     assert verdict(probed) == 0
 
 
-def flip(core, suffix, bit=0):
-    (name,) = (name for name in core.signals if name.endswith(suffix))
-    core.signals[name][0] ^= 1 << bit
+def alarm(core):
+    (name,) = (name for name in core.signals if name.endswith("u_verdict.alarm_o"))
+    return core.signals[name][0]
 
 
-@pytest.mark.parametrize(
-    "register", ["u_verdict.passed_q", "u_control.valid_q", "u_control.error_q", "u_control.done_q"]
-)
-def test_a_flipped_bit_after_a_rejection(probed, register):
-    assert not probed.verify(ALG, PK, b"other", SIGNATURE)
-    flip(probed, register)
-    probed.bus.run(1)
-    assert (verdict(probed) ^ GOOD_VERDICT).bit_count() >= 8
-    probed.reset()
+def test_a_flipped_bit_after_a_rejection():
+    core = ProbedCore(resolve("unified"))
+    flops = [("u_verdict.passed_q", 0), ("u_control.valid_q", 0), ("u_control.done_q", 0)]
+    for flop in (*flops, *(("u_control.error_q", bit) for bit in range(4))):
+        core.reset()
+        assert not core.verify(ALG, PK, b"other", SIGNATURE)
+        before = core.bus.read_word(Register.STATUS), verdict(core)
+        core.flip(*flop)
+        assert (core.bus.read_word(Register.STATUS), verdict(core)) != before, flop
+        assert (verdict(core) ^ GOOD_VERDICT).bit_count() >= 8, flop
+
+
+def test_records_that_disagree_raise_the_alarm_until_reset():
+    core = ProbedCore(resolve("unified"))
+    assert core.verify(ALG, PK, b"text", SIGNATURE) and not alarm(core)
+    core.flip("u_verdict.passed_q")
+    assert verdict(core) != GOOD_VERDICT
+    core.zeroize()
+    assert alarm(core)
+    core.reset()
+    assert not alarm(core)
 
 
 @pytest.mark.full
