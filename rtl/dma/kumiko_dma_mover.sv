@@ -164,7 +164,8 @@ module kumiko_dma_mover
 
   // The aligner and the sink queue
   sink_t aligned, entering, sink;
-  logic aligned_valid, aligner_idle, wanted, sink_push, sink_room, sink_valid, sink_ready;
+  logic aligned_valid, aligner_idle, has_bytes, wanted;
+  logic sink_push, sink_room, sink_valid, sink_ready;
 
   kumiko_dma_aligner u_aligner (
     .clk_i,
@@ -187,14 +188,15 @@ module kumiko_dma_mover
   );
 
   // Only a message needs to hear of an end that brings no byte.
-  assign wanted     = aligned_valid && (aligned.mask != '0 || route_q == EndMessage);
-  assign sink_push  = outbound_q ? beat_due && (wanted || stop_q) : wanted;
+  // A burst that is stopped gets its remaining beats from the aligner once that has been flushed.
+  assign has_bytes  = aligned.mask != '0;
+  assign wanted     = aligned_valid && (has_bytes || route_q == EndMessage);
+  assign sink_push  = outbound_q ? beat_due && (stop_q ? !has_bytes : wanted) : wanted;
   assign write_beat = outbound_q && sink_push && sink_room;
 
   always_comb begin
     entering = aligned;
     if (outbound_q) entering.last = ends_burst;
-    if (stop_q) entering.mask = '0;
 
     case (route_q)
       ToWindow:              sink_ready = request_ready_i;
@@ -307,6 +309,9 @@ module kumiko_dma_mover
     an_answer_has_room: assert (!answered || source_room);
     no_beat_without_burst: assert (!read_beat || (beat_due && !outbound_q));
     no_byte_without_burst: assert (!(outbound_q && wanted && all_begun) || beat_due || stop_q);
+    for (int i = 0; i < 8; i++) begin
+      no_data_without_strobe: assert (wstrb_o[i] || wdata_o[8*i+:8] == '0);
+    end
   end
 
   kumiko_handshake_check #(.Width($bits(sink_t))) u_write_check (

@@ -243,8 +243,11 @@ def test_core_offers_it_all():
 @pytest.mark.parametrize("failure", ["self_test_failed", "pairwise_failed"])
 def test_a_failed_test_raises_the_alarm_pin_until_reset(failure):
     with kumiko.Core(NARROW, top="axi") as core:
-        with core.program(assemble(f"stop {failure}")), pytest.raises(kumiko.CoreError):
-            core.self_test(KEM)
+        with (
+            core.program(assemble(f"stop {failure}")),
+            pytest.raises(kumiko.CoreError, match=failure),
+        ):
+            core.keygen(KEM)
         core.tamper()
         assert core.alarm
         core.reset()
