@@ -4,20 +4,28 @@
 from unittest import mock
 
 import kumiko
-from kumiko import export, first_record
+from kumiko import export, first_record, kat, paths
+from kumiko.formats import vectors
 from kumiko.spec import schemes
+from kumiko.spec.options import OPERATIONS_OF
+
+CORNERS = paths.checkout() / "tests/vectors/corners"
 
 
 def same_answers_and_cycles(config, sources, algorithms=None):
-    """NIST's first record of each algorithm, and the built-in known answers in equal cycles."""
+    """Outside answers for each algorithm, and the built-in known answers in equal cycles."""
     with mock.patch.object(export, "sources", return_value=sources) as replaced:
         netlist = kumiko.Core(config)
     assert replaced.called
     with netlist, kumiko.Core(config) as rtl:
         built = [each.name for each in schemes.SCHEMES if each.name in rtl.algorithms]
         for alg in algorithms or built:
-            if config.operations == kumiko.spec.profiles.Config().operations:
+            if set(OPERATIONS_OF[schemes.scheme(alg).family]) <= set(config.operations):
                 assert first_record.matches(netlist, alg), alg
+            else:
+                records = (r for each in vectors.read_all([CORNERS]).values() for r in each)
+                report = kat.run(netlist, (record for record in records if record.alg == alg))
+                assert report.ok, report
             for each in (netlist, rtl):
                 each.self_test(alg)
             assert (netlist.cycles, netlist.total_cycles) == (rtl.cycles, rtl.total_cycles), alg

@@ -14,7 +14,7 @@ from kumiko.spec.profiles import resolve
 from kumiko.synth import Design
 
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("ecp5")]
-BUILD = resolve(schemes="ml-kem")
+BUILD = resolve("boot")
 
 # One expression for each LUT compiles several times faster than Yosys' model of the cell.
 _LUT = """
@@ -66,4 +66,4 @@ def test_the_mapped_netlist_gives_the_known_answers(mapped, tool):
         f"{cells}.v": (library / f"{cells}_sim.vh").read_text() for cells in ("common", "ccu2c")
     }
     sources["mapped.v"] = (folder / "mapped.v").read_text()
-    same_answers_and_cycles(BUILD, sources)
+    same_answers_and_cycles(BUILD, sources, ["ML-DSA-44"])

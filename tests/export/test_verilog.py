@@ -65,6 +65,11 @@ def test_three_tools_read_it_and_the_ports_and_rams_are_the_same(exported, tool,
     assert next(shapes) == next(shapes) != []
 
 
+def test_the_rtls_attributes_stay_and_yosys_own_go(exported):
+    text = "".join(texts(exported("saber", export.TOP)).values())
+    assert set(re.findall(r"\(\* (\w+)", text)) == {"keep", "no_rw_check"}
+
+
 def test_a_multiplier_alone(tool, tmp_path):
     tool("yosys")
     options = polymul.resolve("toom", toom_macs=1)

@@ -19,6 +19,9 @@ _TO_WORDS = (
     "demuxmap",
     "opt_clean -purge",
 )
+# Yosys' own notes go. The RTL's attributes stay: `keep` saves LUTs, for one.
+_NOTES = " ".join(f"-remove {name}" for name in "src hdlname unused_bits top full_case".split())
+_WRITE = (f"attrmap {_NOTES}", f"attrmap -modattr {_NOTES}", "write_verilog -noparallelcase flat.v")
 # Verilator's remarks on the style of a netlist, which it would otherwise count as errors.
 _STYLE = ("WIDTH", "UNOPTFLAT", "CASEOVERLAP", "CASEINCOMPLETE", "UNSIGNED", "CMPCONST", "SELRANGE")
 _HEADER = """\
@@ -34,8 +37,7 @@ def convert(top: str, sources: Mapping[str, str]) -> dict[str, str]:
     boxes = f"--blackboxed-module {RAM_MODULE}" if has_rams else ""
     with tempfile.TemporaryDirectory(prefix="kumiko-verilog-") as work:
         read = f"read_slang -D SYNTHESIS --top {top} {boxes} {tools.stage(sources, Path(work))}"
-        write = "write_verilog -noattr -noparallelcase flat.v"
-        tools.yosys([read, *_TO_WORDS, write], Path(work))
+        tools.yosys([read, *_TO_WORDS, *_WRITE], Path(work))
         flat = (Path(work) / "flat.v").read_text("utf-8")
 
     header = _HEADER.format(version=__version__, ram=RAM_MODULE)
