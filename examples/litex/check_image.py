@@ -111,7 +111,7 @@ def main():
     add("--signature", type=Path, required=True, help="as `kumiko sign` writes it")
     add("--public", type=Path, required=True, help="the vendor's key, which goes into the ROM")
     add("--alg", default="ML-DSA-65")
-    add("--profile", default="unified")
+    add("--profile", default="boot", help="the smallest build that verifies")
     add("-o", "--output", type=Path, default=Path("build/litex"), metavar="DIR")
     args = parser.parse_args()
     logging.disable(logging.INFO)
