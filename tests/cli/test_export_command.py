@@ -117,6 +117,13 @@ def test_apb_with_64_bits_gets_a_warning(kumiko):
     assert not kumiko("export -o e --top apb --profile unified-fast --set bus_width=32").err
 
 
+def test_the_serial_top_is_told_its_clock(kumiko):
+    kumiko("export --profile boot --top uart --clock 48 -o out")
+    assert "ClockHz = 48000000," in Path("out/rtl/uart/kumiko_uart.sv").read_text()
+    assert "1,000,000 baud" in kumiko("export --top uart --clock 12.5 -o out", status=2).err
+    assert "--top uart" in kumiko("export --clock 48 -o out", status=2).err
+
+
 def test_bad_exports_write_nothing(kumiko):
     Path("file").write_text("")
     kumiko("export -o file", status=2)

@@ -15,7 +15,6 @@ from pathlib import Path
 from kumiko import files, tools
 from kumiko.board import design, families
 from kumiko.board.description import Board
-from kumiko.board.modbus import BAUD
 from kumiko.errors import InputError, ToolError
 from kumiko.spec.profiles import Config
 
@@ -38,7 +37,7 @@ class Built:
 def build(board: Board, config: Config, folder: Path, seed: int = 1) -> Built:
     """Writes the bitstream and the tools' log; only the log, if the design misses its clock."""
     flow = families.flow(board)
-    _check_baud(board.clock_mhz)
+    clock_hz = design.clock_hz(board.clock_mhz)
     for tool in ("yosys", flow.route[0], flow.pack[0]):
         tools.require(tool)
     try:
@@ -51,7 +50,7 @@ def build(board: Board, config: Config, folder: Path, seed: int = 1) -> Built:
         work = Path(temporary)
         try:
             with _step(1, "Synthesizing", work):
-                _synthesize(board, config, flow, work)
+                _synthesize(board, design.core_sources(config, clock_hz), flow, work)
             with _step(2, "Placing and routing", work):
                 figures = _route(board, flow, seed, work)
             with _step(3, "Packing", work):
@@ -65,20 +64,11 @@ def build(board: Board, config: Config, folder: Path, seed: int = 1) -> Built:
     return Built(folder / flow.bitstream, board.clock_mhz, *figures)
 
 
-def _check_baud(clock_mhz: float) -> None:
-    clocks_per_bit = clock_mhz * 1e6 / BAUD
-    if abs(round(clocks_per_bit) / clocks_per_bit - 1) > 0.02:
-        raise InputError(
-            f"a clock of {clock_mhz:g} MHz is over 2% from a multiple of the {BAUD:,} baud"
-        )
-
-
-def _synthesize(board: Board, config: Config, flow: families.Flow, work: Path) -> None:
+def _synthesize(board: Board, core: dict[str, str], flow: families.Flow, work: Path) -> None:
     has_pll = board.clock_mhz != board.oscillator_mhz
     verilog = {"board.v": design.wrapper(has_pll, board.led_active_low)}
     if has_pll:
         verilog[families.PLL_FILE] = _pll(board, flow, work)
-    core = design.core_sources(config, round(board.clock_mhz * 1e6))
     commands = [
         f"read_slang -D SYNTHESIS --top {design.CORE} {tools.stage(core, work)}",
         f"read_verilog {tools.stage(verilog, work)}",

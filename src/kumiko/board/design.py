@@ -3,6 +3,7 @@
 
 from kumiko import export
 from kumiko.board.modbus import BAUD
+from kumiko.errors import InputError
 from kumiko.spec.profiles import Config
 from kumiko.spec.tops import TOPS
 
@@ -39,6 +40,16 @@ endmodule
 """
 _DIRECT = "assign clk = clk_i, locked = 1'b1;"
 _THROUGH_PLL = f"{PLL} u_pll (clk_i, clk, locked);"  # the tools' modules differ in their port names
+
+
+def clock_hz(megahertz: float) -> int:
+    """Refuses a clock from which the serial port cannot make its rate."""
+    clocks_per_bit = megahertz * 1e6 / BAUD
+    if abs(round(clocks_per_bit) / clocks_per_bit - 1) > 0.02:
+        raise InputError(
+            f"a clock of {megahertz:g} MHz is over 2% from a multiple of the {BAUD:,} baud"
+        )
+    return round(megahertz * 1e6)
 
 
 def core_sources(config: Config, clock_hz: int) -> dict[str, str]:

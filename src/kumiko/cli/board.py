@@ -22,7 +22,7 @@ def register(subparsers: options.Subparsers) -> None:
     add = build.add_argument
     add("board", metavar="BOARD", help="ulx3s, tang-nano-20k, or a board's .toml file")
     add("-o", "--output", type=options.folder, metavar="DIR", help="(default: build/BOARD)")
-    add("--clock", type=_megahertz, metavar="MHZ", help="the core's clock (default: the board's)")
+    add("--clock", type=options.megahertz, metavar="MHZ", help="the core's (default: the board's)")
     add("--seed", type=int, default=1, metavar="N", help="of the placer (default: 1)")
     options.add_profile(build, default=None)
     options.add_json(build)
@@ -35,15 +35,6 @@ def register(subparsers: options.Subparsers) -> None:
     )
     options.add_profile(sim)
     sim.set_defaults(run=run_sim)
-
-
-def _megahertz(text: str) -> float:
-    from kumiko.board.description import CLOCK_RANGE
-
-    least, most = CLOCK_RANGE
-    if not text.replace(".", "", 1).isdecimal() or not least <= float(text) <= most:
-        raise argparse.ArgumentTypeError(f"expected a number from {least} to {most}, not {text!r}")
-    return float(text)
 
 
 def run_build(args: argparse.Namespace) -> int:

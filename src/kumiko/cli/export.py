@@ -29,6 +29,9 @@ def register(subparsers: options.Subparsers) -> None:
         "--verilog", action="store_true", help="Verilog-2005, not SystemVerilog; needs Yosys"
     )
     parser.add_argument(
+        "--clock", type=options.megahertz, metavar="MHZ", help="of the top uart (default: 25)"
+    )
+    parser.add_argument(
         "--polymul", metavar="NAME", help="a polynomial multiplier alone, such as crop or toom"
     )
     parser.add_argument("--force", action="store_true", help="overwrite edited files too")
@@ -39,13 +42,17 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from kumiko import export, polymul
+    from kumiko.board import design
     from kumiko.spec.profiles import DEFAULT_PROFILE, resolve
 
+    if args.clock and args.top != "uart":
+        raise InputError("--clock goes with --top uart: no other top needs to know its clock")
     if args.polymul is None:
         config = resolve(args.profile or DEFAULT_PROFILE, **options.overrides(args))
         port = TOPS[args.top or DEFAULT_TOP.name]
         top = port.module
-        written = export.export(config, args.output, args.force, top, args.verilog)
+        own = {"ClockHz": design.clock_hz(args.clock)} if args.clock else {}
+        written = export.export(config, args.output, args.force, top, args.verilog, own)
         if config.bus_width > port.widest_bus:
             print(
                 f"kumiko: warning: {port.port} has at most {port.widest_bus} data bits, and this"

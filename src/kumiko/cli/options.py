@@ -41,6 +41,15 @@ def folder(text: str) -> Path:
     return Path(text)
 
 
+def megahertz(text: str) -> float:
+    from kumiko.board.description import CLOCK_RANGE
+
+    least, most = CLOCK_RANGE
+    if not text.replace(".", "", 1).isdecimal() or not least <= float(text) <= most:
+        raise argparse.ArgumentTypeError(f"expected a number from {least} to {most}, not {text!r}")
+    return float(text)
+
+
 def add_port(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port", metavar="DEVICE", help="run on the board at this serial port, with its build"

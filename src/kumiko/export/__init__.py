@@ -25,15 +25,25 @@ def sources(config: Config, top: str = TOP) -> dict[str, str]:
 
 
 def export(
-    config: Config, folder: Path | str, force: bool = False, top: str = TOP, verilog: bool = False
+    config: Config,
+    folder: Path | str,
+    force: bool = False,
+    top: str = TOP,
+    verilog: bool = False,
+    parameters: Mapping[str, int] | None = None,
 ) -> list[Path]:
-    """Writes a build, with the C driver and the registers. Gives the RTL files in order."""
+    """Writes a build, with the C driver and the registers. Gives the RTL files in order.
+
+    `parameters` are defaults for those of the top that are no option of a build, as `ClockHz`.
+    """
     others = {
         f"driver/{path.name}": path.read_text("utf-8")
         for path in sorted(paths.driver_dir().glob("*.[ch]"))
     }
     others["kumiko.rdl"] = (paths.rtl_dir() / "bus/kumiko.rdl").read_text("utf-8")
-    return write(Path(folder), top, sources(config, top), asdict(config), force, others, verilog)
+    own = dict(parameters or {})
+    rtl = module_sources(top, config.parameters() | own)
+    return write(Path(folder), top, rtl, asdict(config) | own, force, others, verilog)
 
 
 def write(
