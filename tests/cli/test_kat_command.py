@@ -96,6 +96,14 @@ def test_a_run_that_tested_nothing_is_not_a_success(kumiko, text):
     assert "no record was tested" in kumiko("kat kat.rsp --profile saber", status=1).err
 
 
+def test_an_empty_file_beside_a_good_one_is_not_a_success(kumiko):
+    Path("good.rsp").write_text(samples.sha3_rsp())
+    Path("empty.rsp").write_text("")
+    result = kumiko("kat . --json", status=1)
+    assert "empty.rsp has no records" in result.err and not json.loads(result.out)["ok"]
+    kumiko("kat good.rsp")
+
+
 def test_a_bad_file_stops_the_run_before_it_starts(kumiko):
     Path("good.jsonl").write_text(samples.hash_jsonl())
     Path("bad.jsonl").write_text('\n{"alg": "SHA3-256", "msg": ""}')

@@ -55,8 +55,8 @@ def load(board: str | Path) -> Board:
 
 
 def _board(name: str, table: dict[str, Any]) -> Board:
-    if table.pop("format", FORMAT) != FORMAT:
-        raise ValueError(f"this version of Kumiko reads only format {FORMAT}")
+    if (stated := table.pop("format", FORMAT)) != FORMAT:
+        raise ValueError(f"format is {stated!r:.40}, and this Kumiko reads only format {FORMAT}")
     kinds = {each.name: each.type for each in fields(Board) if each.name != "name"}
     if unknown := [key for key in table if key not in kinds]:
         raise ValueError(f"unknown key {unknown[0]!r}; the keys are {', '.join(kinds)}")

@@ -48,14 +48,18 @@ def run(args: argparse.Namespace) -> int:
             if not args.json:
                 _print(str(path), reports[path])
     total = sum(reports.values(), kat.Report())
+    empty = [path for path, records in loaded.items() if not records]  # as a failed download is
+    ok = total.ok and not empty
     if args.json:
         by_file = [_as_json(path, report) for path, report in reports.items()]
-        options.print_json({**total.counts(), "ok": total.ok, "files": by_file})
+        options.print_json({**total.counts(), "ok": ok, "files": by_file})
     elif len(reports) > 1:
         print(_summary("total", total))
     if not total.passed and not total.failures:
         print("kumiko: no record was tested", file=sys.stderr)
-    return 0 if total.ok else 1
+    for path in empty:
+        print(f"kumiko: {path} has no records", file=sys.stderr)
+    return 0 if ok else 1
 
 
 def _summary(name: str, report: "Report") -> str:

@@ -94,7 +94,9 @@ def _blocks(text: str, name: str) -> Iterator[_Block]:
         elif line:
             key, equals, value = (part.strip() for part in line.partition("="))
             if not equals or not _NAME.fullmatch(key):
-                raise InputError(f"{name}:{number}: expected 'name = value' or a '#' comment")
+                or_json = ", or else plain JSON" * (block is None)
+                expected = f"'name = value' or a '#' comment{or_json}"
+                raise InputError(f"{name}:{number}: expected {expected}")
             key = key.lower()
             if block is None or in_new_section or key in ("count", "len"):
                 if block:
