@@ -36,6 +36,9 @@ demo: $(PRODUCT)
 soc: $(DEV)
 	@$(RUN) $(MAKE) --no-print-directory -C examples/soc PYTHON=$(lastword $(PY))
 
+# The workers already fill the processors, so each compiles with one job.
+test test-full coverage: export KUMIKO_JOBS ?= 1
+
 test: lint check-generated
 	$(PY) -m pytest -n $(WORKERS) --dist loadgroup
 

@@ -66,16 +66,18 @@ def check_signing(hardware, alg, lengths):
             assert not hardware.verify(alg, pk, message, flip(rng, sig), context), length
 
 
-# Between them these cover each length from 0 to 300 once; the smallest sets take the most.
+# Each length within a lane, and those around the ends of the first two blocks that mu's hash has.
+LENGTHS = [*range(10), *range(66, 74), *range(102, 106), *range(202, 210), 300]
+# Between them these cover each length once; the smallest sets take the most.
 SHARES = [(profile, "ML-DSA-44") for profile in UNIFIED] * 5
 SHARES += [("unified", "Dilithium2"), ("unified-fast", "Dilithium2")]
 SHARES += [("unified", "ML-DSA-65"), ("unified-fast", "ML-DSA-87")]
 
 
 @pytest.mark.parametrize("share", range(len(SHARES)))
-def test_signing_at_every_message_length(core, share):
+def test_signing_at_many_message_lengths(core, share):
     profile, alg = SHARES[share]
-    check_signing(core(profile), alg, range(share, 301, len(SHARES)))
+    check_signing(core(profile), alg, LENGTHS[share :: len(SHARES)])
 
 
 @pytest.mark.full

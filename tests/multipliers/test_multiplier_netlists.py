@@ -12,7 +12,7 @@ from kumiko import polymul
 @pytest.mark.parametrize(
     "options",
     [
-        build("schoolbook"),
+        build("schoolbook", True),
         build("schoolbook", True, macs=768, lanes=16),
         build("toom", True),
         build("toom", True, toom_macs=8, lanes=8),

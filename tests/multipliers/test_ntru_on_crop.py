@@ -20,8 +20,6 @@ DIGESTS = {
 }
 QUICK = {
     ("ntruhps2048509", "shift-add"),
-    ("ntruhps2048677", "table"),
-    ("ntruhps4096821", "table"),
     ("ntruhrss701", "table"),
 }
 BUILDS = [

@@ -9,7 +9,7 @@ from kumiko.formats import vectors
 from kumiko.spec import schemes
 
 LEVELS = [scheme.name for scheme in schemes.SABER]
-QUICK = {"saber multiplier=crop", "PIP_SP"}
+QUICK = {"saber multiplier=crop"}
 
 # Table 7 of Imran's thesis: key generation, encapsulation and decapsulation of Saber.
 THESIS = {

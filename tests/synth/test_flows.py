@@ -143,7 +143,7 @@ def test_ecp5_is_placed_and_routed(tmp_path):
     "subject",
     [
         ".Depth(1024), .Ports(1)",
-        ".Depth(600), .Ports(2)",
+        pytest.param(".Depth(600), .Ports(2)", marks=pytest.mark.full),
         pytest.param(Subject("mulgen", "karatsuba", {"width": 32}), marks=pytest.mark.full),
         pytest.param(Subject("core", "saber-tiny"), marks=pytest.mark.full),
     ],
