@@ -134,11 +134,16 @@ module kumiko_coin_mover
   assign place = index_q | (job.load && plan_i.borrows && plan_i.kind.sign ? index_t'(16) : '0);
   assign lane  = addr_t'(Bases[WindowCoins]) + addr_t'(place) / 2;
 
-  assign access_o.write = (job.fetch || job.load) && step_q == Put;
-  assign access_o.read  = job.save && step_q == Ask;
-  assign access_o.addr  = access_o.write || access_o.read ? lane : '0;
+  logic writes, reads;
+
+  assign writes = (job.fetch || job.load) && step_q == Put;
+  assign reads  = job.save && step_q == Ask;
+
+  assign access_o.write = writes;
+  assign access_o.read  = reads;
+  assign access_o.addr  = writes || reads ? lane : '0;
   assign access_o.wide  = 1'b0;
-  assign access_o.high  = access_o.write && index_q[0];
+  assign access_o.high  = writes && index_q[0];
   assign access_o.word  = word_q;
 
   assign busy_o    = busy_q;

@@ -32,7 +32,7 @@ module kumiko_door
 
   addr_t base;
   logic [Latency-1:0] due_q;
-  logic reads, unused_access;
+  logic reads, idle, ready, unused_access;
 
   always_comb begin
     case (access_i.item)
@@ -45,8 +45,11 @@ module kumiko_door
   assign reads         = access_i.item == DoorCiphertext;
   assign unused_access = ^access_i;
 
-  assign answer_o.idle   = !rd_req_o && !wr_req_o;
-  assign answer_o.ready  = answer_o.idle || rd_gnt_i || wr_gnt_i;
+  assign idle  = !rd_req_o && !wr_req_o;
+  assign ready = idle || rd_gnt_i || wr_gnt_i;
+
+  assign answer_o.idle   = idle;
+  assign answer_o.ready  = ready;
   assign answer_o.rvalid = due_q[Latency-1];
   assign answer_o.rdata  = rd_valid_i ? rd_data_i : '0;
 
@@ -54,13 +57,13 @@ module kumiko_door
     if (!rst_ni) begin
       {rd_req_o, wr_req_o, due_q} <= '0;
     end else begin
-      if (answer_o.ready) {rd_req_o, wr_req_o} <= access_i.valid ? {reads, !reads} : 2'b00;
+      if (ready) {rd_req_o, wr_req_o} <= access_i.valid ? {reads, !reads} : 2'b00;
       due_q <= {due_q[Latency-2:0], rd_gnt_i};
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (answer_o.ready) begin
+    if (ready) begin
       addr_o    <= access_i.valid ? base + addr_t'(access_i.lane) : '0;
       wr_data_o <= access_i.valid ? access_i.wdata : '0;
     end
