@@ -6,6 +6,7 @@ module kumiko_mac_row #(
   parameter int unsigned Length     = 256,
   parameter int unsigned Width      = 13,
   parameter int unsigned IndexWidth = 3,
+  parameter int unsigned Pieces     = 1,    // of each adder; more are slower, and smaller in gates
   parameter bit          OwnAdder   = 1'b1  // else a chain of rows may become one carry-save tree
 ) (
   input  logic [Width-1:0]    multiples_i[2**IndexWidth],
@@ -13,12 +14,22 @@ module kumiko_mac_row #(
   input  logic [Width-1:0]    sums_i[Length],
   output logic [Width-1:0]    sums_o[Length]
 );
+  localparam int unsigned Piece = (Width + Pieces - 1) / Pieces;
+
   // Subtraction is inversion with a carry in. Spelled as an extra low bit, that carry also keeps
   // synthesis from merging the adder with the next row's, which is faster but takes more LUTs.
   function automatic logic [Width-1:0] add(logic [Width-1:0] sum, term, logic subtract);
+    logic [Pieces-1:0][Piece-1:0] left, right, total;
+    logic                         carry;
     term ^= {Width{subtract}};
-    if (OwnAdder) return Width'(({sum, subtract} + {term, subtract}) >> 1);
-    return sum + term + Width'(subtract);
+    if (!OwnAdder) return sum + term + Width'(subtract);
+    left  = (Pieces * Piece)'(sum);
+    right = (Pieces * Piece)'(term);
+    carry = subtract;
+    for (int n = 0; n < Pieces; n++) begin
+      {carry, total[n]} = (Piece + 1)'(({1'b0, left[n], carry} + {1'b0, right[n], carry}) >> 1);
+    end
+    return Width'(total);
   endfunction
 
   generate

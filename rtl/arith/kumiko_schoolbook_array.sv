@@ -71,7 +71,8 @@ module kumiko_schoolbook_array #(
         assign earlier = gen_row[r-1].sums;
       end
 
-      kumiko_mac_row u_row (
+      // A single row has time to spare.
+      kumiko_mac_row #(.Pieces(Rows == 1 ? 3 : 1)) u_row (
         .multiples_i(multiples),
         .digits_i   (digits),
         .sums_i     (earlier),

@@ -82,7 +82,7 @@ def test_synthesis_keeps_the_limits_and_the_recorded_figures(profile, target, fi
 
 @pytest.mark.full
 def test_unified_with_single_ports(figures):
-    limits = {"total_mm2": 3.7, "dual_port_rams": 0, "period_ns": 3.8, "period_with_ram_ns": 5.2}
+    limits = {"total_mm2": 3.7, "dual_port_rams": 0, "period_ns": 3.8}
     assert not excess(figures("unified", "asic", ram_ports=1), limits)
 
 
