@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Reads from a Liberty file the few facts that the ASIC flow needs, and finds one in a PDK."""
+"""Reads from a Liberty file the few facts that the ASIC flow needs, and finds one in a PDK.
+
+The established library, liberty-parser, is under the GPL, which an Apache-2.0 package cannot depend
+on lightly. It is also over 20 times slower, and a PDK's file can have hundreds of megabytes.
+"""
 
 import hashlib
 import os
