@@ -20,7 +20,7 @@ module kumiko_mac_row #(
   // synthesis from merging the adder with the next row's, which is faster but takes more LUTs.
   function automatic logic [Width-1:0] add(logic [Width-1:0] sum, term, logic subtract);
     logic [Pieces-1:0][Piece-1:0] left, right, total;
-    logic                         carry;
+    logic                         carry, unused_top;
     term ^= {Width{subtract}};
     if (!OwnAdder) return sum + term + Width'(subtract);
     left  = (Pieces * Piece)'(sum);
@@ -29,6 +29,7 @@ module kumiko_mac_row #(
     for (int n = 0; n < Pieces; n++) begin
       {carry, total[n]} = (Piece + 1)'(({1'b0, left[n], carry} + {1'b0, right[n], carry}) >> 1);
     end
+    unused_top = ^total;
     return Width'(total);
   endfunction
 
