@@ -137,17 +137,17 @@ def test_partial_strobes(host):
 
 
 def test_windows_fill_in_order_and_by_single_words(host):
-    job = hash_job()
+    job, other = hash_job(), Window.COINS if host.keyed else Window.MU
     text = padded(job.inputs[Window.MESSAGE])
     for at in range(0, len(text), 4):
         assert not host.takes(Window.MESSAGE + at + 4, 0)
         assert at <= 4 or not host.takes(Window.MESSAGE + at - 4, 0)
-        assert not host.takes(Window.COINS + max(at, 4), 0)
+        assert not host.takes(other + max(at, 4), 0)
         host.write(Window.MESSAGE + at, text[at : at + 4])
-    host.write_word(Window.COINS, 0)
+    host.write_word(other, 0)
     assert not host.takes(Window.MESSAGE + len(text), 0), "another window is open now"
     host.do(job, without=Window.MESSAGE)
-    assert not host.takes(Window.COINS + 4, 0), "a command closes the window"
+    assert not host.takes(other + 4, 0), "a command closes the window"
 
 
 def test_a_held_key_cannot_be_patched_or_extended(host):
@@ -170,7 +170,7 @@ def test_a_held_key_cannot_be_patched_or_extended(host):
 @pytest.mark.parametrize(
     "place, word",
     [
-        (Window.COINS, 0),
+        (Window.MESSAGE, 0),
         (Register.PIECE, piece(0, 1024)),
         (Register.COMMAND, command(Operation.HASH, "SHA3-256")),
         (Register.COMMAND, 0),

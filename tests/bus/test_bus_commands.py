@@ -299,7 +299,7 @@ def test_interrupt(host):
     host.write_word(Register.IRQ_ENABLE, 0)
     host.load(job)
     host.write_word(Register.COMMAND, job.command)
-    assert not host.run(300, until_interrupt=True)
+    assert not host.run(3000, until_interrupt=True)
     assert not host.gives(Window.COINS)
     for event in (Events.ATTENTION(), Events.REFUSED()):
         host.write_word(Register.IRQ_ENABLE, event)

@@ -53,7 +53,18 @@ def assert_all_pass(core, records):
 
 
 @pytest.mark.parametrize(("build", "name"), cases(CORNER_FILES))
-def test_corners(core, build, name):
+def test_sample_of_the_corners(core, build, name):
+    """Signing and verification are slow, so the builds share those records out."""
+    records = read(CORNERS / f"{name}.jsonl.gz")
+    if name in ("ml-dsa.sign", "ml-dsa.verify"):
+        able = [each for each, _ in cases([name])]
+        records = records[able.index(build) :: len(able)]
+    assert_all_pass(core(EVERY_BUILD[build]), records)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("build", "name"), cases(CORNER_FILES))
+def test_all_corners(core, build, name):
     assert_all_pass(core(EVERY_BUILD[build]), read(CORNERS / f"{name}.jsonl.gz"))
 
 
