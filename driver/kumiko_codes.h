@@ -51,6 +51,14 @@ enum {
 
 #define KUMIKO_GOOD_VERDICT 0x5ac3a53cu
 
+// Of a masked build; see docs/masking.md.
+#define KUMIKO_OPTION_MASKED 0x19u
+#define KUMIKO_MASKS 0x800u
+#define KUMIKO_MASKS_SHARE 0x1u
+#define KUMIKO_MASKS_ALARM 0x200u
+#define KUMIKO_SEED 0x808u
+#define KUMIKO_SEED_BYTES 0x14u
+
 // X(NAME, code, text) of each error.
 #define KUMIKO_CORE_ERRORS(X) \
     X(OK, 0, "ok") \

@@ -107,6 +107,85 @@ static void drain(kumiko_device *device, uint32_t window, uint8_t *data, size_t 
     kumiko_wipe(last, 4);
 }
 
+// ---- A masked build. Its secret windows take and give two shares, one after the other.
+
+void kumiko_use_random(kumiko_device *device, kumiko_random random, void *user) {
+    device->random = random;
+    device->random_user = user;
+}
+
+int kumiko_alarm(kumiko_device *device) {
+    return device->masked && kumiko_read_word(device, KUMIKO_MASKS) & KUMIKO_MASKS_ALARM;
+}
+
+static int in_shares(const kumiko_device *device, uint32_t window) {
+    return device->masked && (window == WINDOW(kem_secret) || window == WINDOW(sign_secret) ||
+                              window == WINDOW(coins) || window == WINDOW(shared));
+}
+
+static kumiko_result draw(kumiko_device *device, uint8_t *data, size_t size) {
+    const int failed = !device->random || device->random(device->random_user, data, size);
+    return failed ? KUMIKO_SOURCE_FAILED : KUMIKO_OK;
+}
+
+kumiko_result kumiko_seed_masks(kumiko_device *device) {
+    uint8_t seed[KUMIKO_SEED_BYTES];
+    const kumiko_result result = draw(device, seed, sizeof seed);
+    for (size_t at = 0; at < sizeof seed && result == KUMIKO_OK; at += 4) {
+        write_bytes(device, KUMIKO_SEED, seed + at, 4);
+    }
+    kumiko_wipe(seed, sizeof seed);
+    return result;
+}
+
+// Each share goes in whole, so the mask has to be kept in between. Only a masked build calls this,
+// and it stays a function of its own, so that no other build pays for its stack.
+#ifdef __GNUC__
+__attribute__((noinline))
+#endif
+static kumiko_result fill_shares(kumiko_device *device, uint32_t window, const uint8_t *data,
+                                 size_t size) {
+    uint8_t share[sizeof(kumiko__sign_secret_t)];
+    const kumiko_result result = draw(device, share, size);
+    if (result == KUMIKO_OK) {
+        kumiko_write_word(device, KUMIKO_MASKS, KUMIKO_MASKS_SHARE);
+        kumiko_fill(device, window, share, size);
+        for (size_t i = 0; i < size; i++) share[i] ^= data[i];
+        kumiko_write_word(device, KUMIKO_MASKS, 0);
+        kumiko_fill(device, window, share, size);
+    }
+    kumiko_wipe(share, size);
+    return result;
+}
+
+kumiko_result kumiko_fill_input(kumiko_device *device, uint32_t window, const uint8_t *data,
+                                size_t size) {
+    if (in_shares(device, window)) return fill_shares(device, window, data, size);
+    kumiko_fill(device, window, data, size);
+    return KUMIKO_OK;
+}
+
+static void drain_output(kumiko_device *device, uint32_t window, uint8_t *data, size_t size) {
+    drain(device, window, data, size);
+    if (!in_shares(device, window)) return;
+    uint8_t share[32];
+    kumiko_write_word(device, KUMIKO_MASKS, KUMIKO_MASKS_SHARE);
+    for (size_t at = 0; at < size; at += sizeof share) {
+        const size_t part = least(size - at, sizeof share);
+        drain(device, window + (uint32_t)at, share, part);
+        for (size_t i = 0; i < part; i++) data[at + i] ^= share[i];
+    }
+    kumiko_write_word(device, KUMIKO_MASKS, 0);
+    kumiko_wipe(share, sizeof share);
+}
+
+// Only a build that scrubs can be masked. An option that a core does not know reads as 0.
+static int is_masked(kumiko_device *device) {
+    if (!(device->capabilities & MASK(CAPABILITIES__SCRUB))) return 0;
+    kumiko_write_word(device, REGISTER(option), PUT(OPTION__INDEX, KUMIKO_OPTION_MASKED));
+    return GET(OPTION__SETTING, kumiko_read_word(device, REGISTER(option))) != 0;
+}
+
 // Many processors never see an error response, so the core's own record is asked too.
 kumiko_result kumiko_bus_verdict(kumiko_device *device) {
     uint32_t refused = kumiko_read_word(device, REGISTER(events)) & MASK(EVENTS__REFUSED);
@@ -228,7 +307,8 @@ static void collect(kumiko_device *device) {
         return;
     }
     for (unsigned i = 0; i < 2 && device->outputs[i].size > 0; i++) {
-        drain(device, device->outputs[i].window, device->outputs[i].data, device->outputs[i].size);
+        drain_output(device, device->outputs[i].window, device->outputs[i].data,
+                     device->outputs[i].size);
     }
 }
 
@@ -373,7 +453,8 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
     device->jobs_added = device->jobs_ended = 0;
     device->origin = KUMIKO_ORIGIN_ROM;
     device->callback = NULL;
-    device->pending = device->bus_failed = 0;
+    device->random = NULL;
+    device->pending = device->bus_failed = device->masked = 0;
 
     if (kumiko_read_word(device, REGISTER(id)) != KUMIKO__REGS__ID__MAGIC_reset ||
         GET(VERSION__REGISTERS, kumiko_read_word(device, REGISTER(version))) !=
@@ -385,7 +466,10 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
     if (device->capabilities & MASK(CAPABILITIES__DMA)) {
         kumiko_write_word(device, KUMIKO_DMA_IRQ_ENABLE, 0);
     }
-    return kumiko_abort(device);
+    const kumiko_result result = kumiko_abort(device);
+    if (result != KUMIKO_OK) return result;
+    device->masked = is_masked(device);
+    return device->bus_failed ? KUMIKO_BUS_ERROR : KUMIKO_OK;
 }
 
 kumiko_result kumiko_slots(kumiko_device *device, unsigned *filled, unsigned *locked) {

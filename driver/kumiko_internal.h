@@ -36,6 +36,10 @@ kumiko_result kumiko_admit(const kumiko_device *device, const kumiko_job *job);
 // The steps of an operation. `claim` waits for the core to be idle, and forgets the last call.
 kumiko_result kumiko_claim(kumiko_device *device);
 void kumiko_fill(kumiko_device *device, uint32_t window, const uint8_t *data, size_t size);
+// The same, but in shares where a masked build wants them.
+kumiko_result kumiko_fill_input(kumiko_device *device, uint32_t window, const uint8_t *data,
+                                size_t size);
+kumiko_result kumiko_seed_masks(kumiko_device *device);
 kumiko_result kumiko_next_piece(kumiko_device *device);
 // Starts the command if `ready` is KUMIKO_OK. Otherwise, as on any failure, clears the outputs.
 kumiko_result kumiko_launch(kumiko_device *device, kumiko_result ready, uint32_t command);

@@ -220,6 +220,13 @@ static kumiko_result first_piece(kumiko_device *device, const kumiko_job *job) {
     return kumiko_next_piece(device);
 }
 
+static int has_secrets(const kumiko_job *job) {
+    const uint32_t operation = GET(COMMAND__OPERATION, job->command);
+    return !IS_HASH(GET(COMMAND__ALGORITHM, job->command)) &&
+           operation != KUMIKO_OPERATION_VERIFY && operation != KUMIKO_OPERATION_SCRUB &&
+           operation != KUMIKO_OPERATION_ERASE_KEY && operation != KUMIKO_OPERATION_LOCK_KEY;
+}
+
 static kumiko_result run(kumiko_device *device, const kumiko_job *job) {
     kumiko_result result = kumiko_claim(device);
     if (result == KUMIKO_BUSY) return result; // the device, and perhaps the buffers, are in use
@@ -231,11 +238,15 @@ static kumiko_result run(kumiko_device *device, const kumiko_job *job) {
         device->outputs[count].data = WRITABLE(job->buffers[lane].data);
         device->outputs[count++].size = job->buffers[lane].size;
     }
+    if (result == KUMIKO_OK && device->masked && has_secrets(job)) {
+        result = kumiko_seed_masks(device);
+    }
     // The message goes first, so that a source which fails at once leaves the held key alone.
     if (result == KUMIKO_OK && job->message) result = first_piece(device, job);
     for (unsigned lane = 0; lane < KUMIKO_JOB_LANES && result == KUMIKO_OK; lane++) {
         if (!(job->inputs >> lane & 1)) continue;
-        kumiko_fill(device, window_of(job, lane), job->buffers[lane].data, job->buffers[lane].size);
+        result = kumiko_fill_input(device, window_of(job, lane), job->buffers[lane].data,
+                                   job->buffers[lane].size);
     }
     return kumiko_launch(device, result, job->command);
 }

@@ -42,6 +42,7 @@ module prove_free_host
     .rsp_error_o,
     .rsp_rdata_o,
     .again_i      (1'b0),
+    .masks_i      ('0),
     .unblemished_i(1'b1),
     .host_rdata_i (core_i[63:0]),
     .status_i     (kumiko_isa_pkg::status_e'(core_i[66:64])),

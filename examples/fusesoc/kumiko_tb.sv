@@ -27,7 +27,8 @@ module kumiko_tb #(
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 );
   import kumiko_isa_pkg::*;
@@ -69,7 +70,8 @@ module kumiko_tb #(
     .Paired       (Paired),
     .KeySlots     (KeySlots),
     .Scrub        (Scrub),
-    .LutRam       (LutRam)
+    .LutRam       (LutRam),
+    .Masked       (Masked)
     // end
   ) u_kumiko (
     .clk_i           (clk),

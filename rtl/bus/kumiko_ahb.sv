@@ -27,7 +27,8 @@ module kumiko_ahb #(
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -108,7 +109,8 @@ module kumiko_ahb #(
     .Paired       (Paired),
     .KeySlots     (KeySlots),
     .Scrub        (Scrub),
-    .LutRam       (LutRam)
+    .LutRam       (LutRam),
+    .Masked       (Masked)
     // end
   ) u_coprocessor (
     .clk_i,

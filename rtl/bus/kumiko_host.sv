@@ -12,6 +12,7 @@ module kumiko_host
   import kumiko_pkg::*;
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
+  import kumiko_masked_pkg::masks_in_t, kumiko_masked_pkg::masks_out_t;
 #(
   parameter  config_t     Cfg       = DefaultConfig,
   parameter  bit          SidePorts = 1'b0,
@@ -69,6 +70,8 @@ module kumiko_host
   output lane_t                 host_wdata_o,
   input  logic                  host_rvalid_i,
   input  lane_t                 host_rdata_i,
+  output masks_in_t             masks_o,
+  input  masks_out_t            masks_i,
   output logic                  issue_valid_o,
   input  logic                  issue_ready_i,
   output lane_t                 issue_instr_o
@@ -76,8 +79,8 @@ module kumiko_host
   // Requests and responses
 
   logic                to_window, taken, immediate, reading, register_allowed, written;
-  logic                window_valid, window_error;
-  logic [31:0]         register_data;
+  logic                window_valid, window_error, masks_allowed;
+  logic [31:0]         register_data, masks_data;
   logic [BusWidth-1:0] window_data;
 
   assign to_window   = req_addr_i >> WindowBits != '0;
@@ -85,8 +88,9 @@ module kumiko_host
   assign taken       = req_valid_i && req_ready_o;
   assign immediate   = taken && (req_write_i || !to_window);
   assign rsp_valid_o = immediate || window_valid;
-  assign rsp_error_o = window_error || (immediate && !written && !register_allowed);
-  assign rsp_rdata_o = window_data | BusWidth'(register_data);
+  assign rsp_error_o = window_error
+                    || (immediate && !written && !register_allowed && !masks_allowed);
+  assign rsp_rdata_o = window_data | BusWidth'({register_data | masks_data});
 
   // The registers
 
@@ -99,6 +103,7 @@ module kumiko_host
   logic [31:0]  verdict;
   logic         command_write, command_stray, piece_write, piece_stray;
   logic         resume, abort_op, zeroize, tamper_q, attention;
+  logic         masks_zeroize, masks_alarm, verdict_alarm;
 
   kumiko_host_registers #(.Cfg(Cfg), .Dma(SidePorts)) u_registers (
     .clk_i,
@@ -144,7 +149,7 @@ module kumiko_host
   logic     passes, seed_filled, slot_filled, slot_fits, slot_locked, resident, vault_used;
   logic     busy, running, waiting, input_wanted, resuming, expanding, clearing, wiping;
   logic     done, valid, begun, succeeded, failed, issue_free;
-  logic     move, moving, scrub, scrub_all, scrubbing, scrubbed;
+  logic     move, moving, second_share, scrub, scrub_all, scrubbing, scrubbed;
 
   assign given       = windows_t'(SidePorts && key_given_i) << WindowKemPublic;
   assign algorithm_o = algorithm_e'(command.algorithm);
@@ -182,6 +187,7 @@ module kumiko_host
     .slot_fits_i    (slot_fits),
     .slot_locked_i  (slot_locked),
     .vault_used_i   (vault_used),
+    .unseeded_i     (Cfg.masked && !masks_i.seeded),
     .passes_o       (passes),
     .error_o        (check),
     .plan_o         (plan)
@@ -193,7 +199,7 @@ module kumiko_host
     .command_i      (command_write),
     .resume_i       (resume),
     .abort_i        (abort_op),
-    .zeroize_i      (zeroize || tamper_q),
+    .zeroize_i      (zeroize || tamper_q || masks_zeroize),
     .touched_i      (written || piece_write),
     .passes_i       (passes),
     .check_i        (check),
@@ -251,8 +257,44 @@ module kumiko_host
     .done_i       (done),
     .error_i      (error),
     .verdict_o    (verdict),
-    .alarm_o
+    .alarm_o      (verdict_alarm)
   );
+
+  assign alarm_o = verdict_alarm || masks_alarm;
+
+  generate
+    if (Cfg.masked) begin : gen_masks
+      kumiko_host_masks #(.BusWidth(BusWidth)) u_masks (
+        .clk_i,
+        .rst_ni,
+        .req_i         (req_valid_i && !reading),
+        .write_i       (req_write_i),
+        .addr_i        (req_addr_i),
+        .wdata_i       (req_wdata_i[31:0]),
+        .strb_i        (req_strb_i),
+        .allowed_o     (masks_allowed),
+        .rdata_o       (masks_data),
+        .command_i     (command),
+        .commanded_i   (command_write),
+        .resumed_i     (resume),
+        .attention_i   (attention),
+        .status_i      (status),
+        .wiping_i      (wiping),
+        .scrubbing_i   (scrubbing),
+        .second_i      (second_share),
+        .core_waiting_i(waiting_i),
+        .core_o        (masks_o),
+        .core_i        (masks_i),
+        .zeroize_o     (masks_zeroize),
+        .alarm_o       (masks_alarm)
+      );
+    end else begin : gen_no_masks
+      logic unused_masks;
+
+      assign unused_masks = ^{masks_i, second_share};
+      assign {masks_allowed, masks_data, masks_o, masks_zeroize, masks_alarm} = '0;
+    end
+  endgenerate
 
   // Inputs, held keys and results
 
@@ -275,7 +317,7 @@ module kumiko_host
     .clk_i,
     .write_i         (window_filled),
     .window_i        (window),
-    .words_i         (words),
+    .words_i         (masks_o.share ? '0 : words),  // only share 0 counts, and it comes last
     .algorithm_i     (algorithm_o),
     .inputs_i        (plan.inputs),
     .used_i          (begun),
@@ -390,7 +432,11 @@ module kumiko_host
 
   // The vault and the side ports
 
-  logic erasing, saved;
+  access_t first_access, second_access;
+  logic    erasing, saved, first_saved, first_busy, second_busy;
+
+  assign moving       = first_busy || second_busy;
+  assign mover_access = first_access | second_access;
 
   generate
     if (SidePorts || Cfg.key_slots > 0) begin : gen_mover
@@ -406,16 +452,16 @@ module kumiko_host
         .key_port_i    (Cfg.key_slots > 0 && command.coins == CoinsKeyPort),
         .abort_i       (abort_op),
         .wiping_i      (wiping),
-        .busy_o        (moving),
+        .busy_o        (first_busy),
         .erasing_o     (erasing),
-        .saved_o       (saved),
+        .saved_o       (first_saved),
         .random_valid_i,
         .random_ready_o,
         .random_data_i,
         .key_valid_i,
         .key_ready_o,
         .key_data_i,
-        .access_o      (mover_access),
+        .access_o      (first_access),
         .memory_valid_i(host_rvalid_i),
         .memory_data_i (host_rdata_i)
       );
@@ -425,7 +471,36 @@ module kumiko_host
       assign unused_ports = ^{
         move, wipe_i, host_rvalid_i, random_valid_i, random_data_i, key_valid_i, key_data_i
       };
-      assign {moving, erasing, saved, random_ready_o, key_ready_o, mover_access} = '0;
+      assign {first_busy, erasing, first_saved, random_ready_o, key_ready_o, first_access} = '0;
+    end
+
+    if (Cfg.masked && Cfg.key_slots > 0) begin : gen_second_mover
+      logic unused_saved;
+
+      assign unused_saved = first_saved;
+
+      kumiko_second_mover #(.Cfg(Cfg)) u_mover (
+        .clk_i,
+        .rst_ni,
+        .wipe_i,
+        .start_i       (move),
+        .first_busy_i  (first_busy),
+        .plan_i        (plan),
+        .expands_i     (expanding),
+        .algorithm_i   (algorithm_o),
+        .slot_i        (command.slot),
+        .abort_i       (abort_op),
+        .wiping_i      (wiping),
+        .busy_o        (second_busy),
+        .moving_o      (second_share),
+        .saved_o       (saved),
+        .access_o      (second_access),
+        .memory_valid_i(host_rvalid_i),
+        .memory_data_i (host_rdata_i)
+      );
+    end else begin : gen_no_second_mover
+      assign {second_busy, second_share, second_access} = '0;
+      assign saved = first_saved;
     end
 
     if (Cfg.key_slots > 0) begin : gen_vault

@@ -29,6 +29,7 @@ module kumiko_host_check
   input  logic         slot_fits_i,      // it holds a seed of the command's algorithm
   input  logic         slot_locked_i,
   input  logic         vault_used_i,
+  input  logic         unseeded_i,       // a masked build has no masks yet
 
   output logic         passes_o,
   output error_e       error_o,
@@ -73,7 +74,7 @@ module kumiko_host_check
 
   // Inputs. MESSAGE is judged apart, since each piece needs it again.
   windows_t missing;
-  logic     key_missing, slot_missing;
+  logic     key_missing, slot_missing, seed_missing;
 
   always_comb begin
     missing = plan.inputs & ~filled_i;
@@ -82,6 +83,8 @@ module kumiko_host_check
   end
 
   assign key_missing  = missing[WindowKemSecret] || missing[WindowSignSecret];
+  assign seed_missing = unseeded_i && plan.runs && !plan.verifies
+                     && !HashAlgorithms[command_i.algorithm];
   assign slot_missing = ((plan.borrows || plan.loads) && !slot_fits_i)
                      || ((plan.erases || plan.locks) && !slot_filled_i);
 
@@ -94,7 +97,7 @@ module kumiko_host_check
     not_built_q     <= !available;
     locked_q        <= !resuming_i && ((own_program && program_barred) || slot_barred);
     no_key_q        <= !resuming_i && (key_missing || slot_missing);
-    missing_q       <= !resuming_i && missing != '0;
+    missing_q       <= !resuming_i && (missing != '0 || seed_missing);
     bad_piece_q     <= piece_stray_i || !input_fits || (plan.hashes && !output_fits);
     short_message_q <= takes_input && {message_words_i, 2'b00} < 13'(piece_i.input_length);
   end

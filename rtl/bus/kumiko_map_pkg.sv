@@ -5,7 +5,7 @@ package kumiko_map_pkg;
   import kumiko_isa_pkg::*;
 
   localparam int unsigned IsaVersion = 1;
-  localparam int unsigned OptionCount = 25;
+  localparam int unsigned OptionCount = 26;
   localparam int unsigned WindowBits = 13;  // of an offset in a window
   localparam logic [31:0] GoodVerdict = 32'h5ac3a53c;
   localparam logic [31:0] CommandFields = 32'h00f7f3ff;

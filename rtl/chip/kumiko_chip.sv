@@ -30,7 +30,8 @@ module kumiko_chip
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 ) (
   input  logic clk1,  // of the serial port
@@ -139,7 +140,8 @@ module kumiko_chip
     .Paired       (Paired),
     .KeySlots     (KeySlots),
     .Scrub        (Scrub),
-    .LutRam       (LutRam)
+    .LutRam       (LutRam),
+    .Masked       (Masked)
     // end
   ) u_coprocessor (
     .clk_i      (clk2),

@@ -11,6 +11,7 @@ module kumiko_core
   import kumiko_command_pkg::*;
   import kumiko_usage_pkg::*;
   import kumiko_door_pkg::*;
+  import kumiko_masked_pkg::masks_in_t, kumiko_masked_pkg::masks_out_t;
 #(
   parameter config_t Cfg  = DefaultConfig,
   parameter bit      Door = 1'b0  // for the DMA engine, whose accesses may come while the core runs
@@ -45,6 +46,9 @@ module kumiko_core
 
   input  door_access_t  door_i,
   output door_answer_t  door_o,
+
+  input  masks_in_t     masks_i,        // these two count only in a masked build
+  output masks_out_t    masks_o,
 
   input  logic          program_we_i,
   input  program_addr_t program_addr_i,
@@ -177,11 +181,7 @@ module kumiko_core
   logic unused_host_grants;  // the units are idle whenever the host comes
 
   assign unused_host_grants = rd_gnt[ReadHost] ^ wr_gnt[WriteHost];
-  assign rd_req[ReadHost]   = host_re_i;
-  assign rd_addr[ReadHost]  = host_addr_i;
   assign host_rvalid_o      = rd_valid[ReadHost];
-  assign host_rdata_o       = rd_data[0];
-  assign wr_req[WriteHost]  = host_we_i;
   assign wr_addr[WriteHost] = host_addr_i;
   assign wr_mask[WriteHost] = host_wide_i ? '1 : Lanes'(1);
   assign wr_data[WriteHost] = (64 * Lanes)'(host_wdata_i);
@@ -288,37 +288,46 @@ module kumiko_core
   );
 
   // DECODE feeds ARITH, or ENCODE as its y. ENCODE's x comes from ARITH.
-  logic [N-1:0][CoeffWidth-1:0] x_data;
+  logic [N-1:0][CoeffWidth-1:0] load_data, store_data, x_data;
   logic [N-1:0][12:0]           y_data;
-  logic                         x_idle, x_start, x_valid, x_ready, y_ready, to_encode, load_ready;
+  slot_t                        load_slot;
+  wipe_t                        arith_wipe;
+  logic                         to_encode, arith_ready, load_valid, load_ready, y_ready;
+  logic                         store_idle, store_start, store_valid, store_ready;
+  logic                         x_idle, x_start, x_valid, x_ready;
 
   assign to_encode     = decoded_target == TargetEncode;
-  assign decoded_ready = to_encode ? y_ready : load_ready;
+  assign decoded_ready = to_encode ? y_ready : arith_ready;
+  assign arith_wipe    = wipe_o.write || wipe_o.read ? wipe_o : scrub_i;
 
   always_comb for (int n = 0; n < N; n++) y_data[n] = decoded[n][12:0];
 
   kumiko_arith #(.Cfg(Cfg), .N(N), .CoeffWidth(CoeffWidth), .Slots(Usage.slots)) u_arith (
     .clk_i,
     .flush_i      (flush),
-    .wipe_i       (wipe_o.write || wipe_o.read ? wipe_o : scrub_i),
+    .wipe_i       (arith_wipe),
     .algorithm_i,
     .cmd_valid_i  (cmd_valid.arith),
     .cmd_ready_o  (cmd_ready.arith),
     .cmd_i        (cmd.arith),
     .done_o       (done.arith),
     .active_o     (active_o.arith),
-    .load_valid_i (decoded_valid && !to_encode),
+    .load_valid_i (load_valid),
     .load_ready_o (load_ready),
     .load_target_i(decoded_target),
-    .load_slot_i  (decoded_slot),
-    .load_data_i  (decoded),
-    .store_idle_o (x_idle),
-    .store_start_i(x_start),
+    .load_slot_i  (load_slot),
+    .load_data_i  (load_data),
+    .store_idle_o (store_idle),
+    .store_start_i(store_start),
     .store_slot_i (cmd.encode.slot),
-    .store_valid_o(x_valid),
-    .store_ready_i(x_ready),
-    .store_data_o (x_data)
+    .store_valid_o(store_valid),
+    .store_ready_i(store_ready),
+    .store_data_o (store_data)
   );
+
+  logic              pack_valid, pack_ready, pack_done, pack_active, pack_fail, pack_req;
+  addr_t             pack_addr;
+  lane_t [Lanes-1:0] pack_data;
 
   kumiko_encode #(
     .Lanes     (Lanes),
@@ -330,16 +339,16 @@ module kumiko_core
   ) u_encode (
     .clk_i,
     .flush_i    (flush),
-    .cmd_valid_i(cmd_valid.encode),
-    .cmd_ready_o(cmd_ready.encode),
+    .cmd_valid_i(pack_valid),
+    .cmd_ready_o(pack_ready),
     .cmd_i      (cmd.encode),
-    .done_o     (done.encode),
-    .active_o   (active_o.encode),
-    .fail_o     (encode_fail),
-    .wr_req_o   (wr_req[WriteEncode]),
-    .wr_addr_o  (wr_addr[WriteEncode]),
+    .done_o     (pack_done),
+    .active_o   (pack_active),
+    .fail_o     (pack_fail),
+    .wr_req_o   (pack_req),
+    .wr_addr_o  (pack_addr),
     .wr_mask_o  (wr_mask[WriteEncode]),
-    .wr_data_o  (wr_data[WriteEncode]),
+    .wr_data_o  (pack_data),
     .wr_gnt_i   (wr_gnt[WriteEncode]),
     .x_idle_i   (x_idle),
     .x_start_o  (x_start),
@@ -371,4 +380,129 @@ module kumiko_core
     .wr_data_o  (wr_data[WriteBytes]),
     .wr_gnt_i   (wr_gnt[WriteBytes])
   );
+
+  // ---- Between the host's port, ARITH and ENCODE: wires, or the masked hardware
+
+  generate
+    if (Cfg.masked) begin : gen_masked
+      logic  unit_fail, unit_active, reads, writes, fault, twin_fault, unused_starts;
+      addr_t read_addr, write_addr;
+      lane_t revealed;
+
+      assign cmd_ready.encode     = done.encode;
+      assign active_o.encode      = pack_active || unit_active;
+      assign encode_fail          = pack_fail || unit_fail;
+      assign x_idle               = 1'b1;  // the masked unit starts each store
+      assign unused_starts        = x_start ^ store_idle;
+      assign rd_req[ReadHost]     = reads || host_re_i;
+      assign rd_addr[ReadHost]    = reads ? read_addr : host_addr_i;
+      assign wr_req[WriteEncode]  = writes || pack_req;
+      assign wr_addr[WriteEncode] = writes ? write_addr : pack_addr;
+      assign wr_data[WriteEncode] = writes ? revealed : pack_data;
+      assign masks_o.busy         = busy_o;
+      assign masks_o.progress     = done != '0;
+      assign masks_o.fault        = fault || twin_fault;
+
+      kumiko_masked #(.Cfg(Cfg), .Slots(Usage.slots)) u_masked (
+        .clk_i,
+        .flush_i         (flush),
+        .wipe_i          (wipe_o),
+        .arith_wipe_i    (arith_wipe),
+        .algorithm_i,
+        .masks_i,
+        .seeded_o        (masks_o.seeded),
+        .fault_o         (fault),
+        .cmd_valid_i     (cmd_valid.encode),
+        .cmd_i           (cmd.encode),
+        .done_o          (done.encode),
+        .fail_o          (unit_fail),
+        .active_o        (unit_active),
+        .host_we_i,
+        .host_re_i,
+        .host_addr_i,
+        .host_wdata_i,
+        .host_rdata_o,
+        .host_public_we_o(wr_req[WriteHost]),
+        .rd_req_o        (reads),
+        .rd_addr_o       (read_addr),
+        .rd_gnt_i        (rd_gnt[ReadHost]),
+        .rd_valid_i      (rd_valid[ReadHost]),
+        .rd_data_i       (rd_data),
+        .wr_req_o        (writes),
+        .wr_addr_o       (write_addr),
+        .wr_data_o       (revealed),
+        .decoded_valid_i (decoded_valid && !to_encode),
+        .decoded_ready_o (arith_ready),
+        .decoded_slot_i  (decoded_slot),
+        .decoded_i       (decoded),
+        .arith_valid_i   (cmd_valid.arith),
+        .arith_cmd_i     (cmd.arith),
+        .arith_ready_i   (cmd_ready.arith),
+        .arith_done_i    (done.arith),
+        .load_valid_o    (load_valid),
+        .load_ready_i    (load_ready),
+        .load_slot_o     (load_slot),
+        .load_data_o     (load_data),
+        .store_start_o   (store_start),
+        .store_valid_i   (store_valid),
+        .store_ready_o   (store_ready),
+        .store_data_i    (store_data),
+        .encode_valid_o  (pack_valid),
+        .encode_ready_i  (pack_ready),
+        .encode_done_i   (pack_done),
+        .x_valid_o       (x_valid),
+        .x_ready_i       (x_ready),
+        .x_data_o        (x_data)
+      );
+
+      kumiko_masked_twin #(.Cfg(Cfg), .AddrBits($clog2(Limit)), .WipeWords(WipeWords)) u_twin (
+        .clk_i,
+        .rst_ni,
+        .fault_o     (twin_fault),
+        .start_i,
+        .abort_i,
+        .zeroize_i,
+        .algorithm_i,
+        .entry_i,
+        .arguments_i,
+        .resume_i,
+        .cmd_ready_i (cmd_ready),
+        .units_done_i(done),
+        .fail_i      (fail),
+        .flush_i     (flush),
+        .wipe_i      (wipe_o),
+        .done_i      (done_o),
+        .status_i    (status_o),
+        .waiting_i   (waiting_o),
+        .cmd_valid_i (cmd_valid),
+        .cmd_i       (cmd)
+      );
+    end else begin : gen_unmasked
+      logic unused_masks;
+
+      assign unused_masks         = ^masks_i;
+      assign masks_o              = '0;
+      assign rd_req[ReadHost]     = host_re_i;
+      assign rd_addr[ReadHost]    = host_addr_i;
+      assign wr_req[WriteHost]    = host_we_i;
+      assign host_rdata_o         = rd_data[0];
+      assign load_valid           = decoded_valid && !to_encode;
+      assign arith_ready          = load_ready;
+      assign load_slot            = decoded_slot;
+      assign load_data            = decoded;
+      assign x_idle               = store_idle;
+      assign store_start          = x_start;
+      assign x_valid              = store_valid;
+      assign store_ready          = x_ready;
+      assign x_data               = store_data;
+      assign pack_valid           = cmd_valid.encode;
+      assign cmd_ready.encode     = pack_ready;
+      assign done.encode          = pack_done;
+      assign active_o.encode      = pack_active;
+      assign encode_fail          = pack_fail;
+      assign wr_req[WriteEncode]  = pack_req;
+      assign wr_addr[WriteEncode] = pack_addr;
+      assign wr_data[WriteEncode] = pack_data;
+    end
+  endgenerate
 endmodule

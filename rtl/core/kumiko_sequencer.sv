@@ -186,7 +186,11 @@ module kumiko_sequencer
 
 `ifndef SYNTHESIS
       // The assembler's waits are at least as strict as those that the hardware would find.
+      // That knows nothing of the masked instructions, whose fields mean other things.
       waits_t found, given_q;
+      logic   known;
+
+      assign known = !units.encode || 32'(operands.mode) < kumiko_masked_isa_pkg::FirstMaskedMode;
 
       kumiko_hazards #(.Cfg(Cfg)) u_hazards (
         .clk_i,
@@ -194,7 +198,7 @@ module kumiko_sequencer
         .forget_i   (~occupied_o),
         .step_i     (ready),
         .units_i    (units),
-        .footprint_i(footprint),
+        .footprint_i(known ? footprint : '0),
         .waits_o    (found)
       );
 

@@ -33,7 +33,8 @@ module kumiko_axi
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -133,7 +134,8 @@ module kumiko_axi
     paired: unsigned'(Paired),
     key_slots: unsigned'(KeySlots),
     scrub: unsigned'(Scrub),
-    lut_ram: unsigned'(LutRam)
+    lut_ram: unsigned'(LutRam),
+    masked: unsigned'(Masked)
   };
   // end
   localparam config_t Cfg = configure(Options);
@@ -307,7 +309,8 @@ module kumiko_axi
     .Paired       (Paired),
     .KeySlots     (KeySlots),
     .Scrub        (Scrub),
-    .LutRam       (LutRam)
+    .LutRam       (LutRam),
+    .Masked       (Masked)
     // end
   ) u_subsystem (
     .clk_i,

@@ -39,6 +39,7 @@ package kumiko_config_pkg;
     int unsigned key_slots;
     logic        scrub;
     logic        lut_ram;
+    logic        masked;
   } config_t;
 
   localparam config_t DefaultConfig = '{
@@ -66,7 +67,8 @@ package kumiko_config_pkg;
     paired: 1'b0,
     key_slots: 0,
     scrub: 1'b0,
-    lut_ram: 1'b0
+    lut_ram: 1'b0,
+    masked: 1'b0
   };
 
   // The parameters of a top, as they were given.
@@ -96,9 +98,10 @@ package kumiko_config_pkg;
     int unsigned key_slots;
     int unsigned scrub;
     int unsigned lut_ram;
+    int unsigned masked;
   } options_t;
 
-  typedef logic [40:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [44:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -127,25 +130,31 @@ package kumiko_config_pkg;
     rules_kept[22] = o.key_slots <= 16;
     rules_kept[23] = o.scrub == 0 || o.scrub == 1;
     rules_kept[24] = o.lut_ram == 0 || o.lut_ram == 1;
-    rules_kept[25] = o.multiplier == 3 || o.schemes == 1;
-    rules_kept[26] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies) || (o.schemes == 2 &&
+    rules_kept[25] = o.masked == 0 || o.masked == 1;
+    rules_kept[26] = o.multiplier == 3 || o.schemes == 1;
+    rules_kept[27] = o.multiplier != 3 || o.data_width >= (32 * o.butterflies) || (o.schemes == 2 &&
         o.data_width >= (16 * o.butterflies));
-    rules_kept[27] = o.butterflies != 1 || (o.operations == 16 && !(o.programmable != 0));
-    rules_kept[28] = o.macs == 256 || o.multiplier == 0;
-    rules_kept[29] = o.toom_macs == 4 || o.multiplier == 2;
-    rules_kept[30] = o.butterflies == 2 || o.multiplier == 3;
-    rules_kept[31] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
-    rules_kept[32] = !(o.store_matrix != 0) || o.multiplier != 3;
-    rules_kept[33] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && o.data_width == 64 &&
+    rules_kept[28] = o.butterflies != 1 || (o.operations == 16 && !(o.programmable != 0));
+    rules_kept[29] = o.macs == 256 || o.multiplier == 0;
+    rules_kept[30] = o.toom_macs == 4 || o.multiplier == 2;
+    rules_kept[31] = o.butterflies == 2 || o.multiplier == 3;
+    rules_kept[32] = o.saber_prime == 23 || (o.multiplier == 3 && o.schemes[0]);
+    rules_kept[33] = !(o.store_matrix != 0) || o.multiplier != 3;
+    rules_kept[34] = o.keccak_fold == 1 || (o.keccak_rounds == 1 && o.data_width == 64 &&
         !(o.squeeze_buffer != 0));
-    rules_kept[34] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
-    rules_kept[35] = !(o.lut_ram != 0) || (o.schemes == 2 && o.butterflies == 4 && o.ram_ports ==
+    rules_kept[35] = o.squeeze_buffer != 0 || !(o.hash_ahead != 0);
+    rules_kept[36] = !(o.lut_ram != 0) || (o.schemes == 2 && o.butterflies == 4 && o.ram_ports ==
         2);
-    rules_kept[36] = o.key_slots == 0 || o.operations[0];
-    rules_kept[37] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[38] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[39] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[40] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[37] = !(o.masked != 0) || (!o.schemes[0] && !o.schemes[3]);
+    rules_kept[38] = !(o.masked != 0) || (o.scrub != 0 && !(o.programmable != 0) && !(o.debug_memory
+        != 0));
+    rules_kept[39] = !(o.masked != 0) || (o.butterflies == 2 && o.data_width == 64 && o.ram_ports ==
+        2 && !(o.ram_register != 0));
+    rules_kept[40] = o.key_slots == 0 || o.operations[0];
+    rules_kept[41] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[42] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[43] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[44] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.
@@ -176,6 +185,7 @@ package kumiko_config_pkg;
     cfg.key_slots      = o.key_slots;
     cfg.scrub          = o.scrub != 0;
     cfg.lut_ram        = o.lut_ram != 0;
+    cfg.masked         = o.masked != 0;
     return &rules_kept(o) ? cfg : DefaultConfig;
   endfunction
 
@@ -209,5 +219,6 @@ package kumiko_config_pkg;
     option_codes[22] = 16'(cfg.key_slots);
     option_codes[23] = 16'(cfg.scrub);
     option_codes[24] = 16'(cfg.lut_ram);
+    option_codes[25] = 16'(cfg.masked);
   endfunction
 endpackage

@@ -19,8 +19,8 @@ module kumiko_rom
   input  logic [PcBits-1:0] pc_i,
   output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
 );
-  logic [6:0][PcBits-1:0] entry_pcs;
-  rom_word_t [6:0]        words;
+  logic [8:0][PcBits-1:0] entry_pcs;
+  rom_word_t [8:0]        words;
 
   generate
     if (Cfg.schemes[0] && (Cfg.multiplier != 3 && !(Cfg.store_matrix != 0))) begin : gen_saber_direct
@@ -47,7 +47,7 @@ module kumiko_rom
     end else begin : gen_no_saber_ntt
       assign {entry_pcs[2], words[2]} = '0;
     end
-    if (Cfg.schemes[1]) begin : gen_ml_kem
+    if (Cfg.schemes[1] && !(Cfg.masked != 0)) begin : gen_ml_kem
       kumiko_rom_ml_kem #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
         .entry_pc_o(entry_pcs[3]), .word_o(words[3])
@@ -55,7 +55,7 @@ module kumiko_rom
     end else begin : gen_no_ml_kem
       assign {entry_pcs[3], words[3]} = '0;
     end
-    if ((Cfg.schemes[2] || Cfg.schemes[3]) && !(Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3])) begin : gen_ml_dsa
+    if ((Cfg.schemes[2] || Cfg.schemes[3]) && (!(Cfg.masked != 0) && !(Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3]))) begin : gen_ml_dsa
       kumiko_rom_ml_dsa #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
         .entry_pc_o(entry_pcs[4]), .word_o(words[4])
@@ -79,11 +79,27 @@ module kumiko_rom
     end else begin : gen_no_sha3
       assign {entry_pcs[6], words[6]} = '0;
     end
+    if (Cfg.schemes[1] && Cfg.masked != 0) begin : gen_masked_ml_kem
+      kumiko_rom_masked_ml_kem #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
+        .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
+        .entry_pc_o(entry_pcs[7]), .word_o(words[7])
+      );
+    end else begin : gen_no_masked_ml_kem
+      assign {entry_pcs[7], words[7]} = '0;
+    end
+    if (Cfg.schemes[2] && Cfg.masked != 0) begin : gen_masked_ml_dsa
+      kumiko_rom_masked_ml_dsa #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
+        .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
+        .entry_pc_o(entry_pcs[8]), .word_o(words[8])
+      );
+    end else begin : gen_no_masked_ml_dsa
+      assign {entry_pcs[8], words[8]} = '0;
+    end
   endgenerate
 
   always_comb begin
     {entry_pc_o, word_o} = '0;
-    for (int n = 0; n < 7; n++) begin
+    for (int n = 0; n < 9; n++) begin
       entry_pc_o |= entry_pcs[n];
       word_o |= words[n];
     end

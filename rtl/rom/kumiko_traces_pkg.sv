@@ -60,7 +60,7 @@ package kumiko_traces_pkg;
       all_traces[AlgFiresaber][RunReverse] = {128'hff, 12'd984};
       all_traces[AlgFiresaber][RunOther] = {128'hff, 12'd984};
     end
-    if (cfg.schemes[1]) begin
+    if (cfg.schemes[1] && !(cfg.masked != 0)) begin
       all_traces[AlgMlKem512][RunKeygen] = {128'h33, 12'd824};
       all_traces[AlgMlKem512][RunForward] = {128'h1f13, 12'd824};
       all_traces[AlgMlKem512][RunReverse] = {128'h4f13, 12'd888};
@@ -74,7 +74,7 @@ package kumiko_traces_pkg;
       all_traces[AlgMlKem1024][RunReverse] = {128'h1f1f, 12'd892};
       all_traces[AlgMlKem1024][RunOther] = {128'h1fff, 12'd892};
     end
-    if ((cfg.schemes[2] || cfg.schemes[3]) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3])) begin
+    if ((cfg.schemes[2] || cfg.schemes[3]) && (!(cfg.masked != 0) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3]))) begin
       all_traces[AlgMlDsa44][RunKeygen] = {128'hf003c000000f, 12'd820};
       all_traces[AlgMlDsa44][RunForward] = {128'hf0c3c787878f, 12'd992};
       all_traces[AlgMlDsa44][RunReverse] = {128'h0, 12'd788};
@@ -143,6 +143,34 @@ package kumiko_traces_pkg;
       all_traces[AlgShake256][RunForward] = {128'h0, 12'd788};
       all_traces[AlgShake256][RunReverse] = {128'h0, 12'd788};
       all_traces[AlgShake256][RunOther] = {128'h0, 12'd788};
+    end
+    if (cfg.schemes[1] && cfg.masked != 0) begin
+      all_traces[AlgMlKem512][RunKeygen] = {128'h3300, 12'd900};
+      all_traces[AlgMlKem512][RunForward] = {128'hf300, 12'd900};
+      all_traces[AlgMlKem512][RunReverse] = {128'hf300, 12'd900};
+      all_traces[AlgMlKem512][RunOther] = {128'hf300, 12'd900};
+      all_traces[AlgMlKem768][RunKeygen] = {128'h3700, 12'd900};
+      all_traces[AlgMlKem768][RunForward] = {128'hf700, 12'd900};
+      all_traces[AlgMlKem768][RunReverse] = {128'hf700, 12'd900};
+      all_traces[AlgMlKem768][RunOther] = {128'hf700, 12'd900};
+      all_traces[AlgMlKem1024][RunKeygen] = {128'h3f00, 12'd900};
+      all_traces[AlgMlKem1024][RunForward] = {128'hff00, 12'd900};
+      all_traces[AlgMlKem1024][RunReverse] = {128'hff00, 12'd900};
+      all_traces[AlgMlKem1024][RunOther] = {128'hff00, 12'd900};
+    end
+    if (cfg.schemes[2] && cfg.masked != 0) begin
+      all_traces[AlgMlDsa44][RunKeygen] = {128'h3c3c00f00, 12'd900};
+      all_traces[AlgMlDsa44][RunForward] = {128'h43c3fc3c78f01, 12'd992};
+      all_traces[AlgMlDsa44][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa44][RunOther] = {128'h43c3fc3c78f01, 12'd992};
+      all_traces[AlgMlDsa65][RunKeygen] = {128'h3cfc01f00, 12'd900};
+      all_traces[AlgMlDsa65][RunForward] = {128'h4fcffcfcf9f01, 12'd1000};
+      all_traces[AlgMlDsa65][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa65][RunOther] = {128'h4fcffcfcf9f01, 12'd1000};
+      all_traces[AlgMlDsa87][RunKeygen] = {128'h3ffc07f00, 12'd900};
+      all_traces[AlgMlDsa87][RunForward] = {128'h7ffffffffff01, 12'd1008};
+      all_traces[AlgMlDsa87][RunReverse] = {128'h0, 12'd788};
+      all_traces[AlgMlDsa87][RunOther] = {128'h7ffffffffff01, 12'd1008};
     end
   endfunction
 endpackage

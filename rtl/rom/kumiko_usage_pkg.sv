@@ -272,7 +272,7 @@ package kumiko_usage_pkg;
       if (u.words < 41) u.words = 41;
     end
 
-    held = cfg.schemes[1];
+    held = cfg.schemes[1] && !(cfg.masked != 0);
     if (held && cfg.operations.keygen) begin  // ml_kem, keygen
       u.unpacks |= 64'h70000;
       u.packs |= 64'h200;
@@ -343,7 +343,7 @@ package kumiko_usage_pkg;
       if (u.words < 41) u.words = 41;
     end
 
-    held = (cfg.schemes[2] || cfg.schemes[3]) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3]);
+    held = (cfg.schemes[2] || cfg.schemes[3]) && (!(cfg.masked != 0) && !(cfg.butterflies == 1 && !cfg.operations[0] && !cfg.operations[3]));
     if (held && cfg.operations.keygen) begin  // ml_dsa, keygen
       u.unpacks |= 64'h380000;
       u.packs |= 64'h198000;
@@ -471,6 +471,145 @@ package kumiko_usage_pkg;
     end
     if (held && cfg.key_slots > 0) begin  // sha3, expand
       if (u.words < 6) u.words = 6;
+    end
+
+    held = cfg.schemes[1] && cfg.masked != 0;
+    if (held && cfg.operations.keygen) begin  // masked_ml_kem, keygen
+      u.unpacks |= 64'h40000;
+      u.packs |= 64'h200;
+      u.arith_ops |= 8'h89;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h2a888;
+      if (u.slots < 14) u.slots = 14;
+      if (u.words < 42) u.words = 42;
+    end
+    if (held && cfg.operations.encaps) begin  // masked_ml_kem, forward
+      u.unpacks |= 64'h40400;
+      u.arith_ops |= 8'haf;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h2a880;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 102) u.words = 102;
+    end
+    if (held && cfg.operations.decaps) begin  // masked_ml_kem, reverse
+      u.unpacks |= 64'h4f200;
+      u.arith_ops |= 8'hef;
+      u.bytes_ops |= 8'h4;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h932988;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 193) u.words = 193;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, pairwise
+      u.unpacks |= 64'h4f600;
+      u.packs |= 64'h200;
+      u.arith_ops |= 8'hef;
+      u.bytes_ops |= 8'h4;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h93a988;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 212) u.words = 212;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, self_test
+      u.unpacks |= 64'h4f600;
+      u.packs |= 64'h200;
+      u.arith_ops |= 8'hef;
+      u.bytes_ops |= 8'h26;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h93a988;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 239) u.words = 239;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, check_key
+      u.unpacks |= 64'h4f600;
+      u.arith_ops |= 8'hef;
+      u.bytes_ops |= 8'h4;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h93a988;
+      if (u.slots < 16) u.slots = 16;
+      if (u.words < 217) u.words = 217;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // masked_ml_kem, expand
+      u.unpacks |= 64'h40000;
+      u.packs |= 64'h200;
+      u.arith_ops |= 8'h89;
+      u.indexes |= 35'h2300c60;
+      u.rivals |= 25'h2a888;
+      if (u.slots < 14) u.slots = 14;
+      if (u.words < 42) u.words = 42;
+    end
+
+    held = cfg.schemes[2] && cfg.masked != 0;
+    if (held && cfg.operations.keygen) begin  // masked_ml_dsa, keygen
+      u.unpacks |= 64'h80000;
+      u.packs |= 64'h180000;
+      u.arith_ops |= 8'h2f;
+      u.indexes |= 35'h6701ce0;
+      u.rivals |= 25'h2a808;
+      if (u.slots < 34) u.slots = 34;
+      if (u.words < 58) u.words = 58;
+    end
+    if (held && cfg.operations.sign) begin  // masked_ml_dsa, forward
+      u.unpacks |= 64'h309c80000;
+      u.packs |= 64'hc260000;
+      u.arith_ops |= 8'h3f;
+      u.bytes_ops |= 8'h40;
+      u.indexes |= 35'h46301ce0;
+      u.rivals |= 25'h82a988;
+      u.nonce |= 1'h1;
+      if (u.slots < 51) u.slots = 51;
+      if (u.words < 167) u.words = 167;
+    end
+    if (held && cfg.operations.verify) begin  // masked_ml_dsa, reverse
+      u.unpacks |= 64'hf1c80000;
+      u.packs |= 64'h30200000;
+      u.arith_ops |= 8'h1f;
+      u.bytes_ops |= 8'h84;
+      u.indexes |= 35'h6701ce0;
+      u.rivals |= 25'h132b88;
+      if (u.slots < 34) u.slots = 34;
+      if (u.words < 222) u.words = 222;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, pairwise
+      u.unpacks |= 64'h3f9c80000;
+      u.packs |= 64'h3c3e0000;
+      u.arith_ops |= 8'h3f;
+      u.bytes_ops |= 8'hc4;
+      u.indexes |= 35'h46701ce0;
+      u.rivals |= 25'h93ab88;
+      u.nonce |= 1'h1;
+      if (u.slots < 51) u.slots = 51;
+      if (u.words < 238) u.words = 238;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, self_test
+      u.unpacks |= 64'h3f9c80000;
+      u.packs |= 64'h3c3e0000;
+      u.arith_ops |= 8'h3f;
+      u.bytes_ops |= 8'he6;
+      u.indexes |= 35'h46701ce0;
+      u.rivals |= 25'h93ab88;
+      u.nonce |= 1'h1;
+      if (u.slots < 51) u.slots = 51;
+      if (u.words < 267) u.words = 267;
+    end
+    if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, check_key
+      u.unpacks |= 64'h80000;
+      u.packs |= 64'h180000;
+      u.arith_ops |= 8'h2f;
+      u.bytes_ops |= 8'h4;
+      u.indexes |= 35'h701ce0;
+      u.rivals |= 25'h9a2808;
+      if (u.slots < 31) u.slots = 31;
+      if (u.words < 298) u.words = 298;
+    end
+    if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // masked_ml_dsa, expand
+      u.unpacks |= 64'h80000;
+      u.packs |= 64'h180000;
+      u.arith_ops |= 8'h2f;
+      u.indexes |= 35'h6701ce0;
+      u.rivals |= 25'h2a808;
+      if (u.slots < 34) u.slots = 34;
+      if (u.words < 58) u.words = 58;
     end
     return u;
   endfunction

@@ -29,7 +29,8 @@ module kumiko_coprocessor
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -78,7 +79,8 @@ module kumiko_coprocessor
     .Paired       (Paired),
     .KeySlots     (KeySlots),
     .Scrub        (Scrub),
-    .LutRam       (LutRam)
+    .LutRam       (LutRam),
+    .Masked       (Masked)
     // end
   ) u_subsystem (
     .clk_i,

@@ -160,95 +160,119 @@ module kumiko_option_rules
     end
     if (!Kept[25]) begin : gen_broken_25
 `ifndef SYNTHESIS
+      $fatal(1, "Masked must be 0 or 1");
+`endif
+      Masked_must_be_0_or_1 u_refusal ();
+    end
+    if (!Kept[26]) begin : gen_broken_26
+`ifndef SYNTHESIS
       $fatal(1, "only multiplier=ntt runs schemes other than saber");
 `endif
       only_multiplier_ntt_runs_schemes_other_than_saber u_refusal ();
     end
-    if (!Kept[26]) begin : gen_broken_26
+    if (!Kept[27]) begin : gen_broken_27
 `ifndef SYNTHESIS
       $fatal(1, "data_width must be at least 32 bits for each butterfly, or 16 for ml-kem alone");
 `endif
       data_width_must_be_at_least_32_bits_for_each_butterfly_or_16_for_ml_kem_alone u_refusal ();
     end
-    if (!Kept[27]) begin : gen_broken_27
+    if (!Kept[28]) begin : gen_broken_28
 `ifndef SYNTHESIS
       $fatal(1, "butterflies=1 needs operations=verify and programmable=false");
 `endif
       butterflies_1_needs_operations_verify_and_programmable_false u_refusal ();
     end
-    if (!Kept[28]) begin : gen_broken_28
+    if (!Kept[29]) begin : gen_broken_29
 `ifndef SYNTHESIS
       $fatal(1, "macs needs multiplier=schoolbook");
 `endif
       macs_needs_multiplier_schoolbook u_refusal ();
     end
-    if (!Kept[29]) begin : gen_broken_29
+    if (!Kept[30]) begin : gen_broken_30
 `ifndef SYNTHESIS
       $fatal(1, "toom_macs needs multiplier=toom");
 `endif
       toom_macs_needs_multiplier_toom u_refusal ();
     end
-    if (!Kept[30]) begin : gen_broken_30
+    if (!Kept[31]) begin : gen_broken_31
 `ifndef SYNTHESIS
       $fatal(1, "butterflies needs multiplier=ntt");
 `endif
       butterflies_needs_multiplier_ntt u_refusal ();
     end
-    if (!Kept[31]) begin : gen_broken_31
+    if (!Kept[32]) begin : gen_broken_32
 `ifndef SYNTHESIS
       $fatal(1, "saber_prime needs multiplier=ntt and the scheme saber");
 `endif
       saber_prime_needs_multiplier_ntt_and_the_scheme_saber u_refusal ();
     end
-    if (!Kept[32]) begin : gen_broken_32
+    if (!Kept[33]) begin : gen_broken_33
 `ifndef SYNTHESIS
       $fatal(1, "store_matrix needs a multiplier other than ntt");
 `endif
       store_matrix_needs_a_multiplier_other_than_ntt u_refusal ();
     end
-    if (!Kept[33]) begin : gen_broken_33
+    if (!Kept[34]) begin : gen_broken_34
 `ifndef SYNTHESIS
       $fatal(1, "keccak_fold needs keccak_rounds=1, data_width=64 and squeeze_buffer=false");
 `endif
       keccak_fold_needs_keccak_rounds_1_data_width_64_and_squeeze_buffer_false u_refusal ();
     end
-    if (!Kept[34]) begin : gen_broken_34
+    if (!Kept[35]) begin : gen_broken_35
 `ifndef SYNTHESIS
       $fatal(1, "hash_ahead needs squeeze_buffer");
 `endif
       hash_ahead_needs_squeeze_buffer u_refusal ();
     end
-    if (!Kept[35]) begin : gen_broken_35
+    if (!Kept[36]) begin : gen_broken_36
 `ifndef SYNTHESIS
       $fatal(1, "lut_ram needs schemes=ml-kem, butterflies=4 and ram_ports=2");
 `endif
       lut_ram_needs_schemes_ml_kem_butterflies_4_and_ram_ports_2 u_refusal ();
     end
-    if (!Kept[36]) begin : gen_broken_36
+    if (!Kept[37]) begin : gen_broken_37
+`ifndef SYNTHESIS
+      $fatal(1, "masked runs only ml-kem and ml-dsa");
+`endif
+      masked_runs_only_ml_kem_and_ml_dsa u_refusal ();
+    end
+    if (!Kept[38]) begin : gen_broken_38
+`ifndef SYNTHESIS
+      $fatal(1, "masked needs scrub, and excludes programmable and debug_memory");
+`endif
+      masked_needs_scrub_and_excludes_programmable_and_debug_memory u_refusal ();
+    end
+    if (!Kept[39]) begin : gen_broken_39
+`ifndef SYNTHESIS
+      $fatal(1, "masked needs butterflies=2, data_width=64, ram_ports=2 and ram_register=false");
+`endif
+      masked_needs_butterflies_2_data_width_64_ram_ports_2_and_ram_register_false u_refusal ();
+    end
+    if (!Kept[40]) begin : gen_broken_40
 `ifndef SYNTHESIS
       $fatal(1, "key_slots needs the operation keygen");
 `endif
       key_slots_needs_the_operation_keygen u_refusal ();
     end
-    if (!Kept[37]) begin : gen_broken_37
+    if (!Kept[41]) begin : gen_broken_41
 `ifndef SYNTHESIS
       $fatal(1, "the scheme saber needs one of the operations keygen, encaps, decaps");
 `endif
       the_scheme_saber_needs_one_of_the_operations_keygen_encaps_decaps u_refusal ();
     end
-    if (!Kept[38]) begin : gen_broken_38
+    if (!Kept[42]) begin : gen_broken_42
 `ifndef SYNTHESIS
       $fatal(1, "the scheme ml-kem needs one of the operations keygen, encaps, decaps");
 `endif
       the_scheme_ml_kem_needs_one_of_the_operations_keygen_encaps_decaps u_refusal ();
     end
-    if (!Kept[39]) begin : gen_broken_39
+    if (!Kept[43]) begin : gen_broken_43
 `ifndef SYNTHESIS
       $fatal(1, "the scheme ml-dsa needs one of the operations keygen, sign, verify");
 `endif
       the_scheme_ml_dsa_needs_one_of_the_operations_keygen_sign_verify u_refusal ();
     end
-    if (!Kept[40]) begin : gen_broken_40
+    if (!Kept[44]) begin : gen_broken_44
 `ifndef SYNTHESIS
       $fatal(1, "the scheme dilithium needs one of the operations keygen, sign, verify");
 `endif

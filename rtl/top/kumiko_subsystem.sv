@@ -37,7 +37,8 @@ module kumiko_subsystem
   parameter int unsigned Paired = 0,
   parameter int unsigned KeySlots = 0,
   parameter int unsigned Scrub = 0,
-  parameter int unsigned LutRam = 0
+  parameter int unsigned LutRam = 0,
+  parameter int unsigned Masked = 0
   // end
 ) (
   input  logic                  clk_i,
@@ -95,12 +96,20 @@ module kumiko_subsystem
     paired: unsigned'(Paired),
     key_slots: unsigned'(KeySlots),
     scrub: unsigned'(Scrub),
-    lut_ram: unsigned'(LutRam)
+    lut_ram: unsigned'(LutRam),
+    masked: unsigned'(Masked)
   };
   // end
   localparam config_t Cfg = configure(Options);
 
   kumiko_option_rules #(.Kept(rules_kept(Options))) u_rules ();
+
+  // The DMA engine and the side ports know nothing of shares.
+  generate
+    if (SidePorts && Cfg.masked) begin : gen_refuse_masks
+      masked_excludes_the_top_axi u_refusal ();
+    end
+  endgenerate
 
   algorithm_e algorithm;
   entry_e     entry;
@@ -113,6 +122,9 @@ module kumiko_subsystem
   logic       start, waiting, resume, done, unblemished, abort_op, zeroize, clearing;
   logic       we, wide, re, rvalid, program_we, issue_valid, issue_ready;
   logic       unused_busy;  // kumiko_host keeps track of it
+
+  kumiko_masked_pkg::masks_in_t  to_masks;
+  kumiko_masked_pkg::masks_out_t from_masks;
 
   // Through the door, the DMA engine gives the core pieces that kumiko_host never sees.
   kumiko_host_pkg::status_reg_t reported;
@@ -182,6 +194,8 @@ module kumiko_subsystem
     .host_wdata_o (wdata),
     .host_rvalid_i(rvalid),
     .host_rdata_i (rdata),
+    .masks_o      (to_masks),
+    .masks_i      (from_masks),
     .issue_valid_o(issue_valid),
     .issue_ready_i(issue_ready),
     .issue_instr_o(issue_instr)
@@ -215,6 +229,8 @@ module kumiko_subsystem
     .host_rdata_o   (rdata),
     .door_i         (door.access),
     .door_o         (door_o.answer),
+    .masks_i        (to_masks),
+    .masks_o        (from_masks),
     .program_we_i   (program_we),
     .program_addr_i (addr[7:0]),
     .program_wdata_i(wdata),

@@ -7,6 +7,7 @@
 import functools
 import inspect
 import os
+import random
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from kumiko.side_ports import KeyPort, RandomPort
 from kumiko.sim import bus, system
 from kumiko.sim.driver import Driver, Outcome, Request
 from kumiko.sim.jobs import DmaDriver
+from kumiko.sim.masks import Masks
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import isa, profiles, schemes
 from kumiko.spec.registers import Command, Control, Keys, Lock, Operation, Origin, Register, Window
@@ -142,11 +144,15 @@ class Session(TakesTurns):
             raise CoreError("the core is closed")
         if self._driver is None:
             self._driver = self._connect()
+        if self.config.masked and not self._driver.masks:  # a simulation can be repeated
+            draw = os.urandom if self.port else random.Random(self._seed).randbytes
+            self._driver.masks = Masks(self._driver.bus, draw)
         return self._driver
 
     def _connect(self) -> Driver:
         """A driver for a core that has just been reset."""
-        named = (name for name, each in profiles.PROFILES.items() if each == self.config)
+        known = profiles.PROFILES | profiles.MASKED_PROFILES
+        named = (name for name, each in known.items() if each == self.config)
         label = next((f"profile {name}" for name in named), "this build")
         design, kind = (
             (system.design, system.System) if self.top == "axi" else (bus.design, bus.Bus)

@@ -288,6 +288,14 @@ static kumiko_result mmio(void) {
     return KUMIKO_OK;
 }
 
+// Not random at all, but never the same twice.
+static int counting(void *user, uint8_t *data, size_t wanted) {
+    static uint32_t state;
+    CHECK(user == &device);
+    while (wanted--) *data++ = (uint8_t)((state = state * 1664525u + 1013904223u) >> 24);
+    return 0;
+}
+
 static kumiko_result call(const char *name) {
     if (IS("init")) {
         kumiko_port port = {port_write, port_read, number() ? port_now : NULL, port_idle, model};
@@ -314,6 +322,7 @@ static kumiko_result call(const char *name) {
 
     if (IS("timeout")) device.timeout = (uint32_t)number();
     else if (IS("use_program")) kumiko_use_program(&device, (int)number());
+    else if (IS("use_random")) kumiko_use_random(&device, counting, &device);
     else if (IS("deaf")) deaf = number();
     else if (IS("flip_status")) flipped = number();
     else if (IS("offer")) offer();

@@ -325,3 +325,19 @@ def test_no_two_files_call_each_other(tool, tmp_path):
     defined = {path: names(path, "--defined-only") for path in tmp_path.glob("*.o")}
     calls = {path: {to for to in defined if defined[to] & names(path, "-u")} for path in defined}
     assert next(graphlib.TopologicalSorter(calls).static_order()) and any(calls.values())
+
+
+@pytest.mark.full
+def test_a_masked_build_needs_random_bytes_and_then_takes_plain_ones(open_driver, keys):
+    c = open_driver("secure")
+    assert c.keygen(KEM, data(64)).failed() == "source_failed"
+    signature = software.sign(DSA, keys[1], b"text", deterministic=True)
+    c.verify(DSA, keys[0], message(b"text"), signature).ok()
+
+    c("use_random").ok()
+    pk, sk = c.keygen(KEM, data(64)).ok()
+    assert (pk, sk) == software.keygen(KEM, data(64))
+    ct, ss = c.encaps(KEM, pk, data(32)).ok()
+    assert (ct, ss) == software.encaps(KEM, pk, data(32))
+    assert c.decaps(KEM, sk, ct).ok() == c.decaps(KEM, None, ct).ok() == ss
+    assert c.sign(DSA, keys[1], message(b"text")).ok() == signature

@@ -60,7 +60,7 @@ def _footprint(place: flow.Place, word: int, form: isa.Instruction) -> Footprint
 
 
 def _forms(words: Sequence[int]) -> list[isa.Instruction]:
-    decoded = [decode(word) for word in words]
+    decoded = [decode(word, rom=True) for word in words]
     assert all(decoded), "a ROM program has only well-formed words"
     return [each.form for each in decoded if each]
 

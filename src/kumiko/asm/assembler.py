@@ -8,7 +8,7 @@ from pathlib import Path
 from kumiko import files
 from kumiko.asm import checker
 from kumiko.asm.expressions import AssemblyError, evaluate
-from kumiko.asm.operands import encode
+from kumiko.asm.operands import encode, instructions
 from kumiko.asm.source import MAX_BYTES, Expander, Statement, located, split_lines
 from kumiko.errors import InputError
 from kumiko.spec import isa
@@ -34,7 +34,7 @@ def assemble(
     words = []
     for statement in expander.statements:
         with located(statement.line):
-            words.append(_word(statement, expander.symbols))
+            words.append(_word(statement, expander.symbols, rom))
             if words[-1] >> isa.WORD_BITS and not rom:
                 raise InputError("a slot's number must be below 64")
     if not words:
@@ -42,7 +42,8 @@ def assemble(
     if check:
         slots = 1 << isa.SLOT_BITS if rom else max(isa.SLOTS.values())
         entries = isa.ENTRIES if rom else isa.USER_ENTRIES
-        checker.check(words, [statement.line for statement in expander.statements], slots, entries)
+        lines = [statement.line for statement in expander.statements]
+        checker.check(words, lines, slots, entries, rom)
     return words
 
 
@@ -53,14 +54,14 @@ def assemble_file(
     return assemble(text, path, algorithm=algorithm, defines=defines)
 
 
-def _word(statement: Statement, symbols: Mapping[str, int]) -> int:
+def _word(statement: Statement, symbols: Mapping[str, int], rom: bool) -> int:
     name, operands = statement.mnemonic, statement.operands
     if name == ".word":
         value = evaluate(",".join(operands), symbols)
         if not 0 <= value < 1 << 64:
             raise InputError(f"{value} does not fit a 64-bit word")
         return value
-    forms = [form for form in isa.INSTRUCTIONS if form.mnemonic == name]
+    forms = [form for form in instructions(rom) if form.mnemonic == name]
     if not forms:
         near = difflib.get_close_matches(name, [form.mnemonic for form in isa.INSTRUCTIONS], 1)
         hint = f"; did you mean {near[0]}?" if near else ""

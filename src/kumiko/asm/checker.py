@@ -8,7 +8,7 @@ from kumiko.asm.disassembler import Decoded, decode
 from kumiko.asm.operands import field
 from kumiko.asm.source import located
 from kumiko.errors import InputError
-from kumiko.spec import codecs, isa, memory
+from kumiko.spec import codecs, isa, masked, memory
 from kumiko.spec.streams import Streams
 
 MAX_STATES = 200_000
@@ -17,10 +17,10 @@ _HINT_LISTS = (("packhints", "addr"), ("unpackhints", "source"))
 
 
 def check(
-    words: Sequence[int], places: Sequence[object], slots: int, entries: Sequence[str]
+    words: Sequence[int], places: Sequence[object], slots: int, entries: Sequence[str], rom: bool
 ) -> None:
     """Raises AssemblyError at the first fault. `places` says where each word's source is."""
-    program = [decode(word) for word in words]
+    program = [decode(word, rom) for word in words]
     direct = any(d and d.form.unit == "decode" and d.operands[1] == "secret" for d in program)
     todo = [(flow.Place(pc), Streams()) for pc in flow.entries(words, entries)]
     seen = set(todo)
@@ -49,6 +49,8 @@ def follow(streams: Streams, place: flow.Place, word: int, direct: bool) -> Stre
         return streams.drain(flow.ends(place, word))
     if isa.UNIT_OF[opcode] == "control":
         return streams
+    if masked.is_mode(opcode, field(word, "mode")):
+        return streams.work("masked")
     if opcode == "pack":
         kind = codecs.PACK_FORMATS[field(word, "mode")].kind
         return streams.pack(kind, place.lanes(word), direct)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from kumiko.asm.operands import encode, field, operand_text
+from kumiko.asm.operands import encode, field, instructions, operand_text
 from kumiko.errors import InputError
 from kumiko.spec import codecs, isa
 
@@ -17,9 +17,9 @@ class Decoded:
     ring: str | None
 
 
-def decode(word: int) -> Decoded | None:
+def decode(word: int, rom: bool = False) -> Decoded | None:
     """The instruction that encodes to exactly this word, if there is one."""
-    for form in isa.INSTRUCTIONS:
+    for form in instructions(rom):
         if isa.OPCODES.index(form.opcode) != field(word, "opcode"):
             continue
         operands = tuple(operand_text(kind, name, word) for kind, name in form.operands)
@@ -30,12 +30,12 @@ def decode(word: int) -> Decoded | None:
     return None
 
 
-def disassemble(words: Sequence[int]) -> str:
+def disassemble(words: Sequence[int], rom: bool = False) -> str:
     rows: list[tuple[int | None, str]] = []
     targets = set()
     ring = None
     for pc, word in enumerate(words):
-        decoded = decode(word)
+        decoded = decode(word, rom)
         if decoded is None:
             rows.append((pc, f".word {word:#018x}"))
             continue

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from kumiko.asm.expressions import evaluate
 from kumiko.errors import InputError
-from kumiko.spec import codecs, isa
+from kumiko.spec import codecs, isa, masked
 from kumiko.spec.memory import LANE_BYTES
 
 _FORMATS = {"unpacking": codecs.UNPACK_FORMATS, "packing": codecs.PACK_FORMATS}
@@ -17,8 +17,14 @@ _NAMES: dict[str, Sequence[str]] = {
     "status": isa.STATUSES,
     **{kind: [each.name for each in formats] for kind, formats in _FORMATS.items()},
 }
+_ADDRESSES = ("address", "shares")
 _LOWEST_BIT = {name: low for name, (low, _) in isa.FIELDS.items()}
 _LOWEST_BIT |= {f"{name} high": bit for name, bit in isa.ROM_SLOT_BITS.items()}
+
+
+def instructions(rom: bool) -> tuple[isa.Instruction, ...]:
+    """Those of a user's program; the ROM has the masked ones too."""
+    return isa.INSTRUCTIONS + (masked.INSTRUCTIONS if rom else ())
 
 
 def field(word: int, name: str) -> int:
@@ -55,7 +61,7 @@ def _code(kind: str, text: str, symbols: Mapping[str, int]) -> int:
 
 def _indexed(text: str, symbols: Mapping[str, int], kind: str, name: str) -> dict[str, int]:
     bits = isa.FIELDS[name][1] - isa.REGISTER_BITS
-    unit = LANE_BYTES if kind == "address" else 1
+    unit = LANE_BYTES if kind in _ADDRESSES else 1
     register = 0
     if text in isa.REGISTERS and unit == 1:
         text = f"0[{text}]"
@@ -74,7 +80,10 @@ def _operand(kind: str, name: str, text: str, symbols: Mapping[str, int]) -> dic
         return {name: code, **size}
     if kind == "target" and text.lower() in isa.TARGETS[1:]:
         return {"imm": isa.TARGETS.index(text.lower())}
-    if kind in ("address", "slot", "byte", "target"):
+    if kind == "other":
+        bits = isa.FIELDS[name][1] - masked.LENGTH_BITS
+        return {name: _fit(evaluate(text, symbols), bits, text, LANE_BYTES) << masked.LENGTH_BITS}
+    if kind in (*_ADDRESSES, "slot", "byte", "target"):
         return _indexed(text, symbols, kind, name)
     unit = LANE_BYTES if kind == "length" else 1
     return {name: _fit(evaluate(text, symbols), isa.FIELDS[name][1], text, unit)}
@@ -90,6 +99,10 @@ def encode(
         if ring is None:
             raise InputError(f"{form.mnemonic} needs a .ring or .algorithm line before it")
         fields["mode"] |= isa.scatter(codecs.RINGS.index(ring), isa.ARITH_RING_BITS)
+    elif masked.is_mode(form.opcode, form.mode):
+        if ("length", "len") in form.operands and ("number", "imm") not in form.operands:
+            length = _fit(fields["len"], masked.LENGTH_BITS, "the length in lanes")
+            fields["imm"] = fields.get("imm", 0) | length  # ENCODE's queue has no other room
     elif form.opcode == "pack" and (form.mnemonic == "check") != (fields["len"] == 0):
         raise InputError(f"{operands[0]} goes with {'pack' if fields['len'] else 'check'}")
     elif form.opcode == "unpack" and fields["len"] == 0:
@@ -108,9 +121,11 @@ def operand_text(kind: str, name: str, word: int) -> str:
         return _name(_NAMES[kind], value)
     if kind == "target" and field(word, "imm"):
         return _name(isa.TARGETS, field(word, "imm"))
-    if kind in ("address", "slot", "byte", "target"):
+    if kind == "other":
+        return str((value >> masked.LENGTH_BITS) * LANE_BYTES)
+    if kind in (*_ADDRESSES, "slot", "byte", "target"):
         base, register = indexed(word, name)
-        base *= LANE_BYTES if kind == "address" else 1
+        base *= LANE_BYTES if kind in _ADDRESSES else 1
         return f"{base}[{_name(isa.REGISTERS, register)}]" if register else str(base)
     return str(value * LANE_BYTES if kind == "length" else value)
 

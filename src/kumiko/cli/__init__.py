@@ -24,6 +24,8 @@ COMMANDS: list[str] = [
     "hash",
     "kat",
     "bench",
+    "leakage",
+    "faults",
     "export",
     "board",
     "synth",

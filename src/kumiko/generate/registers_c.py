@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 
 from kumiko.generate.rdl import NOTICE, SIZE_TITLES, Map, sizes_of
-from kumiko.spec import isa
+from kumiko.spec import isa, masked
+from kumiko.spec.options import OPTIONS
 
 
 def _registers(rdl: Map) -> str:
@@ -32,6 +33,16 @@ def _codes(rdl: Map) -> str:
         )
         parts.append(f"enum {{\n{''.join(lines)}}};\n")
     parts.append(f"#define KUMIKO_GOOD_VERDICT 0x{rdl.good_verdict:x}u\n")
+    masks = {
+        "OPTION_MASKED": list(OPTIONS).index("masked"),
+        "MASKS": masked.MASKS,
+        "MASKS_SHARE": masked.SHARE(),
+        "MASKS_ALARM": masked.ALARM(),
+        "SEED": masked.SEED,
+        "SEED_BYTES": masked.SEED_BYTES,
+    }
+    defines = "".join(f"#define KUMIKO_{name} 0x{value:x}u\n" for name, value in masks.items())
+    parts.append(f"// Of a masked build; see docs/masking.md.\n{defines}")
     errors = (f' \\\n    X({m.name.upper()}, {m.value}, "{m.name}")' for m in rdl.enums["error"])
     parts.append(
         f"// X(NAME, code, text) of each error.\n#define KUMIKO_CORE_ERRORS(X){''.join(errors)}\n"

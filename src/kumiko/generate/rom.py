@@ -146,7 +146,7 @@ def _module(rom: Rom) -> str:
     first = rom.words(rom.algorithms[0])
     for pc, (columns, parts) in rows.items():
         keys = (f"{key_bits[n]}'d{list(tables[n]).index(column)}" for n, column in columns.items())
-        name = disassemble(first[pc : pc + 1] or [0]).splitlines()[-1].split()[0]
+        name = disassemble(first[pc : pc + 1] or [0], rom=True).splitlines()[-1].split()[0]
         lines.append(_row(pc, parts, ", ".join(keys), name))
     lines += ["    default: '0", "  };", "", "  keys_t keys_q;", "  logic  unused_pc;", ""]
     lines += ["  assign unused_pc = ^pc_i;", "", "  always_ff @(posedge clk_i) begin"]

@@ -9,7 +9,7 @@ from kumiko.asm.operands import field
 from kumiko.generate.isa_package import camel
 from kumiko.generate.rom_usage import built
 from kumiko.programs import PARTS, ROMS, Rom
-from kumiko.spec import codecs, isa, schemes
+from kumiko.spec import codecs, isa, masked, schemes
 from kumiko.spec.memory import LANE_BYTES, REGIONS
 
 # The kinds of run that have a row of their own, and their parts. The last stands for all others.
@@ -34,6 +34,8 @@ def _stays_public(place: flow.Place, word: int, algorithm: schemes.Algorithm) ->
     if flow.opcode(word) == "unpack":
         address = place.value(word, "addr") * LANE_BYTES
         return any(address in each for each in _public_bytes(algorithm))
+    if masked.is_mode(flow.opcode(word), field(word, "mode")):
+        return False
     decoded = decode(word)
     assert decoded
     return len({place.value(word, name) for name in decoded.form.touches}) == 1  # in place
@@ -54,6 +56,8 @@ def traces(rom: Rom, name: str, parts: Iterable[str]) -> tuple[int, int]:
             written = footprint.written >> analysis.FIRST_SLOT
             if written & ~slots and not _stays_public(place, words[place.pc], algorithm):
                 slots |= written
+            if rom.when == "masked":  # footprints leave the memories of shares out
+                limit = max(limit, (masked.STAGE + masked.STAGE_BYTES) // LANE_BYTES)
             limit = max(limit, (footprint.touched % (1 << _WORKING.stop)).bit_length())
     return slots, limit
 

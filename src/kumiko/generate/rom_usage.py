@@ -8,7 +8,7 @@ from kumiko.asm import analysis, flow
 from kumiko.asm.operands import field
 from kumiko.generate.options import condition
 from kumiko.programs import PARTS, ROMS, Rom
-from kumiko.spec import codecs, isa
+from kumiko.spec import codecs, isa, masked
 from kumiko.spec.options import OPERATIONS_OF
 
 _CODES = 1 << isa.FIELDS["mode"][1]
@@ -74,7 +74,7 @@ def _of_part(rom: Rom, part: str) -> Row:
 
     return {
         "unpacks": _mask(modes("unpack", "sample")),
-        "packs": _mask(modes("pack")),
+        "packs": _mask(mode for mode in modes("pack") if not masked.is_mode("pack", mode)),
         "arith_ops": _mask(isa.gather(mode, isa.ARITH_OP_BITS) for mode in modes("arith")),
         "bytes_ops": _mask(modes("bytes")),
         "indexes": _mask(

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from kumiko.asm import assemble
-from kumiko.spec import isa, schemes
+from kumiko.spec import isa, masked, schemes
 from kumiko.spec.options import OPERATIONS, Config
 from kumiko.spec.self_test import DIGESTS, PATH_BYTES
 
@@ -35,6 +35,7 @@ class Rom:
         defines = {name: int(name in self.switches) for name in _SWITCHES}
         defines["SELF_TEST_DIGEST"] = DIGESTS[algorithm]
         defines["PATH_BYTE"] = PATH_BYTES.get(algorithm, 0)
+        defines |= masked.SYMBOLS if self.when == "masked" else {}
         text = path.read_text("utf-8")
         return tuple(assemble(text, path, algorithm=algorithm, defines=defines, rom=True))
 
@@ -45,10 +46,12 @@ ROMS = (
     Rom("saber_direct", "saber.s", _SABER, "multiplier != 'ntt' and not store_matrix"),
     Rom("saber_stored", "saber.s", _SABER, "store_matrix", ("STORE_MATRIX",)),
     Rom("saber_ntt", "saber.s", _SABER, "multiplier == 'ntt'", ("NTT",)),
-    Rom("ml_kem", "ml_kem.s", ("ml-kem",)),
-    Rom("ml_dsa", "ml_dsa.s", _SIGNATURES, f"not ({_SMALL_VERIFIER})"),
+    Rom("ml_kem", "ml_kem.s", ("ml-kem",), "not masked"),
+    Rom("ml_dsa", "ml_dsa.s", _SIGNATURES, f"not masked and not ({_SMALL_VERIFIER})"),
     Rom("ml_dsa_verifier", "ml_dsa_verifier.s", _SIGNATURES, _SMALL_VERIFIER),
     Rom("sha3", "sha3.s", ("sha3",)),
+    Rom("masked_ml_kem", "masked_ml_kem.s", ("ml-kem",), "masked"),
+    Rom("masked_ml_dsa", "masked_ml_dsa.s", ("ml-dsa",), "masked"),
 )
 
 

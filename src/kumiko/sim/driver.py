@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from kumiko.errors import CoreError
+from kumiko.sim.masks import Masks
 from kumiko.sim.timeline import Timeline
 from kumiko.spec import registers
+from kumiko.spec.masked import SHARED_WINDOWS
 from kumiko.spec.options import OPTIONS, Config
 from kumiko.spec.registers import (
     Capabilities,
@@ -77,6 +79,7 @@ class Driver:
     def __init__(self, bus: Port) -> None:
         self.bus = bus
         self.lock = threading.RLock()
+        self.masks: Masks | None = None  # for a masked build
         self.reset()
 
     def reset(self) -> None:
@@ -100,7 +103,10 @@ class Driver:
             self.bus.write_word(Register.IRQ_ENABLE, IrqEnable.ATTENTION())
 
     def fill(self, window: Window, data: bytes) -> None:
-        self.bus.write(window, data + bytes(-len(data) % 4))
+        self._way_to(window).write(window, data + bytes(-len(data) % 4))
+
+    def _way_to(self, window: Window) -> Port | Masks:
+        return self.masks if self.masks and window in SHARED_WINDOWS else self.bus
 
     def run(self, request: Request) -> Outcome:
         """Whatever interrupts an operation, be it a failed read or Ctrl-C, leaves the core idle."""
@@ -115,6 +121,8 @@ class Driver:
     def _run(self, request: Request) -> Outcome:
         bus, outcome, started = self.bus, Outcome(), self.bus.now
         instructions = deque(request.instructions)
+        if self.masks:
+            self.masks.seed()
         for window, data in request.inputs.items():
             self.fill(window, data)
 
@@ -138,8 +146,10 @@ class Driver:
             if Piece.MORE_INPUT.of(word) or Piece.MORE_OUTPUT.of(word):
                 raise CoreError("the core ended its operation before the last piece")
             for window, size in request.results.items():
-                is_digest = window == Window.DIGEST
-                outcome.results[window] = bytes(digest) if is_digest else bus.read(window, size)
+                is_digest, way = window == Window.DIGEST, self._way_to(window)
+                outcome.results[window] = bytes(digest) if is_digest else way.read(window, size)
+        elif self.masks and outcome.error in (Error.ZEROIZED, Error.MISSING_INPUT):
+            self.masks.check_alarm()
         outcome.total_cycles = bus.now - started
         outcome.cycles = bus.read_word(Register.CYCLES)
         if outcome.error == Error.OK and request.verifies:

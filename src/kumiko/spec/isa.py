@@ -111,7 +111,7 @@ OPERAND_KINDS = {
 }
 
 
-def _form(syntax: str, unit: str, summary: str, opcode: str = "", mode: int = 0) -> Instruction:
+def form_of(syntax: str, unit: str, summary: str, opcode: str = "", mode: int = 0) -> Instruction:
     """`syntax` gives each operand as kind:field, with `!` after one that is written to."""
     mnemonic, *operands = syntax.split()
     pairs = tuple((kind, field) for kind, field in (o.rstrip("!").split(":") for o in operands))
@@ -131,11 +131,11 @@ def gather(mode: int, bits: Sequence[int]) -> int:
 
 def _arith(syntax: str, summary: str) -> Instruction:
     mode = scatter(ARITH_OPS.index(syntax.split()[0]), ARITH_OP_BITS)
-    return _form(syntax, "arith", summary, "arith", mode)
+    return form_of(syntax, "arith", summary, "arith", mode)
 
 
 def _bytes(syntax: str, summary: str) -> Instruction:
-    return _form(syntax, "bytes", summary, "bytes", BYTES_OPS.index(syntax.split()[0]))
+    return form_of(syntax, "bytes", summary, "bytes", BYTES_OPS.index(syntax.split()[0]))
 
 
 _RANGE = "address:addr length:len"
@@ -146,75 +146,75 @@ _HINTS = f"{_MOVE} number:d"
 _PACK = "packing:mode address:addr! slot:d"
 
 INSTRUCTIONS = (
-    _form(
+    form_of(
         "stop status:mode",
         "control",
         "Wait for all units, then end. `ok` becomes `rejected` if the fail flag is set.",
     ),
-    _form("jump label:imm", "control", "Go to the label."),
-    _form("call label:imm", "control", "Go to a subroutine; calls nest three deep."),
-    _form("ret", "control", "Return from a subroutine; outside one, the same as `stop ok`."),
-    _form(
+    form_of("jump label:imm", "control", "Go to the label."),
+    form_of("call label:imm", "control", "Go to a subroutine; calls nest three deep."),
+    form_of("ret", "control", "Return from a subroutine; outside one, the same as `stop ok`."),
+    form_of(
         "loop register:mode number:len label:imm",
         "control",
         "Add 1 to the register. Below the number, go to the label; otherwise clear the register.",
     ),
-    _form("beq register:mode number:len label:imm", "control", "Branch if equal to the number."),
-    _form("set register:mode byte:d", "control", "Set the register."),
-    _form("bflag flag:mode label:imm", "control", "Branch if the flag is set."),
-    _form(
+    form_of("beq register:mode number:len label:imm", "control", "Branch if equal to the number."),
+    form_of("set register:mode byte:d", "control", "Set the register."),
+    form_of("bflag flag:mode label:imm", "control", "Branch if the flag is set."),
+    form_of(
         "bfail label:imm",
         "control",
         "Wait for DECODE, ENCODE and BYTES; branch if the fail flag is set, and clear it.",
     ),
-    _form("yield", "control", "Wait for all units, then for the host to move a piece of data."),
-    _form("barrier", "control", "Wait for all units."),
-    _form(f"hash function:mode {_RANGE}", "hash", "Start a new hash and absorb the range."),
-    _form(f"absorb {_RANGE}", "hash", "Absorb the range."),
-    _form(
+    form_of("yield", "control", "Wait for all units, then for the host to move a piece of data."),
+    form_of("barrier", "control", "Wait for all units."),
+    form_of(f"hash function:mode {_RANGE}", "hash", "Start a new hash and absorb the range."),
+    form_of(f"absorb {_RANGE}", "hash", "Absorb the range."),
+    form_of(
         "absorb.host address:addr",
         "hash",
         "Absorb the host's input length; only the last piece may end inside a lane.",
         "absorb",
         HOST_LENGTH,
     ),
-    _form("finish", "hash", "Pad the input."),
-    _form("finish byte:a", "hash", "Append one byte, then pad.", mode=1),
-    _form("finish byte:a byte:b", "hash", "Append two bytes, then pad.", mode=2),
-    _form(
+    form_of("finish", "hash", "Pad the input."),
+    form_of("finish byte:a", "hash", "Append one byte, then pad.", mode=1),
+    form_of("finish byte:a byte:b", "hash", "Append two bytes, then pad.", mode=2),
+    form_of(
         "finish.count",
         "hash",
         "Append the 16-bit nonce counter, which starts at 0, add 1 to it, then pad.",
         "finish",
         COUNTER_NONCE,
     ),
-    _form(f"squeeze {_OUTPUT}", "hash", "Write the next output bytes."),
-    _form(
+    form_of(f"squeeze {_OUTPUT}", "hash", "Write the next output bytes."),
+    form_of(
         "squeeze.host address:addr!",
         "hash",
         "Write the host's output length, rounded up to whole lanes.",
         "squeeze",
         HOST_LENGTH,
     ),
-    _form("skip length:len", "hash", "Discard the next output bytes."),
-    _form("unpack unpacking:mode target:d! address:addr", "decode", "Decode one polynomial."),
-    _form(
+    form_of("skip length:len", "hash", "Discard the next output bytes."),
+    form_of("unpack unpacking:mode target:d! address:addr", "decode", "Decode one polynomial."),
+    form_of(
         "sample unpacking:mode target:d!",
         "decode",
         "Decode one polynomial from the sponge. After a rejection sampler, start a new hash.",
     ),
-    _form(f"pack {_PACK}", "encode", "Encode one polynomial."),
-    _form(
+    form_of(f"pack {_PACK}", "encode", "Encode one polynomial."),
+    form_of(
         f"pack {_PACK} number:imm",
         "encode",
         "The same, and set the fail flag unless every magnitude is below the number.",
     ),
-    _form(
+    form_of(
         "pack packing:mode address:addr!",
         "encode",
         "Encode the sum that a multiplier other than the NTT gives, or DECODE's output alone.",
     ),
-    _form(
+    form_of(
         "check packing:mode slot:d number:imm",
         "encode",
         "The same check, for the formats that write nothing.",

@@ -118,6 +118,9 @@ class Config:
         False,
         "on an FPGA, a quarter of the [NTT's memory](ntt.md#memory) is in LUTs, not in block RAM",
     )
+    masked: bool = _switch(
+        False, "every secret is in two shares, and control is checked; see [Masking](masking.md)"
+    )
 
     def offers(self, family: str, operation: str) -> bool:
         """Whether the ROM runs an operation, named as in COMMAND, or `pairwise`, for a scheme."""
@@ -173,6 +176,16 @@ RULES = {
     "hash_ahead needs squeeze_buffer": "squeeze_buffer or not hash_ahead",
     "lut_ram needs schemes=ml-kem, butterflies=4 and ram_ports=2": (
         "not lut_ram or (schemes == ('ml-kem',) and butterflies == 4 and ram_ports == 2)"
+    ),
+    "masked runs only ml-kem and ml-dsa": (
+        "not masked or ('saber' not in schemes and 'dilithium' not in schemes)"
+    ),
+    "masked needs scrub, and excludes programmable and debug_memory": (
+        "not masked or (scrub and not programmable and not debug_memory)"
+    ),
+    "masked needs butterflies=2, data_width=64, ram_ports=2 and ram_register=false": (
+        "not masked"
+        " or (butterflies == 2 and data_width == 64 and ram_ports == 2 and not ram_register)"
     ),
     "key_slots needs the operation keygen": "key_slots == 0 or 'keygen' in operations",
     **{

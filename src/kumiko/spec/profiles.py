@@ -34,6 +34,11 @@ PROFILES = {
     ),
 }
 
+# These are judged by what they withstand, not by speed and size, so the comparisons leave them out.
+MASKED_PROFILES = {
+    "secure": Config(schemes=("ml-kem", "ml-dsa"), paired=True, scrub=True, masked=True),
+}
+
 # The designs of Table 7 in Imran's thesis; each has 8 KB of data memory.
 PRESETS = {
     "DP_1": _SABER,
@@ -49,7 +54,7 @@ PRESETS = {
 
 def resolve(profile: str = DEFAULT_PROFILE, /, **overrides: object) -> Config:
     """The build that a profile or preset gives, with options overridden by value or by text."""
-    named = PROFILES | PRESETS
+    named = PROFILES | MASKED_PROFILES | PRESETS
     base = named[names.choose("the profile", profile, named)]
     given: dict[str, Any] = {}
     for name, value in overrides.items():

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: Apache-2.0
+// Gives each of the host's accesses to the memory that keeps its lane. The secret keys, COINS and
+// SHARED are in two memories of shares, at the addresses of the public map. A scrub writes its
+// zeros to all three. The port's timing is that of the public memory.
+module kumiko_masked_memory
+  import kumiko_isa_pkg::*;
+  import kumiko_pkg::*;
+#(
+  parameter int unsigned Depth = 1024  // of each memory of shares
+) (
+  input  logic        clk_i,
+
+  input  logic        share_i,
+  input  logic        everywhere_i,
+  input  logic        we_i,
+  input  logic        re_i,
+  input  addr_t       addr_i,
+  input  lane_t       wdata_i,
+  output lane_t       rdata_o,
+
+  output logic        public_we_o,  // the public memory answers every read
+  input  lane_t       public_rdata_i,
+
+  output logic [1:0]  we_o,
+  output addr_t       waddr_o,
+  output lane_t [1:0] wdata_o,
+  output logic [1:0]  re_o,
+  input  lane_t [1:0] rdata_i
+);
+  function automatic logic is_in(region_e region, addr_t addr);
+    return addr - addr_t'(region_base(region) / 8) < addr_t'(region_size(region) / 8);
+  endfunction
+
+  logic [1:0] sides, secret_q;
+  lane_t      share;
+  logic       secret;
+
+  assign secret = is_in(RegionKemSecret, addr_i) || is_in(RegionSignSecret, addr_i)
+               || is_in(RegionCoins, addr_i) || is_in(RegionShared, addr_i);
+  assign sides  = 32'(addr_i) >= Depth ? 2'b00 : everywhere_i ? 2'b11 : 2'(secret) << share_i;
+
+  assign public_we_o = we_i && (everywhere_i || !secret);
+  assign re_o        = re_i ? sides : '0;
+  assign rdata_o     = secret_q[1] ? share : public_rdata_i;
+
+  always_ff @(posedge clk_i) begin
+    we_o     <= we_i ? sides : '0;
+    waddr_o  <= addr_i;
+    secret_q <= {secret_q[0], re_i && secret};
+  end
+
+  kumiko_share_port u_port (
+    .clk_i,
+    .we_i    (we_i ? sides : '0),
+    .wdata_i,
+    .re_i    (everywhere_i ? '0 : re_o),
+    .rdata_o (share),
+    .shares_o(wdata_o),
+    .shares_i(rdata_i)
+  );
+endmodule

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: Apache-2.0
+// The unit that does all work on secrets but ARITH's: two sides, each of which sees one share, and
+// the sponge and the gadgets between them. It takes its commands from ENCODE's queue.
+// The control exists twice, and fault_o says that the copies disagree.
+module kumiko_masked_unit
+  import kumiko_pkg::*;
+  import kumiko_command_pkg::*;
+  import kumiko_masked_pkg::*;
+#(
+  parameter bit          Kem   = 1'b1,
+  parameter bit          Dsa   = 1'b1,
+  parameter int unsigned Depth = 1024   // lanes in each memory of shares
+) (
+  input  logic        clk_i,
+  input  logic        flush_i,
+  input  wipe_t       wipe_i,
+  input  random_t     random_i,
+  output logic        fault_o,
+
+  input  logic        kem_i,
+  input  logic        cmd_valid_i,
+  input  encode_cmd_t cmd_i,
+  output requests_t   requests_o,
+  input  replies_t    replies_i,
+
+  input  lane_t       public_i,     // from the public memory, and to it
+  output lane_t       public_o,
+  input  beat_t [1:0] stored_i,     // from each side's ARITH, and to it
+  output beat_t [1:0] loaded_o,
+  output beat_t       opened_o,     // to ENCODE
+
+  input  logic [1:0]  host_we_i,    // by side; only with flush_i
+  input  addr_t       host_waddr_i,
+  input  lane_t [1:0] host_wdata_i,
+  input  logic [1:0]  host_re_i,
+  input  addr_t       host_raddr_i,
+  output lane_t [1:0] host_rdata_o
+);
+  gadget_random_t  random;
+  orders_t         orders, all_orders[2];
+  requests_t       requests[2];
+  lane_t [1:0]     lanes, squeezed;
+  slice_t [1:0]    slices;
+  sum_t [1:0]      a, b, sum;
+  value_t [1:0]    worth, values;
+  logic [1:0][5:0] bits;
+  logic [1:0][2:0] count;
+  logic [1:0]      carry, collected, flag, decision;
+  field_t          blinded;
+  value_t          opened, earlier_q;
+
+  assign random     = gadget_random_t'(random_i);
+  assign orders     = all_orders[0];
+  assign requests_o = requests[0];
+  assign fault_o    = all_orders[0] != all_orders[1] || requests[0] != requests[1];
+
+  generate
+    for (genvar side = 0; side < 2; side++) begin : gen_side
+      lane_status_t          status;
+      field_t                field, aside;
+      value_t                direct;
+      logic [ResultBits-1:0] kept, result;
+
+      kumiko_masked_control #(.Kem(Kem), .Dsa(Dsa)) u_control (
+        .clk_i,
+        .flush_i,
+        .kem_i,
+        .cmd_valid_i,
+        .cmd_i,
+        .replies_i,
+        .lanes_i   (status),
+        .decision_i(decision),
+        .requests_o(requests[side]),
+        .orders_o  (all_orders[side])
+      );
+
+      kumiko_share_lanes #(.Side(side == 1), .Depth(Depth)) u_lanes (
+        .clk_i,
+        .flush_i,
+        .wipe_i,
+        .orders_i    (orders),
+        .status_o    (status),
+        .random_i    (random.lane),
+        .host_we_i   (host_we_i[side]),
+        .host_waddr_i,
+        .host_wdata_i(host_wdata_i[side]),
+        .host_re_i   (host_re_i[side]),
+        .host_raddr_i,
+        .host_rdata_o(host_rdata_o[side]),
+        .public_i,
+        .sponge_i    (squeezed[side]),
+        .lane_o      (lanes[side]),
+        .slice_o     (slices[side]),
+        .field_o     (field),
+        .result_i    (result)
+      );
+
+      kumiko_share_front #(.Side(side == 1)) u_front (
+        .clk_i,
+        .orders_i(orders),
+        .random_i(random.blind),
+        .field_i (field),
+        .beat_i  (stored_i[side]),
+        .flag_i  (flag[side]),
+        .value_o (direct),
+        .bits_o  (bits[side]),
+        .count_i (count[side]),
+        .a_o     (a[side]),
+        .b_o     (b[side]),
+        .aside_o (aside)
+      );
+
+      kumiko_share_back #(.Side(side == 1)) u_back (
+        .clk_i,
+        .orders_i (orders),
+        .aside_i  (aside),
+        .sum_i    (sum[side]),
+        .carry_i  (carry[side]),
+        .kept_o   (kept),
+        .worth_i  (worth[side]),
+        .blinded_i(side == 0 ? blinded : '0),
+        .direct_i (direct),
+        .value_o  (values[side]),
+        .beat_o   (loaded_o[side])
+      );
+
+      // HighBits is public, and is packed as the shares (w1, 0).
+      assign result = orders.recipe.to != ToHigh ? kept : side == 0 ? ResultBits'(opened) : '0;
+      assign collected[side] = kept[0];
+    end
+  endgenerate
+
+  kumiko_masked_sponge u_sponge (
+    .clk_i,
+    .random_i,
+    .orders_i(orders.sponge),
+    .slice_i (slices),
+    .lane_o  (squeezed)
+  );
+
+  kumiko_masked_gadgets u_gadgets (
+    .clk_i,
+    .random_i  (random),
+    .orders_i  (orders),
+    .lane_i    (lanes),
+    .lane_o    (public_o),
+    .bits_i    (bits),
+    .count_o   (count),
+    .a_i       (a),
+    .b_i       (b),
+    .sum_o     (sum),
+    .carry_o   (carry),
+    .worth_o   (worth),
+    .blinded_o (blinded),
+    .bit_i     (collected),
+    .flag_o    (flag),
+    .decision_o(decision),
+    .value_i   (values),
+    .value_o   (opened)
+  );
+
+  assign opened_o = {24'(opened), 24'(earlier_q)};
+
+  always_ff @(posedge clk_i) if (orders.pipe.advance && !orders.pipe.odd) earlier_q <= opened;
+endmodule

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: Apache-2.0
+// One share of everything that is bytes: its memory, the lane that is under way, and the gearboxes
+// between lanes and fields. Public operands go to side 0 alone.
+module kumiko_share_lanes
+  import kumiko_pkg::*;
+  import kumiko_masked_pkg::*;
+#(
+  parameter bit          Side  = 1'b0,
+  parameter int unsigned Depth = 1024
+) (
+  input  logic                  clk_i,
+  input  logic                  flush_i,
+  input  wipe_t                 wipe_i,
+  input  orders_t               orders_i,
+  output lane_status_t          status_o,
+  input  lane_t                 random_i,  // the same on both sides
+
+  input  logic                  host_we_i,  // the host's port; only with flush_i
+  input  addr_t                 host_waddr_i,
+  input  lane_t                 host_wdata_i,
+  input  logic                  host_re_i,
+  input  addr_t                 host_raddr_i,
+  output lane_t                 host_rdata_o,
+
+  input  lane_t                 public_i,
+  input  lane_t                 sponge_i,
+  output lane_t                 lane_o,
+  output slice_t                slice_o,
+  output field_t                field_o,
+  input  logic [ResultBits-1:0] result_i
+);
+  localparam int unsigned AddrBits = $clog2(Depth);
+
+  recipe_t      r;
+  lane_orders_t orders;
+  lane_t        stored, packed_word, first, second;
+  field_t       beat;
+  logic         unused_orders;
+
+  assign r             = orders_i.recipe;
+  assign orders        = orders_i.lanes;
+  assign host_rdata_o  = stored;
+  assign unused_orders = ^{orders_i, r, orders, host_waddr_i, host_raddr_i};
+
+  kumiko_ram #(.Width($bits(lane_t)), .Depth(Depth)) u_memory (
+    .clk_i,
+    .wipe_i,
+    .we_i   (flush_i ? host_we_i : orders.write),
+    .waddr_i(AddrBits'(flush_i ? host_waddr_i : orders.write_addr)),
+    .wdata_i(flush_i ? host_wdata_i : r.writes ? lane_o : packed_word),
+    .re_i   (flush_i ? host_re_i : orders.read),
+    .raddr_i(AddrBits'(flush_i ? host_raddr_i : orders.read_addr)),
+    .rdata_o(stored)
+  );
+
+  always_comb begin
+    case (r.first)
+      FirstShares: first = stored;
+      FirstSponge: first = sponge_i;
+      default:     first = Side ? '0 : {orders.last_bit, 39'h0, orders.ending};
+    endcase
+    second = r.second == SecondShares ? stored : Side ? '0 : public_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (flush_i) lane_o <= '0;
+    else if (orders.load_first) lane_o <= r.plain ? '0 : first ^ random_i;
+    else if (orders.add_second) lane_o <= lane_o ^ second;
+  end
+
+  kumiko_unpacker #(.Width($bits(lane_t)), .N(1), .Field(FieldBits)) u_unpacker (
+    .clk_i,
+    .flush_i    (orders.idle),
+    .start_i    (orders.setup),
+    .bits_i     (r.field_bits),
+    .last_i     (1'b0),
+    .drop_i     (1'b0),
+    .in_valid_i (orders.offer),
+    .in_ready_o (status_o.offer_taken),
+    .in_data_i  (lane_o),
+    .out_valid_o(status_o.field_valid),
+    .out_ready_i(orders.cut),
+    .beat_o     (beat)
+  );
+
+  assign slice_o = beat[FieldBits-1-:SliceBits];
+  assign field_o = beat >> 5'(FieldBits) - r.field_bits;
+
+  kumiko_packer #(.Width($bits(lane_t)), .N(1), .Field(ResultBits)) u_packer (
+    .clk_i,
+    .flush_i,
+    .enable_i   (orders_i.pipe.advance),
+    .in_valid_i (orders.pack),
+    .bits_i     (r.kept_bits),
+    .beat_i     (result_i),
+    .out_valid_o(status_o.word_packed),
+    .out_data_o (packed_word)
+  );
+endmodule

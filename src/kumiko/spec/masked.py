@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: Apache-2.0
+"""What the option `masked` adds: the ROM's instructions for secrets, and two registers.
+
+The instructions go through ENCODE's queue, as `pack` with the modes that no format has. They are
+private to the ROM. Their addresses are in the memories of shares, unless the kind is `address`.
+"""
+
+from dataclasses import replace
+
+from kumiko.spec import isa
+from kumiko.spec.memory import REGIONS
+from kumiko.spec.registers import Field, Window
+
+FIRST_MODE = 32
+# `imm` has a length or a format in its low bits, and the lane of a second address above them.
+LENGTH_BITS = 9
+# A public polynomial in a slot below this one is known to both sides, so it can multiply a secret.
+FACTOR_SLOTS = 8
+# Where the masked programs keep a polynomial on its way, in shares; the largest has 13 bits.
+STAGE, STAGE_BYTES = REGIONS["SCRATCH"].base, 32 * 13
+SYMBOLS = {"FACTOR_SLOTS": FACTOR_SLOTS, "STAGE": STAGE}  # for the programs
+
+SECRET_UNPACKS = ("modq12", "decompress1", "cbd2", "cbd3", "eta2", "eta4", "z18", "z20")
+SECRET_PACKS = ("modq12", *(f"compress{d}" for d in (1, 4, 5, 10, 11)), "high32", "high88")
+
+_RANGE = "shares:addr length:len"
+_MOVE = "shares:addr other:imm length:len"
+_LOW = "address:addr length:len slot:d number:imm"
+# By name in the RTL: the syntax, and the effect.
+_TABLE = {
+    "copy": (f"m.copy {_MOVE}", "Copy the second range to the first."),
+    "xor": (f"m.xor {_MOVE}", "XOR the second range into the first."),
+    "zero": (f"m.zero {_RANGE}", "Clear the range."),
+    "hide": (
+        "m.hide address:addr other:imm length:len",
+        "Split public bytes into shares at the second address, or with 0 at the same one.",
+    ),
+    "reveal": (
+        "m.reveal address:addr! other:imm length:len",
+        "Join the shares at the second address, or with 0 at the same one, into public bytes.",
+    ),
+    "hash": ("m.hash function:d", "Start a hash, of any function but SHAKE128."),
+    "absorb": (f"m.absorb {_RANGE}", "Absorb shares, and leave them refreshed."),
+    "absorb_public": ("m.absorb.public address:addr length:len", "Absorb public bytes."),
+    "finish": ("m.finish", "Pad the input."),
+    "finish_1": ("m.finish byte:d", "Append one byte, then pad."),
+    "finish_2": ("m.finish byte:d number:imm", "Append two bytes, then pad."),
+    "finish_count": (
+        "m.finish.count",
+        "Append the unit's own 16-bit counter, add 1 to it, and pad.",
+    ),
+    "squeeze": (f"m.squeeze {_RANGE}", "Write the next output bytes."),
+    "unpack": (
+        "m.unpack unpacking:imm slot:d! shares:addr",
+        "Decode one polynomial, and leave its bytes refreshed.",
+    ),
+    "sample": ("m.sample unpacking:imm slot:d!", "Decode one polynomial from the sponge."),
+    "draw_2": ("m.draw2 shares:addr", "RejBoundedPoly with eta = 2, as 5-bit fields for `m.fold`."),
+    "draw_4": ("m.draw4 shares:addr", "RejBoundedPoly with eta = 4, packed as in a secret key."),
+    "pack": (
+        "m.pack packing:imm shares:addr slot:d",
+        "Encode one polynomial. `modq12` gives 13-bit fields for `m.fold`.",
+    ),
+    "fold": (
+        f"m.fold {_MOVE}",
+        "Reduce the fields at the second address modulo 3,329 or 5, and pack them at the first.",
+    ),
+    "norm": (
+        "m.norm slot:d number:imm",
+        "Set both flags unless all magnitudes are below the number.",
+    ),
+    "low_32": (
+        f"m.low32 {_LOW}",
+        "The same for the distance from 2 gamma2 w1, at gamma2 = (q-1)/32.",
+    ),
+    "low_88": (f"m.low88 {_LOW}", "The same at gamma2 = (q-1)/88."),
+    "differ": (
+        "m.differ address:addr other:imm length:len byte:d",
+        "Compare public bytes with shares. The 16-bit fields that differ set the two flags in "
+        "turn, beginning with the one that is named.",
+    ),
+    "nonzero": (f"m.nonzero {_RANGE} byte:d", "The same, comparing with zero."),
+    "above": (f"m.above {_RANGE}", "Set a flag if a 12-bit field is 3,329 or more."),
+    "gate": (f"m.gate {_RANGE} byte:d", "Clear the range unless this flag is set; clear the flag."),
+    "verdict": ("m.verdict", "Reveal both flags: either sets the fail flag. Clear them."),
+}
+OPERATIONS = tuple(_TABLE)
+INSTRUCTIONS = tuple(
+    replace(isa.form_of(syntax, "encode", summary, "pack"), mode=FIRST_MODE + n)
+    for n, (syntax, summary) in enumerate(_TABLE.values())
+)
+
+
+def is_mode(opcode: str, mode: int) -> bool:
+    """Whether a word with these fields is one of the instructions here."""
+    return opcode == "pack" and mode >= FIRST_MODE
+
+
+# The registers. A build without masks refuses these addresses.
+MASKS, SEED = 0x800, 0x808
+SEED_BYTES = 20
+SHARE, SEEDED, ALARM = Field(0, 1), Field(8, 1), Field(9, 1)
+SHARED_WINDOWS = (Window.KEM_SECRET, Window.SIGN_SECRET, Window.COINS, Window.SHARED)
