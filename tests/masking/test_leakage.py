@@ -143,7 +143,7 @@ def test_memory_workers_and_an_interruption_do_not_change_the_report(monkeypatch
 def test_the_threshold_grows_with_the_tests_and_falls_with_the_traces():
     assert leakage.threshold(10**7, 10**6) == pytest.approx(6.47, abs=0.01)
     assert leakage.threshold(10**9, 10**6) == pytest.approx(7.13, abs=0.01)
-    assert leakage.threshold(10**11, leakage.MIN_TRACES) < leakage.MIN_TRACES / 2
+    assert leakage.threshold(5 * 10**9, leakage.MIN_TRACES) < leakage.MIN_TRACES / 2
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,6 @@ def test_results_and_cycles_do_not_depend_on_the_masks(probed, alg):
     for seed in range(2 if alg in (KEM, DSA) else 1):
         probed.mask_with(random.Random(seed))
         found.append(cycles_of_checked_operations(probed.core, alg))
-    print(alg, found[0])
     assert found[0] == found[-1]
     assert all(map(int.__le__, found[0], LIMITS.get(alg, ())))
 

@@ -83,6 +83,12 @@ class _Pins(bus.Bus):
             raise Hung("the core hangs")
         return True  # only the interrupt was lost
 
+    @staticmethod
+    def _check(response: int, what: str, address: int) -> None:
+        if response < 0:
+            raise Hung(f"the bus hung in a {what}")
+        bus.Bus._check(response, what, address)
+
     def clock(self) -> Words:
         """`Clock` in probe.cpp."""
         run = ctypes.cast(self._library.kumiko_run, ctypes.c_void_p)
