@@ -9,6 +9,7 @@ import saber_oracle
 import signing_paths
 
 from kumiko import first_record
+from kumiko.asm import analysis
 from kumiko.asm.disassembler import decode
 from kumiko.errors import CoreError, InputError
 from kumiko.programs import rom_program
@@ -78,12 +79,14 @@ def test_the_pairwise_check_runs_and_changes_no_key(core, alg):
     assert running.cycles > 3 * cycles
 
 
-def without(running, alg, mnemonic):
-    """The ROM's program with its last such instruction turned into a barrier."""
-    words = list(rom_program(alg, running.config))[: isa.PROGRAM_WORDS]
-    place = max(n for n, word in enumerate(words) if decode(word).form.mnemonic == mnemonic)
+def without(running, alg, entry, mnemonic):
+    """The ROM's program, with a barrier for the last such instruction that the entry reaches."""
+    words = list(rom_program(alg, running.config))
+    reached = analysis.usage(words, entry).pcs
+    place = max(n for n in reached if decode(words[n]).form.mnemonic == mnemonic)
+    assert max(reached) < isa.PROGRAM_WORDS
     words[place] = isa.OPCODES.index("barrier") << isa.FIELDS["opcode"][0]
-    return words
+    return words[: isa.PROGRAM_WORDS]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def without(running, alg, mnemonic):
 )
 def test_a_fault_fails_the_self_test(core, alg, mnemonic):
     running = core("unified", programmable=True, debug_memory=True)
-    words = without(running, alg, mnemonic)
+    words = without(running, alg, "self_test", mnemonic)
     with running.program(words), pytest.raises(CoreError, match="self_test_failed"):
         running.self_test(alg)
 
@@ -100,7 +103,7 @@ def test_a_fault_fails_the_self_test(core, alg, mnemonic):
 @pytest.mark.parametrize(("alg", "mnemonic"), [("ML-KEM-512", "sub"), ("ML-DSA-44", "msub")])
 def test_a_fault_fails_the_pairwise_check(core, alg, mnemonic):
     running = core("unified", programmable=True, debug_memory=True)
-    with running.program(without(running, alg, mnemonic)):
+    with running.program(without(running, alg, "keygen", mnemonic)):
         running.keygen(alg)
         with pytest.raises(CoreError, match="pairwise_failed"):
             running.keygen(alg, pairwise=True)
