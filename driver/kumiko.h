@@ -89,7 +89,7 @@ extern const uint8_t kumiko_slot_marks[KUMIKO_MOST_SLOTS + 1], kumiko_port_marks
 
 typedef void (*kumiko_callback)(void *user, kumiko_result result);
 // Fills `data` with secret, uniform bytes. Returns 0, or else a failure.
-typedef int (*kumiko_random)(void *user, uint8_t *data, size_t size);
+typedef int (*kumiko_mask_source)(void *user, uint8_t *data, size_t size);
 
 typedef struct {
     uint32_t timeout; // for each wait, in ticks of port.now or in polls; may be changed
@@ -123,7 +123,7 @@ typedef struct {
     int (*next)(void *user, const uint8_t **data, size_t *size);
     void *next_user;
     int masked;
-    kumiko_random random;
+    kumiko_mask_source random;
     void *random_user;
 } kumiko_device;
 
@@ -133,7 +133,7 @@ kumiko_result kumiko_init(kumiko_device *device, const kumiko_port *port, uint32
 // A masked build needs random bytes before any call with a secret, which otherwise ends with
 // KUMIKO_SOURCE_FAILED. The driver then seeds the masks, and splits and joins the shares. Other
 // builds never ask for any.
-void kumiko_use_random(kumiko_device *device, kumiko_random random, void *user);
+void kumiko_use_random(kumiko_device *device, kumiko_mask_source random, void *user);
 // Whether a masked build has noticed a fault. It has then zeroized, and needs a reset.
 int kumiko_alarm(kumiko_device *device);
 

@@ -109,7 +109,7 @@ static void drain(kumiko_device *device, uint32_t window, uint8_t *data, size_t 
 
 // ---- A masked build. Its secret windows take and give two shares, one after the other.
 
-void kumiko_use_random(kumiko_device *device, kumiko_random random, void *user) {
+void kumiko_use_random(kumiko_device *device, kumiko_mask_source random, void *user) {
     device->random = random;
     device->random_user = user;
 }
