@@ -10,7 +10,7 @@
 //
 //   memory -> absorber, absorb path -> sponge: state [-> buffer] -> squeezer -> memory or stream
 //
-// It moves Lanes lanes in Fold cycles, and permutes in 24 / Rounds cycles, or 25 * Fold if Fold > 1.
+// It moves Lanes lanes in Fold cycles, and permutes in 24 / Rounds cycles, or 25 * Fold if folded.
 // With SqueezeBuffer a permutation runs while a block is read, be it the next hash's; see
 // kumiko_sponge for Ahead. Timing depends on lengths and on the consumer, never on data.
 //

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // The Keccak state with the logic for 1 / Fold of a round. Orders are those of kumiko_keccak with
-// Adds and one lane, but each waits for the next pass. A write takes one pass and ends with a notice
-// too, a permutation 25 (24 after a write), and a clear shows only once the next write is done.
+// Adds and one lane, but each waits for the next pass. A write takes one pass and ends with a
+// notice too, a permutation 25 (24 after a write), and a clear shows only after the next write.
 //
 // Each lane is a shift register of Fold groups of Width bits. In a pass of Fold cycles, every group
 // leaves at the bottom, goes through the logic and comes back at the top. Rho mixes the groups, so

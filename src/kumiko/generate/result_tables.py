@@ -17,7 +17,7 @@ from kumiko.synth.netlist import BLOCKS
 _STANDARDS = [each.name for each in schemes.SCHEMES if each.family.startswith("ml-")]
 _MIDDLE_LEVELS = ("ML-KEM-768", "ML-DSA-65", "Saber")
 _BLOCKS = "The logic of each [block](synthesis.md#area-per-block), as LUTs / kGE:\n\n"
-_SIGNATURES = 1000  # for the mean
+_SIGNATURES = 200  # for the mean
 # Variants of the Saber profiles, from the slowest.
 _SABER_BUILDS: Sequence[tuple[str, Mapping[str, object]]] = (
     *(("saber-tiny", {"toom_macs": count}) for count in (1, 2, 8)),
