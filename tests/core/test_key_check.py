@@ -6,7 +6,9 @@ import random
 import oracles
 import pytest
 
+from kumiko import paths
 from kumiko.asm import assemble
+from kumiko.bench.cycles import measure
 from kumiko.errors import InputError
 from kumiko.programs import rom_program
 from kumiko.spec import isa, schemes
@@ -114,10 +116,21 @@ def hopeless_key():
     return sk[:-1664] + t0.to_bytes(1664, "little")
 
 
-def test_the_bound_is_above_the_standards_and_below_the_nonces_wrap():
+def most_attempts(scheme):
     """Before attempt n, from 0, the program has drawn n * l + 1 masks."""
-    attempts = {each.ell: -(-(isa.SPENT_NONCES - 1) // each.ell) for each in schemes.SIGNATURES}
+    return -(-(isa.SPENT_NONCES - 1) // scheme.ell)
+
+
+def test_the_bound_is_above_the_standards_and_below_the_nonces_wrap():
+    attempts = {each.ell: most_attempts(each) for each in schemes.SIGNATURES}
     assert attempts == {4: 1536, 5: 1229, 7: 878}
+
+
+def test_the_guides_time_out_covers_every_attempt(core):
+    assert "`unified`, 60 million cycles" in (paths.checkout() / "docs/programming.md").read_text()
+    for alg in ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87"):
+        one_attempt = measure(core("unified"), alg, keys=1, messages=0)[1].cycles
+        assert most_attempts(schemes.signature(alg)) * one_attempt < 60_000_000
 
 
 def test_signing_gives_up_when_its_nonces_are_spent(core):

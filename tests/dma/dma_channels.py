@@ -9,7 +9,7 @@ import struct
 import cocotb
 import saber_oracle
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge
+from cocotb.triggers import ClockCycles, RisingEdge, Timer
 from cocotbext.axi import (
     AxiBus,
     AxiLiteBus,
@@ -77,9 +77,12 @@ class System:
 
     @classmethod
     async def start(cls, dut, stalls=()) -> "System":
-        Clock(dut.clk_i, 10, "ns").start()
-        dut.rst_ni.value = dut.zeroize_i.value = dut.s_axis_key_tvalid.value = 0
+        dut.zeroize_i.value = dut.s_axis_key_tvalid.value = 0
         self = cls(dut)
+        for level in (1, 0):  # a simulator needs the reset's edge before the clock's first
+            dut.rst_ni.value = level
+            await Timer(1, "ns")
+        Clock(dut.clk_i, 10, "ns").start()
         await ClockCycles(dut.clk_i, 2)
         dut.rst_ni.value = 1
         for channels in (self.channels, self.host_channels, [self.random]):

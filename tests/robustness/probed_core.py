@@ -74,11 +74,15 @@ class ProbedCore(Core):
         self._driver = (DmaDriver if dma else _RecordingDriver)(self.bus)
 
     def flip(self, suffix: str, bit: int = 0) -> None:
-        """Upsets one flip-flop. The RTL's assertions are off from then on."""
+        """Upsets one flip-flop. The RTL's assertions are off from then on.
+
+        The model does not notice the write, so a next value that it has worked out flips too.
+        """
         (name,) = (name for name in self.signals if name.endswith(suffix))
         self.bus.run(1)  # makes this the thread's model
         self._probe.kumiko_drop_assertions()
-        self.signals[name][0] ^= 1 << bit
+        for each in {name, name.removesuffix("_q") + "_d"} & self.signals.keys():
+            self.signals[each][0] ^= 1 << bit
         self.bus.run(1)
 
     def places(self, *secrets: bytes) -> set[str]:
