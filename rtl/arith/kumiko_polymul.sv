@@ -71,4 +71,10 @@ module kumiko_polymul
     .data_i (product_data_o)
   );
 `endif
+
+`ifdef VERILATOR
+  /* verilator lint_off MULTIDRIVEN */
+  initial flush_q = 1'b1;  // with two states, a reset that is low from time 0 has no edge
+  /* verilator lint_on MULTIDRIVEN */
+`endif
 endmodule

@@ -66,5 +66,12 @@ module kumiko_lifecycle
       no_wipe_while_running: assert (!clearing_o);
     end
   end
+`ifdef VERILATOR
+  // With two states, a reset that is low from time 0 has no edge. Until the first clock, the
+  // assertions of the units and the RAMs would then take the power-up values for a run.
+  /* verilator lint_off MULTIDRIVEN */
+  initial {wipe_o, units_flush_o, memory_flush_o} = {wipe_t'('0), 2'b11};
+  /* verilator lint_on MULTIDRIVEN */
+`endif
 `endif
 endmodule
