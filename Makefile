@@ -8,7 +8,7 @@ VENV    := .venv
 CONDA   ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) \
                        $(MAMBA_EXE) $(CONDA_EXE))
 PYTHON  ?= python3
-WORKERS ?= 2
+WORKERS ?= 3
 
 # Verilator cannot run from a path with spaces, so such a clone's .venv is a link into the cache.
 ifeq ($(words $(CURDIR)),1)
@@ -39,7 +39,8 @@ soc: $(DEV)
 # The workers already fill the processors, so each compiles with one job.
 test test-full coverage: export KUMIKO_JOBS ?= 1
 
-test: lint check-generated
+test: $(DEV)
+	@$(MAKE) --no-print-directory -j $(WORKERS) lint check-generated
 	$(PY) -m pytest -n $(WORKERS) --dist loadgroup
 
 test-full: lint check-generated

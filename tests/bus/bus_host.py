@@ -29,7 +29,7 @@ MORE = {
     "single-port-registered": resolve("PIP_SP"),
     "wide-registered": resolve("DS_Parallel"),
 }
-QUICK = ("saber", "unified", "unified-fast", "kem", "boot", "programmable-locked")
+QUICK = ("saber", "unified-fast", "kem", "boot", "programmable-locked")
 
 
 def builds(*quick: str) -> list:

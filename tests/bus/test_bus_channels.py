@@ -20,7 +20,7 @@ WIDE = {"bus_width": 64, "ram_register": True}
     "top, profile, options",
     [
         pytest.param("kumiko_axil", "saber", {}, id="axil"),
-        pytest.param("kumiko_apb", "saber", {}, id="apb"),
+        pytest.param("kumiko_apb", "saber", {}, id="apb", marks=FULL),
         pytest.param("kumiko_axil", "saber", WIDE, id="axil-wide-registered", marks=FULL),
         pytest.param("kumiko_apb", "saber", WIDE, id="apb-wide-registered", marks=FULL),
         pytest.param("kumiko_axil", "unified", {}, id="axil-unified", marks=FULL),

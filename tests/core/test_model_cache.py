@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import kumiko
-from kumiko import ToolError, first_record
+from kumiko import ToolError, first_record, paths
 from kumiko.sim import build, cache, toolchain
 
 PROBE = build.Design(
@@ -115,12 +115,23 @@ def test_a_model_follows_its_sources_and_powers_up_at_random(empty_cache):
         build.library(broken)
 
 
-@pytest.mark.parametrize("profile", ["saber", pytest.param("unified", marks=pytest.mark.full)])
-def test_the_systems_own_verilator(monkeypatch, profile):
-    """On Debian that is 5.006, the oldest that we support."""
-    system = Path("/usr/bin/verilator")
-    if not system.exists() or toolchain.find().verilator == system:
+@pytest.fixture
+def system():
+    """The system's own Verilator. On Debian that is 5.006, the oldest that we support."""
+    path = Path("/usr/bin/verilator")
+    if not path.exists() or toolchain.find().verilator == path:
         pytest.skip("there is no second Verilator in /usr/bin")
+    return path
+
+
+def test_the_systems_own_verilator_lints_the_rtl(system):
+    command = [system, "--lint-only", "-Wall", "--top-module", "kumiko_axil"]
+    subprocess.run([*command, "-F", paths.rtl_dir() / "files.f"], check=True)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("profile", ["saber", "unified"])
+def test_the_systems_own_verilator(system, monkeypatch, profile):
     monkeypatch.setenv("KUMIKO_VERILATOR", str(system))
     with kumiko.Core(profile) as core:
         for alg in first_record.DIGESTS.keys() & set(core.algorithms):

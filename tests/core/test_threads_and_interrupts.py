@@ -19,7 +19,7 @@ KEM, COINS = "LightSaber", bytes(96)
 
 @pytest.fixture
 def running(core):
-    running = core("saber", programmable=True)
+    running = core("saber", programmable=True, debug_memory=True)
     yield running
     running.reset()
 

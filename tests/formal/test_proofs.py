@@ -5,6 +5,7 @@ import prove
 import pytest
 
 PROOFS = prove.load().values()
+QUICK_FAULTS = ("mod_add-23", "packer-saber", "unpacker-saber", "fifo-3", "apb-32")  # each engine
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +27,7 @@ def test_the_proof_holds(proof, tmp_path):
 @pytest.mark.parametrize(
     ("proof", "fault"),
     [
-        case(proof, fault, suffix=f"-fault{i}", slow=i > 0)
+        case(proof, fault, suffix=f"-fault{i}", slow=i > 0 or proof.name not in QUICK_FAULTS)
         for proof in PROOFS
         for i, fault in enumerate(proof.faults)
     ],

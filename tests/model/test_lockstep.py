@@ -23,8 +23,9 @@ from kumiko.spec.registers import (
 )
 
 OPEN = {"programmable": True, "debug_memory": True}
-QUICK = [("unified", {}, 40), ("saber", {}, 8), ("saber-tiny", {}, 4)]
+QUICK = [("unified", {}, 40), ("saber", {}, 8)]
 LONG = [(profile, options, 300) for profile, options, _ in QUICK]
+LONG += [("saber-tiny", {}, 300)]
 LONG += [("unified-fast", {}, 300), ("saber-fast", {}, 100), ("PIP_SP", {}, 100)]
 LONG += [("unified", {"butterflies": 4, "saber_prime": 25, "ram_ports": 1}, 300)]
 LONG += [("unified", {"schemes": "ml-kem"}, 100), ("unified", {"schemes": "ml-dsa"}, 100)]

@@ -33,7 +33,7 @@ _MORE = {
     "crop": resolve("saber", multiplier="crop"),
     "signing-only": resolve("unified", schemes="ml-dsa", ram_ports=1, butterflies=4),
 }
-BUILDS = each_build("saber-programmable", "unified", more=_MORE)
+BUILDS = each_build("unified", more=_MORE)
 
 
 class ProbedCore(Core):
