@@ -61,7 +61,7 @@ def test_a_flipped_bit_after_a_rejection():
         core.reset()
         assert not core.verify(ALG, PK, b"other", SIGNATURE)
         before = core.bus.read_word(Register.STATUS), verdict(core)
-        core.flip(*flop)
+        core.flip(f"u_host.{flop[0]}", flop[1])
         assert (core.bus.read_word(Register.STATUS), verdict(core)) != before, flop
         assert (verdict(core) ^ GOOD_VERDICT).bit_count() >= 8, flop
 
