@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "Vtop__Syms.h"
 #include "tally.h"
 #include "verilated.h"
 #include "verilated_syms.h"
@@ -33,6 +34,12 @@ struct Word {
 
   void write(uint64_t value) const { std::memcpy(place, &value, (71 - __builtin_clzll(mask)) / 8); }
 };
+
+// Lets the logic follow flip-flops that were written, in the model last used on this thread.
+void follow_writes() {
+  const VerilatedScope* scope = Verilated::threadContextp()->scopeNameMap()->begin()->second;
+  static_cast<Vtop__Syms*>(scope->symsp())->__Vm_modelp->eval();
+}
 
 }  // namespace
 
@@ -63,7 +70,12 @@ void kumiko_replay(const Clock* clock, const Word* words, size_t count, size_t c
                    const uint64_t* rows) {
   for (size_t cycle = 0; cycle < cycles; ++cycle) {
     clock->tick();
-    for (size_t n = 0; n < count; ++n) words[n].write(*rows++);
+    bool changed = false;
+    for (size_t n = 0; n < count; ++n, ++rows) {
+      changed |= words[n].read() != *rows;
+      words[n].write(*rows);
+    }
+    if (changed) follow_writes();  // a RAM's port is no flip-flop, and would show the old value
   }
 }
 
