@@ -83,22 +83,43 @@ module kumiko_butterfly
     end
   end
 
-  // With `apart`, this is what brings the inverse transform's half from below 3q / 2 to below q.
-  kumiko_mod_add #(.Width(Width), .Deep(Build.deep)) u_add (
-    .clk_i,
-    .q_i     (q_of(steps_i[At.result])),
-    .a_i     (augend_q),
-    .b_i     (addend_q),
-    .result_o(lower)
-  );
+  // With `apart`, the sum is what brings the inverse transform's half from below 3q / 2 to below q.
+  generate
+    if (hurried(Build)) begin : gen_side_by_side
+      logic [Width:0]   augend_less_q, excess, shortfall;  // the last two are in [-q, q)
+      logic [Width-1:0] minuend_more_q;
 
-  kumiko_mod_add #(.Width(Width), .Subtract(1'b1), .Deep(Build.deep)) u_subtract (
-    .clk_i,
-    .q_i     (q_of(steps_i[At.result])),
-    .a_i     ({1'b0, minuend_q}),
-    .b_i     (subtrahend_q),
-    .result_o(upper)
-  );
+      // q is applied a cycle early, so that each result and its correction are formed at once.
+      always_ff @(posedge clk_i) begin
+        augend_less_q  <= bypass - {1'b0, q_of(correct)};
+        minuend_more_q <= q_of(correct) + (correct.apart ? '0 : bypass[Width-1:0]);
+      end
+
+      logic unused_top;
+
+      assign unused_top = augend_q[Width];
+      assign excess     = augend_less_q + {1'b0, addend_q};
+      assign shortfall  = {1'b0, minuend_q} - {1'b0, subtrahend_q};
+      assign lower      = excess[Width] ? augend_q[Width-1:0] + addend_q : excess[Width-1:0];
+      assign upper      = shortfall[Width] ? minuend_more_q - subtrahend_q : shortfall[Width-1:0];
+    end else begin : gen_in_turn
+      kumiko_mod_add #(.Width(Width), .Deep(Build.deep)) u_add (
+        .clk_i,
+        .q_i     (q_of(steps_i[At.result])),
+        .a_i     (augend_q),
+        .b_i     (addend_q),
+        .result_o(lower)
+      );
+
+      kumiko_mod_add #(.Width(Width), .Subtract(1'b1), .Deep(Build.deep)) u_subtract (
+        .clk_i,
+        .q_i     (q_of(steps_i[At.result])),
+        .a_i     ({1'b0, minuend_q}),
+        .b_i     (subtrahend_q),
+        .result_o(upper)
+      );
+    end
+  endgenerate
 
   kumiko_ntt_delay #(.Width(2 * Width), .Cycles(At.write - At.result)) u_results (
     .clk_i,

@@ -36,14 +36,14 @@ module kumiko_mod_multiply
   logic [StoredWidth-1:0] w_q;
   logic [LowWidth-1:0] low_q;
   logic [HighWidth-1:0] high_q;
-  logic [SumWidth-1:0] high_part, sum;
+  logic [SumWidth-1:0] high_part, sum, wide_sum;
   logic [Width-1:0] by_kem, by_dsa, by_wide;
   step_t combine, correct;
   logic unused_steps;
 
   assign combine      = steps_i[At.combine];
   assign correct      = steps_i[At.correct];
-  assign unused_steps = ^{steps_i, combine, correct};
+  assign unused_steps = ^{steps_i, combine, correct, sum, wide_sum};
 
   always_ff @(posedge clk_i) {a_q, b_q, w_q} <= {a_i, b_i, w_i};
 
@@ -73,6 +73,8 @@ module kumiko_mod_multiply
     .data_o(sum)
   );
 
+  // With an adder of their own, the large primes need not wait for the choice of high_part.
+  assign wide_sum = hurried(Build) ? SumWidth'(low_q) + (SumWidth'(high_q) << KemBits) : sum;
   assign result_o = correct.kem ? by_kem : correct.wide ? by_wide : by_dsa;
 
   generate
@@ -93,9 +95,11 @@ module kumiko_mod_multiply
       logic [DsaBits-1:0] residue;
       assign by_dsa = Width'(residue);
 
-      kumiko_reduce_solinas #(.K(DsaBits), .J(solinas_shift(DsaBits)), .Deep(Build.deep)) u_reduce (
+      kumiko_reduce_solinas #(
+        .K(DsaBits), .J(solinas_shift(DsaBits)), .Deep(Build.deep), .Flat(hurried(Build))
+      ) u_reduce (
         .clk_i,
-        .x_i     (sum[2*DsaBits:0]),
+        .x_i     (wide_sum[2*DsaBits:0]),
         .result_o(residue)
       );
     end else begin : gen_no_dsa
@@ -103,9 +107,11 @@ module kumiko_mod_multiply
     end
 
     if (Build.wide_bits != 0) begin : gen_wide
-      kumiko_reduce_solinas #(.K(Width), .J(solinas_shift(Width)), .Deep(Build.deep)) u_reduce (
+      kumiko_reduce_solinas #(
+        .K(Width), .J(solinas_shift(Width)), .Deep(Build.deep), .Flat(hurried(Build))
+      ) u_reduce (
         .clk_i,
-        .x_i     (sum),
+        .x_i     (wide_sum),
         .result_o(by_wide)
       );
     end else begin : gen_no_wide

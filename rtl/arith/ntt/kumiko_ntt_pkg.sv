@@ -51,6 +51,11 @@ package kumiko_ntt_pkg;
     return build.dsa ? DsaBits : KemBits;
   endfunction
 
+  // The shallow pipeline of a build for speed. It spends area to have fewer additions in a row.
+  function automatic logic hurried(build_t build);
+    return !build.deep && build.lanes > 1;
+  endfunction
+
   // A lane of a prepared or paired ML-KEM polynomial holds two residues.
   function automatic int unsigned stored_width(build_t build);
     return build.kem && residue_width(build) < 2 * KemBits ? 2 * KemBits : residue_width(build);

@@ -5,7 +5,8 @@
 module kumiko_reduce_solinas #(
   parameter int unsigned K    = 23,
   parameter int unsigned J    = 13,
-  parameter bit          Deep = 1'b1
+  parameter bit          Deep = 1'b1,
+  parameter bit          Flat = 1'b0   // a fold is one addition of three operands
 ) (
   input  logic         clk_i,
   input  logic [2*K:0] x_i,
@@ -18,6 +19,7 @@ module kumiko_reduce_solinas #(
   // Two short additions take an FPGA fewer LUTs than one of three operands.
   function automatic logic [OnceWidth-1:0] fold(logic [K:0] high, logic [K-1:0] low);
     logic [K:0] shifted;
+    if (Flat) return {high, J'(0)} + OnceWidth'(low) - OnceWidth'(high);
     shifted = high + (K + 1)'(low[K-1:J]);
     return {shifted, low[J-1:0]} - OnceWidth'(high);
   endfunction
