@@ -5,7 +5,8 @@
 module prove_reduce_solinas #(
   parameter int unsigned K    = 23,
   parameter int unsigned J    = 13,
-  parameter bit          Deep = 1'b1
+  parameter bit          Deep = 1'b1,
+  parameter bit          Flat = 1'b0
 ) (
   input logic         clk_i,
   input logic [2*K:0] x_i
@@ -18,7 +19,7 @@ module prove_reduce_solinas #(
   logic [K-1:0] result_o;
   wide_t once_q, twice_q, thrice_q;
 
-  kumiko_reduce_solinas #(.K(K), .J(J), .Deep(Deep)) u_dut (.clk_i, .x_i, .result_o);
+  kumiko_reduce_solinas #(.K(K), .J(J), .Deep(Deep), .Flat(Flat)) u_dut (.clk_i, .x_i, .result_o);
 
   // value - (value >> K) * q
   function automatic wide_t less_a_multiple(wide_t value);

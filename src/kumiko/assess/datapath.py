@@ -37,7 +37,9 @@ DATA = {
     "ntt_memory": "lower_q upper_q factor_q new_lower_q new_upper_q lower_o upper_o",
     "ntt_delay": "line_q",
     "ntt_twiddles": "forward_q twiddle_o",
-    "butterfly": "total_q halved_q augend_q addend_q minuend_q subtrahend_q",
+    "butterfly": (
+        "total_q halved_q augend_q addend_q minuend_q subtrahend_q augend_less_q minuend_more_q"
+    ),
     "mod_multiply": "a_q b_q w_q result_o twin_o",
     "ntt_multiplier": "low_q high_q product_o",
     "reduce_3329": "raised_q x_q remainder_q",
