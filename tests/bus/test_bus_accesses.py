@@ -195,7 +195,11 @@ def test_a_transfer_takes_one_cycle(host):
     host.do(job, without=Window.MESSAGE)
     start = host.now
     host.read(Window.DIGEST, 1024)
-    assert host.now - start == 1024 // host.step + 2 + latency
+    words = 1024 // host.step
+    if host.config.queue_depth == 1:  # two reads to each round trip
+        assert host.now - start == words // 2 * (latency + 2) + 2
+    else:
+        assert host.now - start == words + 2 + latency
 
 
 def test_the_transfers_of_an_encapsulation_on_the_wide_port():
