@@ -36,14 +36,14 @@ module kumiko_mod_multiply
   logic [StoredWidth-1:0] w_q;
   logic [LowWidth-1:0] low_q;
   logic [HighWidth-1:0] high_q;
-  logic [SumWidth-1:0] high_part, sum, wide_sum;
+  logic [SumWidth-1:0] high_part, sum, wide_x, wide_y;
   logic [Width-1:0] by_kem, by_dsa, by_wide;
   step_t combine, correct;
   logic unused_steps;
 
   assign combine      = steps_i[At.combine];
   assign correct      = steps_i[At.correct];
-  assign unused_steps = ^{steps_i, combine, correct, sum, wide_sum};
+  assign unused_steps = ^{steps_i, combine, correct, sum, wide_x, wide_y};
 
   always_ff @(posedge clk_i) {a_q, b_q, w_q} <= {a_i, b_i, w_i};
 
@@ -73,8 +73,9 @@ module kumiko_mod_multiply
     .data_o(sum)
   );
 
-  // With an adder of their own, the large primes need not wait for the choice of high_part.
-  assign wide_sum = hurried(Build) ? SumWidth'(low_q) + (SumWidth'(high_q) << KemBits) : sum;
+  // In a hurry, the large primes do not wait for the sum: their first fold takes both products.
+  assign wide_x   = hurried(Build) ? SumWidth'(low_q) : sum;
+  assign wide_y   = hurried(Build) ? SumWidth'(high_q) << KemBits : '0;
   assign result_o = correct.kem ? by_kem : correct.wide ? by_wide : by_dsa;
 
   generate
@@ -99,7 +100,8 @@ module kumiko_mod_multiply
         .K(DsaBits), .J(solinas_shift(DsaBits)), .Deep(Build.deep), .Flat(hurried(Build))
       ) u_reduce (
         .clk_i,
-        .x_i     (wide_sum[2*DsaBits:0]),
+        .x_i     (wide_x[2*DsaBits:0]),
+        .y_i     (wide_y[2*DsaBits:0]),
         .result_o(residue)
       );
     end else begin : gen_no_dsa
@@ -111,7 +113,8 @@ module kumiko_mod_multiply
         .K(Width), .J(solinas_shift(Width)), .Deep(Build.deep), .Flat(hurried(Build))
       ) u_reduce (
         .clk_i,
-        .x_i     (wide_sum),
+        .x_i     (wide_x),
+        .y_i     (wide_y),
         .result_o(by_wide)
       );
     end else begin : gen_no_wide

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Reduces any x of 2K + 1 bits modulo q = 2^K - 2^J + 1, in shifts and additions.
+// Reduces any x + y of 2K + 1 bits modulo q = 2^K - 2^J + 1, in shifts and additions.
 // A fold replaces h * 2^K by h * (2^J - 1), which is the same residue and never negative.
 // Latency: 2 cycles, or 3 with Deep; result_o is one subtraction after a register.
 module kumiko_reduce_solinas #(
@@ -10,6 +10,7 @@ module kumiko_reduce_solinas #(
 ) (
   input  logic         clk_i,
   input  logic [2*K:0] x_i,
+  input  logic [2*K:0] y_i,  // 0, or with Flat a second term, which spares the caller an addition
   output logic [K-1:0] result_o
 );
   localparam int unsigned OnceWidth = K + J + 1;
@@ -28,7 +29,7 @@ module kumiko_reduce_solinas #(
   logic [TwiceWidth-1:0] twice_d, twice;  // below 2^(2J + 1) + 2^K
   logic [K:0] thrice_d, thrice_q, excess;  // in [0, 2q) and [-q, q)
 
-  assign once_d  = fold(x_i[2*K:K], x_i[K-1:0]);
+  assign once_d  = fold(x_i[2*K:K], x_i[K-1:0]) + (Flat ? fold(y_i[2*K:K], y_i[K-1:0]) : '0);
   assign twice_d = TwiceWidth'(fold((K + 1)'(once_q[OnceWidth-1:K]), once_q[K-1:0]));
 
   kumiko_ntt_delay #(.Width(TwiceWidth), .Cycles(32'(Deep))) u_twice (
