@@ -9,7 +9,8 @@ module prove_reduce_solinas #(
   parameter bit          Flat = 1'b0
 ) (
   input logic         clk_i,
-  input logic [2*K:0] x_i
+  input logic [2*K:0] x_i,
+  input logic [2*K:0] y_i
 );
   localparam int unsigned Q = (1 << K) - (1 << J) + 1;
 
@@ -19,7 +20,7 @@ module prove_reduce_solinas #(
   logic [K-1:0] result_o;
   wide_t once_q, twice_q, thrice_q;
 
-  kumiko_reduce_solinas #(.K(K), .J(J), .Deep(Deep), .Flat(Flat)) u_dut (.clk_i, .x_i, .result_o);
+  kumiko_reduce_solinas #(.K(K), .J(J), .Deep(Deep), .Flat(Flat)) u_dut (.*);
 
   // value - (value >> K) * q
   function automatic wide_t less_a_multiple(wide_t value);
@@ -35,7 +36,10 @@ module prove_reduce_solinas #(
   end
 
   always_comb begin
-    if (age_q == 3'd0) assert (u_dut.once_d == less_a_multiple(x_i));
+    if (age_q == 3'd0 && !Flat) assert (u_dut.once_d == less_a_multiple(x_i));
+    if (age_q == 3'd0 && Flat && wide_t'(x_i >> K) + (y_i >> K) < 2 ** (K + 1)) begin
+      assert (u_dut.once_d == less_a_multiple(x_i) + less_a_multiple(y_i));
+    end
     if (age_q == 3'd1) assert (u_dut.twice_d == less_a_multiple(once_q));
     if (age_q == 3'd1 + 3'(Deep)) begin
       assert (u_dut.thrice_d == less_a_multiple(Deep ? twice_q : u_dut.twice_d));
