@@ -113,7 +113,7 @@ def _route(
             " --clock, or try another --seed"
         )
     usage = report["utilization"].items()
-    used = {kind: (n["used"], n["available"]) for kind, n in usage if n["used"]}
+    used = {kind: (n["used"], n["available"]) for kind, n in usage if all(n.values())}
     return reached, used, false_hold_alarms(log)
 
 

@@ -17,7 +17,7 @@ def register(subparsers: options.Subparsers) -> None:
     build = actions.add_parser(
         "build",
         help="make a bitstream with open tools",
-        description="Make a bitstream: a core behind the board's serial port. It takes minutes.",
+        description="Make a bitstream: a core behind the board's serial port. Allow half an hour.",
     )
     add = build.add_argument
     add("board", metavar="BOARD", help="ulx3s, tang-nano-20k, or a board's .toml file")
