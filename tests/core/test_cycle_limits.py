@@ -4,6 +4,7 @@
 import random
 from functools import cache
 
+import oracles
 import pytest
 
 import kumiko
@@ -74,7 +75,12 @@ def assert_within(runs, limits):
     )
 
 
-@pytest.mark.parametrize(("build", "alg"), LIMITS)
+def limit_case(build, alg):
+    slow = build not in PROFILES or build == "boot" or alg.startswith("Dilithium")
+    return pytest.param(build, alg, marks=[pytest.mark.full] * slow)
+
+
+@pytest.mark.parametrize(("build", "alg"), [limit_case(*each) for each in LIMITS])
 def test_limit(core, build, alg):
     profile, options = BUILDS[build]
     assert_within(measured(core(profile, **options), alg), LIMITS[build, alg])
@@ -93,6 +99,14 @@ def test_unified_fast_beats_truong_in_every_operation(core, alg):
     assert_within(measured(core("unified-fast"), alg), [cycles - 1 for cycles in paper.cycles])
 
 
+def test_boot_verifies_a_signature_from_software_in_time(core):
+    software, message = oracles.Software(), bytes(32)
+    pk, sk = software.keygen("ML-DSA-87", bytes(32))
+    signature = software.sign("ML-DSA-87", sk, message, deterministic=True)
+    assert core("boot").verify("ML-DSA-87", pk, message, signature)
+    assert core("boot").cycles <= LIMITS["boot", "ML-DSA-87"][0]
+
+
 def test_the_luts_times_cycles_of_kem(core):
     cycles = sum(run.cycles for run in measured(core("kem"), "ML-KEM-768"))
     assert cycles * synthesized.of("kem", "fpga")["lut"] <= 105_000_000
@@ -105,6 +119,7 @@ def test_single_ports_cost_a_tenth_at_most(core, alg):
     assert_within(measured(core("unified", ram_ports=1), alg), limits)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("alg", ["LightSaber", "FireSaber", "Dilithium2", "Dilithium5"])
 def test_unified_beats_its_paper_at_the_other_levels(core, alg):
     (paper,) = [row for row in published.for_algorithm(alg) if row.design == "Aikata et al."]

@@ -11,6 +11,7 @@ from builds import EVERY_BUILD
 from kumiko import first_record, kat
 from kumiko.formats import vectors
 from kumiko.spec import schemes
+from kumiko.spec.profiles import PROFILES
 
 CORNERS = Path(__file__).parent.parent / "vectors/corners"
 # Each file's family, and the operation that a build needs for all of its records.
@@ -39,6 +40,13 @@ def cases(files):
     ]
 
 
+def quick(pairs):
+    """A build that is no profile would need a model of its own, so it waits for the full tests."""
+    return [
+        pytest.param(*each, marks=[pytest.mark.full] * (each[0] not in PROFILES)) for each in pairs
+    ]
+
+
 def one_of_each_kind(records):
     kinds = defaultdict(list)
     for record in records:
@@ -52,7 +60,7 @@ def assert_all_pass(core, records):
     assert report.passed == len(records) > 0
 
 
-@pytest.mark.parametrize(("build", "name"), cases(CORNER_FILES))
+@pytest.mark.parametrize(("build", "name"), quick(cases(CORNER_FILES)))
 def test_sample_of_the_corners(core, build, name):
     """Signing and verification are slow, so the builds share those records out."""
     records = read(CORNERS / f"{name}.jsonl.gz")
@@ -68,7 +76,7 @@ def test_all_corners(core, build, name):
     assert_all_pass(core(EVERY_BUILD[build]), read(CORNERS / f"{name}.jsonl.gz"))
 
 
-@pytest.mark.parametrize(("build", "name"), cases(FILES))
+@pytest.mark.parametrize(("build", "name"), quick(cases(FILES)))
 def test_sample_of_the_outside_vectors(core, shared, build, name):
     records = read(shared / "vectors" / f"{name}.jsonl.gz")
     assert_all_pass(core(EVERY_BUILD[build]), one_of_each_kind(records))
@@ -82,12 +90,12 @@ def test_all_outside_vectors(core, shared, build, name):
 
 @pytest.mark.parametrize(
     ("build", "alg"),
-    [
+    quick(
         (build, alg)
         for build, config in EVERY_BUILD.items()
         for alg in first_record.DIGESTS
         if config.offers(schemes.scheme(alg).family, "keygen")
-    ],
+    ),
 )
 def test_published_digests_of_the_first_record(core, build, alg):
     hardware = core(EVERY_BUILD[build])

@@ -54,7 +54,9 @@ def test_area_tables(page, bodies):
     assert regions.page(page, bodies())[page] == (ROOT / page).read_text("utf-8"), "make figures"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", pytest.param("docs/results.md", marks=pytest.mark.full)]
+)
 def test_cycle_tables(core, page):
     counts = r"([\d,]+(?: / [\d,]+)*)"
     row = rf"^\| `([\w-]+)` \| ([A-Z][\w-]+)[^|]* \| {counts} \|(?: {counts} \|)?"

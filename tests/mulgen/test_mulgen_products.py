@@ -75,7 +75,7 @@ def reduction_cases():
             if method != "booth" or name.startswith("P"):
                 options = Options(method, MODULI[name].width, modulus=name, pipeline=pipeline)
                 rotating = pipeline == 1 and j == (i + 1) % 5
-                yield case(options, method == "simple" or rotating)
+                yield case(options, rotating)
 
 
 @pytest.mark.parametrize("options", list(reduction_cases()))
@@ -137,7 +137,7 @@ def any_options(draw):
     )
 
 
-@pytest.mark.parametrize("examples", [50, pytest.param(600, marks=pytest.mark.full)])
+@pytest.mark.parametrize("examples", [15, pytest.param(600, marks=pytest.mark.full)])
 def test_any_options_are_exact_and_lint_clean(examples, tmp_path, tool):
     verilator = tool("verilator")
 

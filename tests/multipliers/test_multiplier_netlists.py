@@ -21,6 +21,7 @@ from kumiko import polymul
         build("crop-core", True),
     ],
 )
+@pytest.mark.full
 def test_netlist(tool, tmp_path, options):
     sources = polymul.sources(options)
     (tmp_path / "all.sv").write_text("".join(sources.values()))

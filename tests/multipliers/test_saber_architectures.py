@@ -72,6 +72,7 @@ def test_all_outside_vectors(built, shared, file):
     assert (report.failures, report.passed) == ([], len(records))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("level", LEVELS)
 def test_the_core_is_no_slower_with_crop(core, level):
     crop, schoolbook = cycles(core("saber", multiplier="crop"), level), cycles(core("saber"), level)

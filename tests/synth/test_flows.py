@@ -149,6 +149,7 @@ def test_ecp5_is_placed_and_routed(tmp_path):
     ],
     ids=["toy", "two ports", "karatsuba", "saber-tiny"],
 )
+@pytest.mark.full
 def test_agreement_with_the_outside_ruler(subject, shared, sg13g2, tool, tmp_path):
     tool("sta")
     # That script cannot time a RAM inside a generate loop.
