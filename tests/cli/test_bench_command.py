@@ -96,6 +96,7 @@ def test_a_build_that_only_verifies(kumiko):
     assert [(step["operation"], step["ok"]) for step in steps] == [("verify", True)] * 2
 
 
+@pytest.mark.full
 def test_every_profile_is_measured_by_default(kumiko):
     shown = kumiko("bench --alg LightSaber --keys 1").out
     assert shown.count("\nProfile ") == shown.count("of Aikata et al.") == 5

@@ -34,7 +34,9 @@ def keys():
     return software.keygen(DSA, data(32))
 
 
-@pytest.mark.parametrize("profile", ["unified", "unified-fast"])
+@pytest.mark.parametrize(
+    "profile", ["unified", pytest.param("unified-fast", marks=pytest.mark.full)]
+)
 @pytest.mark.parametrize("scheme", schemes.SCHEMES, ids=lambda scheme: scheme.name)
 def test_nist_functions_give_the_published_first_record(open_driver, profile, scheme):
     c, alg, master = open_driver(profile), scheme.name, Drbg(bytes(range(48)))
