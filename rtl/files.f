@@ -2,12 +2,15 @@ pkg/kumiko_config_pkg.sv
 pkg/kumiko_isa_pkg.sv
 pkg/kumiko_door_pkg.sv
 pkg/kumiko_pkg.sv
+pkg/kumiko_clients_pkg.sv
 pkg/kumiko_command_pkg.sv
 masked/kumiko_masked_isa_pkg.sv
 masked/kumiko_masked_pkg.sv
 rom/kumiko_usage_pkg.sv
 rom/kumiko_traces_pkg.sv
 prim/kumiko_handshake_check.sv
+prim/kumiko_state_code.sv
+prim/kumiko_parity_check.sv
 prim/kumiko_ram.sv
 prim/kumiko_ram_banks.sv
 prim/kumiko_fifo_pointers.sv
@@ -112,6 +115,7 @@ core/kumiko_sequencer.sv
 core/kumiko_lifecycle.sv
 masked/gadgets/kumiko_masked_and.sv
 masked/gadgets/kumiko_masked_adder.sv
+masked/gadgets/kumiko_masked_prefix_adder.sv
 masked/gadgets/kumiko_masked_count.sv
 masked/gadgets/kumiko_masked_worth.sv
 masked/gadgets/kumiko_masked_flag.sv
@@ -132,7 +136,8 @@ masked/kumiko_share_port.sv
 masked/kumiko_masked_memory.sv
 masked/kumiko_masked_loads.sv
 masked/kumiko_masked.sv
-masked/kumiko_masked_twin.sv
+masked/kumiko_twin_sequencer.sv
+masked/kumiko_twin_units.sv
 core/kumiko_core.sv
 bus/kumiko_map_pkg.sv
 bus/kumiko_regs_pkg.sv
@@ -153,6 +158,7 @@ bus/kumiko_coin_mover.sv
 bus/kumiko_second_mover.sv
 bus/kumiko_vault.sv
 bus/kumiko_host.sv
+bus/kumiko_twin_host.sv
 top/kumiko_option_rules.sv
 top/kumiko_subsystem.sv
 top/kumiko_coprocessor.sv

@@ -11,7 +11,8 @@ module kumiko_arith
   parameter config_t     Cfg        = DefaultConfig,
   parameter int unsigned N          = 2,  // coefficients in a beat
   parameter int unsigned CoeffWidth = 24,
-  parameter int unsigned Slots      = 48
+  parameter int unsigned Slots      = 48,
+  parameter bit          Second     = 1'b0  // of a masked build: it takes the first one's twiddles
 ) (
   input  logic                         clk_i,
   input  logic                         flush_i,
@@ -23,6 +24,10 @@ module kumiko_arith
   input  arith_cmd_t                   cmd_i,
   output logic                         done_o,
   output logic                         active_o,
+  output logic                         damaged_o,  // these four count only in a masked build
+  output witness_t                     witness_o,
+  output twiddles_t                    twiddles_o,
+  input  twiddles_t                    twiddles_i,
 
   input  logic                         load_valid_i,
   output logic                         load_ready_o,
@@ -56,7 +61,9 @@ module kumiko_arith
         .SaberPrime (Cfg.saber_prime),
         .Paired     (Cfg.paired && !Mixes),
         .RamPorts   (Cfg.ram_ports),
-        .LutRam     (Cfg.lut_ram)
+        .LutRam     (Cfg.lut_ram),
+        .Guarded    (Cfg.masked),
+        .Second     (Second)
       ) u_ntt (
         .clk_i,
         .flush_i,
@@ -67,6 +74,10 @@ module kumiko_arith
         .cmd_i,
         .done_o,
         .active_o,
+        .damaged_o,
+        .witness_o,
+        .twiddles_o,
+        .twiddles_i,
         .load_valid_i,
         .load_ready_o,
         .load_slot_i,
@@ -85,12 +96,15 @@ module kumiko_arith
       always_comb for (int n = 0; n < N; n++) secret[n] = load_data_i[n][3:0];
 
       assign unused_inputs = ^{algorithm_i, cmd_valid_i, cmd_i, load_slot_i, store_start_i,
-                               store_slot_i};
+                               store_slot_i, twiddles_i};
       assign is_secret     = load_target_i == TargetSecret;
       assign load_ready_o  = is_secret ? secret_ready : factor_ready;
       assign store_idle_o  = 1'b1;
       assign cmd_ready_o   = 1'b0;
       assign done_o        = 1'b0;
+      assign damaged_o     = 1'b0;
+      assign witness_o     = '0;
+      assign twiddles_o    = '0;
 
       kumiko_direct #(
         .Multiplier(Cfg.multiplier),

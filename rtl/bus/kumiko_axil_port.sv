@@ -6,7 +6,8 @@
 module kumiko_axil_port #(
   parameter int unsigned BusWidth    = 32,
   parameter int unsigned ReadLatency = 2,    // the most cycles from a request to its response
-  parameter bit          Shallow     = 1'b0  // room for two reads' responses only, which slows them
+  parameter bit          Shallow     = 1'b0, // room for two reads' responses only, which slows them
+  parameter bit          Heals       = 1'b0  // a flipped bit makes it idle, and not hang
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -51,6 +52,7 @@ module kumiko_axil_port #(
   logic [17:0] awaddr_q, araddr_q;
   logic        aw_full_d, aw_full_q, w_full_d, w_full_q, ar_full_d, ar_full_q;
   logic        write_turn_d, write_turn_q, can_write, can_read, write, read, b_error, r_error;
+  logic        valid_d, write_d, parity_q, upset;
 
   assign req_addr_o = req_write_o ? awaddr_q : araddr_q;
   assign write      = req_write_o && req_ready_i;
@@ -69,6 +71,11 @@ module kumiko_axil_port #(
   assign write_turn_d = write || read ? read : write_turn_q;
   assign can_write    = aw_full_d && w_full_d && writes_d != writes_t'(WriteDepth);
   assign can_read     = ar_full_d && reads_d != reads_t'(ReadDepth);
+  assign valid_d      = can_write || can_read;
+  assign write_d      = can_write && (write_turn_d || !can_read);
+
+  assign upset = Heals
+      && ^{parity_q, aw_full_q, w_full_q, ar_full_q, writes_q, reads_q, req_valid_o, req_write_o};
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -80,6 +87,7 @@ module kumiko_axil_port #(
       write_turn_q <= 1'b0;
       req_valid_o  <= 1'b0;
       req_write_o  <= 1'b0;
+      parity_q     <= 1'b0;
     end else begin
       aw_full_q    <= aw_full_d;
       w_full_q     <= w_full_d;
@@ -87,8 +95,13 @@ module kumiko_axil_port #(
       writes_q     <= writes_d;
       reads_q      <= reads_d;
       write_turn_q <= write_turn_d;
-      req_valid_o  <= can_write || can_read;
-      req_write_o  <= can_write && (write_turn_d || !can_read);
+      req_valid_o  <= valid_d;
+      req_write_o  <= write_d;
+      parity_q     <= ^{aw_full_d, w_full_d, ar_full_d, writes_d, reads_d, valid_d, write_d};
+      if (upset) begin
+        {aw_full_q, w_full_q, ar_full_q, writes_q, reads_q} <= '0;
+        {req_valid_o, req_write_o, parity_q}                <= '0;
+      end
     end
   end
 
@@ -103,20 +116,20 @@ module kumiko_axil_port #(
   end
 
   // A write is answered in its own cycle, and then no read is.
-  kumiko_response_queue #(.Width(1), .Depth(WriteDepth)) u_b (
+  kumiko_response_queue #(.Width(1), .Depth(WriteDepth), .Heals(Heals)) u_b (
     .clk_i,
     .rst_ni,
-    .push_i     (write),
+    .push_i     (write && !upset),
     .data_i     (rsp_error_i),
     .out_valid_o(bvalid_o),
     .out_ready_i(bready_i),
     .out_data_o (b_error)
   );
 
-  kumiko_response_queue #(.Width(BusWidth + 1), .Depth(ReadDepth)) u_r (
+  kumiko_response_queue #(.Width(BusWidth + 1), .Depth(ReadDepth), .Heals(Heals)) u_r (
     .clk_i,
     .rst_ni,
-    .push_i     (rsp_valid_i && !write),
+    .push_i     (rsp_valid_i && !write && !upset),
     .data_i     ({rsp_error_i, rsp_rdata_i}),
     .out_valid_o(rvalid_o),
     .out_ready_i(rready_i),

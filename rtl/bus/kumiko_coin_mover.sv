@@ -10,7 +10,8 @@ module kumiko_coin_mover
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter config_t Cfg = DefaultConfig
+  parameter config_t Cfg    = DefaultConfig,
+  parameter bit      Hollow = 1'b0           // a twin, without the vault's RAM
 ) (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -27,6 +28,8 @@ module kumiko_coin_mover
   output logic        busy_o,
   output logic        erasing_o,
   output logic        saved_o,         // pulse: the slot has its whole seed
+  input  refresh_t    refresh_i,       // only in a masked build, and never while busy_o
+  output logic        damaged_o,       // there, a word of a seed has failed its parity
 
   input  logic        random_valid_i,
   output logic        random_ready_o,
@@ -151,30 +154,50 @@ module kumiko_coin_mover
   assign saved_o   = job.save && ends && !abort_i;
 
   generate
-    if (Cfg.key_slots > 0) begin : gen_seeds
-      localparam int unsigned Depth = Cfg.key_slots * SlotWords;
+    if (Cfg.key_slots > 0 && !Hollow) begin : gen_seeds
+      localparam int unsigned Depth = Cfg.key_slots * SlotWords, Width = 32 + 32'(Cfg.masked);
 
-      logic [$clog2(Depth)-1:0] addr;
-      assign addr = $bits(addr)'({slot_i, index_q[$clog2(SlotWords)-1:0]});
+      logic [$clog2(Depth)-1:0]     addr;
+      logic [$clog2(SlotWords)-1:0] index;
+      logic [Width-1:0]             stored;
+      logic [31:0]                  written;
+      logic                         loads;
+
+      assign index     = $bits(index)'(index_q) | $bits(index)'(refresh_i.index);
+      assign addr      = $bits(addr)'({slot_i, index});
+      assign slot_word = stored[31:0];
+      assign written   = refresh_i.write ? slot_word ^ refresh_i.mask : word_q;
+      assign loads     = (job.load && step_q == Ask) || refresh_i.read;
 
       // Erasing ends with a read, which clears the RAM's output register too.
-      kumiko_ram #(.Width(32), .Depth(Depth), .Ports(1)) u_seeds (
+      kumiko_ram #(.Width(Width), .Depth(Depth), .Ports(1)) u_seeds (
         .clk_i,
         .wipe_i,
-        .we_i   ((job.erase || job.save) && step_q == Put),
+        .we_i   (((job.erase || job.save) && step_q == Put) || refresh_i.write),
         .waddr_i(addr),
-        .wdata_i(word_q),
-        .re_i   ((job.load && step_q == Ask) || (job.erase && ends)),
+        .wdata_i(Width'({^written, written})),
+        .re_i   (loads || (job.erase && ends)),
         .raddr_i(addr),
-        .rdata_o(slot_word)
+        .rdata_o(stored)
       );
+
+      if (Cfg.masked) begin : gen_parity
+        kumiko_parity_check #(.Width(Width)) u_check (
+          .clk_i,
+          .read_i (loads),
+          .word_i (stored),
+          .fault_o(damaged_o)
+        );
+      end else begin : gen_no_parity
+        assign damaged_o = 1'b0;
+      end
     end else begin : gen_no_seeds
-      assign slot_word = '0;
+      assign {slot_word, damaged_o} = '0;
     end
   endgenerate
 
   logic unused_by_some_builds;
-  assign unused_by_some_builds = ^{wipe_i, slot_i, plan_i};
+  assign unused_by_some_builds = ^{wipe_i, slot_i, plan_i, refresh_i};
 
 `ifndef SYNTHESIS
   logic in_reset;

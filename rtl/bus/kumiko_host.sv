@@ -16,6 +16,7 @@ module kumiko_host
 #(
   parameter  config_t     Cfg       = DefaultConfig,
   parameter  bit          SidePorts = 1'b0,
+  parameter  bit          Hollow    = 1'b0,  // a twin, without the vault's RAMs
   localparam int unsigned BusWidth  = Cfg.bus_width
 ) (
   input  logic                  clk_i,
@@ -45,6 +46,7 @@ module kumiko_host
   input  logic                  key_given_i,   // KEM_PUBLIC counts as filled
   output status_reg_t           status_o,
   output logic [31:0]           cycles_o,
+  output witness_t              witness_o,     // for kumiko_twin_host
 
   // The ports of kumiko_core
   output logic                  start_o,
@@ -103,7 +105,8 @@ module kumiko_host
   logic [31:0]  verdict;
   logic         command_write, command_stray, piece_write, piece_stray;
   logic         resume, abort_op, zeroize, tamper_q, attention;
-  logic         masks_zeroize, masks_alarm, verdict_alarm;
+  logic         masks_zeroize, masks_alarm, verdict_alarm, control_fault;
+  logic [1:0]   seed_damaged;
 
   kumiko_host_registers #(.Cfg(Cfg), .Dma(SidePorts)) u_registers (
     .clk_i,
@@ -149,7 +152,8 @@ module kumiko_host
   logic     passes, seed_filled, slot_filled, slot_fits, slot_locked, resident, vault_used;
   logic     busy, running, waiting, input_wanted, resuming, expanding, clearing, wiping;
   logic     done, valid, begun, succeeded, failed, issue_free;
-  logic     move, moving, second_share, scrub, scrub_all, scrubbing, scrubbed;
+  logic     move, moving, second_share, seeds, draws;
+  logic     scrub, scrub_all, scrubbing, scrubbed;
 
   assign given       = windows_t'(SidePorts && key_given_i) << WindowKemPublic;
   assign algorithm_o = algorithm_e'(command.algorithm);
@@ -187,15 +191,16 @@ module kumiko_host
     .slot_fits_i    (slot_fits),
     .slot_locked_i  (slot_locked),
     .vault_used_i   (vault_used),
-    .unseeded_i     (Cfg.masked && !masks_i.seeded),
+    .unseeded_i     (Cfg.masked && (SidePorts ? masks_alarm : !masks_i.seeded)),
     .passes_o       (passes),
     .error_o        (check),
     .plan_o         (plan)
   );
 
-  kumiko_host_control #(.AlwaysScrub(Cfg.scrub)) u_control (
+  kumiko_host_control #(.AlwaysScrub(Cfg.scrub), .Coded(Cfg.masked)) u_control (
     .clk_i,
     .rst_ni,
+    .fault_o        (control_fault),
     .command_i      (command_write),
     .resume_i       (resume),
     .abort_i        (abort_op),
@@ -274,7 +279,7 @@ module kumiko_host
         .strb_i        (req_strb_i),
         .allowed_o     (masks_allowed),
         .rdata_o       (masks_data),
-        .command_i     (command),
+        .fault_i       (control_fault || seed_damaged != '0),
         .commanded_i   (command_write),
         .resumed_i     (resume),
         .attention_i   (attention),
@@ -282,7 +287,10 @@ module kumiko_host
         .wiping_i      (wiping),
         .scrubbing_i   (scrubbing),
         .second_i      (second_share),
-        .core_waiting_i(waiting_i),
+        .draw_i        (draws),
+        .patient_i     (random_ready_o || key_ready_o),
+        .port_valid_i  (seeds),
+        .port_data_i   (random_data_i),
         .core_o        (masks_o),
         .core_i        (masks_i),
         .zeroize_o     (masks_zeroize),
@@ -291,7 +299,7 @@ module kumiko_host
     end else begin : gen_no_masks
       logic unused_masks;
 
-      assign unused_masks = ^{masks_i, second_share};
+      assign unused_masks = ^{masks_i, second_share, seeds, draws, control_fault, seed_damaged};
       assign {masks_allowed, masks_data, masks_o, masks_zeroize, masks_alarm} = '0;
     end
   endgenerate
@@ -432,15 +440,20 @@ module kumiko_host
 
   // The vault and the side ports
 
-  access_t first_access, second_access;
-  logic    erasing, saved, first_saved, first_busy, second_busy;
+  access_t    first_access, second_access;
+  refresh_t   refresh;
+  logic [1:0] random_ready, key_ready;  // by share
+  logic       key_port, erasing, saved, first_saved, first_busy, second_busy;
 
-  assign moving       = first_busy || second_busy;
-  assign mover_access = first_access | second_access;
+  assign key_port       = Cfg.key_slots > 0 && command.coins == CoinsKeyPort;
+  assign moving         = first_busy || second_busy;
+  assign mover_access   = first_access | second_access;
+  assign random_ready_o = random_ready != '0;
+  assign key_ready_o    = key_ready != '0;
 
   generate
     if (SidePorts || Cfg.key_slots > 0) begin : gen_mover
-      kumiko_coin_mover #(.Cfg(Cfg)) u_mover (
+      kumiko_coin_mover #(.Cfg(Cfg), .Hollow(Hollow)) u_mover (
         .clk_i,
         .rst_ni,
         .wipe_i,
@@ -449,17 +462,19 @@ module kumiko_host
         .expands_i     (plan.borrows && !resident),
         .algorithm_i   (algorithm_o),
         .slot_i        (command.slot),
-        .key_port_i    (Cfg.key_slots > 0 && command.coins == CoinsKeyPort),
+        .key_port_i    (key_port),
         .abort_i       (abort_op),
         .wiping_i      (wiping),
         .busy_o        (first_busy),
         .erasing_o     (erasing),
         .saved_o       (first_saved),
+        .refresh_i     (refresh),
+        .damaged_o     (seed_damaged[0]),
         .random_valid_i,
-        .random_ready_o,
+        .random_ready_o(random_ready[0]),
         .random_data_i,
         .key_valid_i,
-        .key_ready_o,
+        .key_ready_o   (key_ready[0]),
         .key_data_i,
         .access_o      (first_access),
         .memory_valid_i(host_rvalid_i),
@@ -469,17 +484,19 @@ module kumiko_host
       logic unused_ports;
 
       assign unused_ports = ^{
-        move, wipe_i, host_rvalid_i, random_valid_i, random_data_i, key_valid_i, key_data_i
+        move, wipe_i, host_rvalid_i, random_valid_i, random_data_i, key_valid_i, key_data_i,
+        key_port, refresh
       };
-      assign {first_busy, erasing, first_saved, random_ready_o, key_ready_o, first_access} = '0;
+      assign {first_busy, erasing, first_saved, first_access} = '0;
+      assign {random_ready[0], key_ready[0], seed_damaged[0]} = '0;
     end
 
-    if (Cfg.masked && Cfg.key_slots > 0) begin : gen_second_mover
+    if (Cfg.masked && (SidePorts || Cfg.key_slots > 0)) begin : gen_second_mover
       logic unused_saved;
 
       assign unused_saved = first_saved;
 
-      kumiko_second_mover #(.Cfg(Cfg)) u_mover (
+      kumiko_second_mover #(.Cfg(Cfg), .Hollow(Hollow)) u_mover (
         .clk_i,
         .rst_ni,
         .wipe_i,
@@ -489,17 +506,30 @@ module kumiko_host
         .expands_i     (expanding),
         .algorithm_i   (algorithm_o),
         .slot_i        (command.slot),
+        .key_port_i    (key_port),
         .abort_i       (abort_op),
         .wiping_i      (wiping),
         .busy_o        (second_busy),
         .moving_o      (second_share),
         .saved_o       (saved),
+        .damaged_o     (seed_damaged[1]),
+        .random_valid_i,
+        .random_ready_o(random_ready[1]),
+        .random_data_i,
+        .key_valid_i,
+        .key_ready_o   (key_ready[1]),
+        .key_data_i,
+        .seeds_o       (seeds),
+        .draws_o       (draws),
+        .mask_i        (masks_i.random),
+        .refresh_o     (refresh),
         .access_o      (second_access),
         .memory_valid_i(host_rvalid_i),
         .memory_data_i (host_rdata_i)
       );
     end else begin : gen_no_second_mover
-      assign {second_busy, second_share, second_access} = '0;
+      assign {second_busy, second_share, second_access, seeds, draws, refresh} = '0;
+      assign {random_ready[1], key_ready[1], seed_damaged[1]} = '0;
       assign saved = first_saved;
     end
 
@@ -533,6 +563,16 @@ module kumiko_host
       assign {expansion_lost, slots_held} = '0;
     end
   endgenerate
+
+  // All that it decides, and the state that decides who gets a key. It has no bit of a secret.
+  assign witness_o = witness_t'({
+    req_ready_o, rsp_valid_o, rsp_error_o, irq_o, random_ready_o, key_ready_o,
+    start_o, entry_o, resume_o, abort_o, zeroize_o, scrub_o,
+    host_we_o, host_wide_o, host_re_o, host_addr_o,
+    masks_o.share, masks_o.everywhere, masks_o.draw, masks_o.seed_valid,
+    refresh.read, refresh.write, refresh.index, mover_access.high,
+    status, ^command, ^piece, ^plan, ^keys, ^slots_held
+  });
 
 `ifndef SYNTHESIS
   logic in_reset;

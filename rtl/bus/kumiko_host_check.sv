@@ -29,7 +29,7 @@ module kumiko_host_check
   input  logic         slot_fits_i,      // it holds a seed of the command's algorithm
   input  logic         slot_locked_i,
   input  logic         vault_used_i,
-  input  logic         unseeded_i,       // a masked build has no masks yet
+  input  logic         unseeded_i,       // a masked build has no masks, and can get none
 
   output logic         passes_o,
   output error_e       error_o,

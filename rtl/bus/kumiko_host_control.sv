@@ -7,10 +7,12 @@ module kumiko_host_control
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
 #(
-  parameter bit AlwaysScrub = 1'b0
+  parameter bit AlwaysScrub = 1'b0,
+  parameter bit Coded       = 1'b0   // fault_o tells of flipped bits in the state
 ) (
   input  logic        clk_i,
   input  logic        rst_ni,
+  output logic        fault_o,
 
   // From the registers, the windows and the check
   input  logic        command_i,       // COMMAND is being written; only when not busy
@@ -76,7 +78,8 @@ module kumiko_host_control
   assign stop         = abort_i || zeroize_i;
   assign begins       = state_q == Judge && passes_i && !stop;
   assign expands      = plan_i.borrows && !resident_i;
-  assign moves        = expands || plan_i.fetches || plan_i.loads || plan_i.stores || plan_i.erases;
+  assign moves        = expands || plan_i.fetches || plan_i.loads || plan_i.stores || plan_i.erases
+                     || plan_i.seeds;
   assign direct       = resuming_q || (plan_i.runs && !moves);  // nothing comes before the core
   assign ended        = state_q == Run && core_done_i && !stop;
   assign good         = core_status_i == StatusOk;
@@ -173,6 +176,19 @@ module kumiko_host_control
       else if (ended || stop) expanding_q <= 1'b0;
     end
   end
+
+  generate
+    if (Coded) begin : gen_code
+      kumiko_state_code #(.Width($bits(state_e) + $bits(error_e) + 2)) u_code (
+        .clk_i,
+        .next_i ({state_d, error_d, done_d, valid_d}),
+        .state_i({state_q, error_q, done_q, valid_q}),
+        .fault_o
+      );
+    end else begin : gen_no_code
+      assign fault_o = 1'b0;
+    end
+  endgenerate
 
   logic counting;
   assign counting = state_q != Idle && state_q != Wait && state_q != Clear && state_q != Abandon;

@@ -57,7 +57,7 @@ module kumiko_host_decode
       || (kem && (encaps || decaps))
       || (signature && (sign || verify));
   assign flags_fit = (!command_i.export_key || (keygen && !command_i.use_slot))
-      && (!command_i.pairwise || keygen || store_key)
+      && (!command_i.pairwise || keygen || store_key || (Cfg.masked && sign))
       && (!command_i.external_mu || sign || verify)
       && (!command_i.deterministic || sign)
       && (!command_i.use_slot || keygen || uses_key);
@@ -97,7 +97,7 @@ module kumiko_host_decode
     inputs[WindowKemPublic]  = encaps;
     inputs[WindowCiphertext] = decaps;
     inputs[WindowSignSecret] = uses_key && signature && !use_slot;
-    inputs[WindowSignPublic] = verify;
+    inputs[WindowSignPublic] = verify || (Cfg.masked && sign && command_i.pairwise);
     inputs[WindowSignature]  = verify;
     inputs[WindowCoins]      = takes_coins && !(SidePorts && from_port);
     inputs[WindowMu]         = command_i.external_mu;
@@ -134,6 +134,8 @@ module kumiko_host_decode
     plan_o.borrows    = use_slot && !keygen;
     plan_o.fetches    = SidePorts && from_port;
     plan_o.loads      = use_slot && keygen;
+    plan_o.seeds      = SidePorts && Cfg.masked && plan_o.runs && !verify
+                     && !HashAlgorithms[command_i.algorithm];
     plan_o.stores     = Vault && store_key;
     plan_o.erases     = Vault && erase_key;
     plan_o.locks      = Vault && lock_key;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 // The host side of a masked build: the registers MASKS and SEED, and the alarm.
 //
-// The alarm is raised by the core's own comparisons, and by three checks on the host side: the
-// command must not change while it runs, the host side must not end or wait before the core does,
-// and something must happen every so often. It zeroizes the core, and stays until reset. No seed is
-// taken meanwhile, so no secret is worked on. An access is answered in its own cycle.
+// The alarm is raised by fault_i and the core's own checks, and by a watchdog: something must
+// happen every so often. It zeroizes the core, and stays until reset. No seed is taken meanwhile,
+// so no secret is worked on. An access is answered in its own cycle.
 module kumiko_host_masks
   import kumiko_map_pkg::*;
   import kumiko_host_pkg::*;
@@ -24,15 +23,18 @@ module kumiko_host_masks
   output logic                  allowed_o,
   output logic [31:0]           rdata_o,      // 0 unless a read is allowed
 
-  input  command_reg_t          command_i,
+  input  logic                  fault_i,
   input  logic                  commanded_i,  // COMMAND is being written
   input  logic                  resumed_i,
   input  logic                  attention_i,
   input  status_reg_t           status_i,
   input  logic                  wiping_i,
   input  logic                  scrubbing_i,
-  input  logic                  second_i,     // the vault is moving share 1 of a seed
-  input  logic                  core_waiting_i,
+  input  logic                  second_i,     // share 1 of a seed or of coins is being moved
+  input  logic                  draw_i,       // masks are wanted for the vault
+  input  logic                  patient_i,    // a side port keeps the command waiting
+  input  logic                  port_valid_i, // a word of a seed comes from the random port
+  input  logic [31:0]           port_data_i,
 
   output masks_in_t             core_o,
   input  masks_out_t            core_i,
@@ -64,14 +66,18 @@ module kumiko_host_masks
   logic        seed_valid_q, seeds;
   logic [31:0] seed_q;
 
-  assign seeds  = to_seed && write_i && writable && !alarm_o;
+  assign seeds  = (port_valid_i || (to_seed && write_i && writable)) && !alarm_o;
   assign core_o = '{
-    share: share_q || second_i, everywhere: scrubbing_i, seed_valid: seed_valid_q, seed: seed_q
+    share:      share_q || second_i,
+    everywhere: scrubbing_i,
+    draw:       draw_i,
+    seed_valid: seed_valid_q,
+    seed:       seed_q
   };
 
   always_ff @(posedge clk_i) begin
     seed_valid_q <= seeds;
-    seed_q       <= seeds ? wdata_i : '0;
+    seed_q       <= !seeds ? '0 : port_valid_i ? port_data_i : wdata_i;
     if (commanded_i || status_i.clearing) share_q <= 1'b0;
     else if (to_masks && write_i && writable) share_q <= wdata_i[MasksShare];
   end
@@ -79,18 +85,14 @@ module kumiko_host_masks
   // ---- The alarm
 
   logic [PatienceBits:0] waited_q;
-  logic                  pending_q, commanded_q, parity_q, changed, early, fault, unused_bits;
+  logic                  pending_q, fault, unused_bits;
 
-  assign changed     = status_i.busy && !commanded_q && parity_q != ^command_i;
-  assign early       = core_i.busy && (status_i.done || (status_i.waiting && !core_waiting_i));
-  assign fault       = core_i.fault || changed || early || waited_q[PatienceBits];
-  assign unused_bits = ^{addr_i[2:0], status_i};
+  assign fault       = fault_i || core_i.fault || waited_q[PatienceBits];
+  assign unused_bits = ^{addr_i[2:0], status_i, core_i};
 
   always_ff @(posedge clk_i) begin
-    commanded_q <= commanded_i;
-    if (commanded_q || wiping_i) parity_q <= ^command_i;
     pending_q <= commanded_i || resumed_i || (pending_q && !attention_i && !wiping_i);
-    waited_q  <= pending_q && !core_i.progress ? waited_q + 1'b1 : '0;
+    waited_q  <= pending_q && !core_i.progress && !patient_i ? waited_q + 1'b1 : '0;
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -98,7 +100,7 @@ module kumiko_host_masks
       zeroize_o <= 1'b0;
       alarm_o   <= 1'b0;
     end else begin
-      zeroize_o <= fault && !wiping_i;
+      zeroize_o <= fault && !wiping_i && !alarm_o;
       alarm_o   <= alarm_o || zeroize_o;
     end
   end

@@ -40,6 +40,7 @@ package kumiko_host_pkg;
     logic     borrows;     // its secret key is the expansion of a slot
     logic     fetches;     // its coins come from a side port
     logic     loads;       // its coins come from a slot
+    logic     seeds;       // it takes a seed for the masks from the random port
     logic     stores;
     logic     erases;
     logic     locks;
@@ -55,6 +56,14 @@ package kumiko_host_pkg;
     logic        high;  // the word is the high half of the lane, and the low half came before
     logic [31:0] word;
   } access_t;
+
+  // A word of a slot gets a new mask, in both shares at once: it is read, and then written.
+  typedef struct packed {
+    logic        read;
+    logic        write;
+    logic [7:0]  index;
+    logic [31:0] mask;
+  } refresh_t;
 
   // Cycles from the request for a word of a window to its response.
   function automatic int unsigned read_latency(int unsigned ram_register);

@@ -5,7 +5,8 @@
 // Latency: 1 cycle. Throughput: 1 word per cycle. The caller must not push when it is full.
 module kumiko_response_queue #(
   parameter int unsigned Width = 1,
-  parameter int unsigned Depth = 2
+  parameter int unsigned Depth = 2,
+  parameter bit          Heals = 1'b0  // a flipped bit in its books empties it
 ) (
   input  logic             clk_i,
   input  logic             rst_ni,
@@ -18,19 +19,21 @@ module kumiko_response_queue #(
   output logic [Width-1:0] out_data_o
 );
   logic [Depth-1:0][Width-1:0] words_q, words_behind;
-  logic [Depth-1:0]            used_q, used_behind, kept;  // the used places are the lowest ones
-  logic                        pop;
+  logic [Depth-1:0]            used_d, used_q, used_behind, kept;  // the lowest places are used
+  logic                        pop, parity_q, upset;
 
   assign pop          = out_valid_o && out_ready_i;
   assign used_behind  = used_q >> 1;
   assign words_behind = words_q >> Width;
   assign kept         = pop ? used_behind : used_q;
-  assign out_valid_o  = used_q[0];
+  assign out_valid_o  = used_q[0] && !upset;
   assign out_data_o   = words_q[0];
+  assign upset        = Heals && ^{used_q, parity_q};
+  assign used_d       = upset ? '0 : push_i ? {kept[Depth-2:0], 1'b1} : kept;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) used_q <= '0;
-    else used_q <= push_i ? {kept[Depth-2:0], 1'b1} : kept;
+    if (!rst_ni) {used_q, parity_q} <= '0;
+    else {used_q, parity_q} <= {used_d, ^used_d};
   end
 
   always_ff @(posedge clk_i) begin

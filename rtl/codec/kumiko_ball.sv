@@ -3,12 +3,13 @@
 // placed, pulses placed_o, and gives 256/N beats of -1, 0 or 1. It may read one byte more than it
 // needs. Only rejected bytes affect its timing.
 //
-// The polynomial lives in flip-flops, which take a byte or give a beat in every cycle. With N = 1
-// it lives in a RAM instead, which is far smaller and takes about 1,400 cycles in all.
+// The polynomial lives in flip-flops, which take a byte or give a beat in every cycle. With InRam
+// it lives in a RAM instead, which is far smaller and takes 1,000 to 1,400 cycles in all.
 module kumiko_ball
   import kumiko_pkg::*;
 #(
-  parameter int unsigned N = 2
+  parameter int unsigned N     = 2,
+  parameter bit          InRam = N == 1
 ) (
   input  logic              clk_i,
   input  logic              flush_i,
@@ -26,8 +27,6 @@ module kumiko_ball
   input  logic              out_ready_i,
   output logic [N-1:0][1:0] out_data_o
 );
-  localparam bit InRam = N == 1;
-
   typedef enum logic [2:0] {
     Idle,
     Clear,
@@ -40,6 +39,7 @@ module kumiko_ball
   logic [7:0][7:0] signs_q;
   logic [2:0] count_q;  // sign bytes read, then signs used of signs_q[0]
   logic [7:0] i_q, j_q;  // as in the standard; j_q also holds a sign byte, and walks the polynomial
+  logic [7:0] stride;  // of that walk
   logic j_valid_q, takes, has_signs, hits, stored, places, walks, walk_ends;
 
   assign in_ready_o = !InRam || !(j_valid_q || state_q == Clear);
@@ -49,11 +49,12 @@ module kumiko_ball
   assign places     = hits && stored;
   assign placed_o   = places && i_q == '1;
   assign walks      = (InRam && state_q == Clear) || (state_q == Emit && stored);
-  assign walk_ends  = (j_q | 8'(N - 1)) == '1;
+  assign stride     = InRam && state_q == Clear ? 8'd1 : 8'(N);
+  assign walk_ends  = (j_q | stride - 1'b1) == '1;
 
   generate
     if (InRam) begin : gen_ram
-      kumiko_ball_ram u_store (
+      kumiko_ball_ram #(.N(N)) u_store (
         .clk_i,
         .flush_i,
         .wipe_i,
@@ -93,7 +94,7 @@ module kumiko_ball
   always_ff @(posedge clk_i) begin
     j_valid_q <= takes || (hits && !stored);
     if (takes) j_q <= in_data_i;
-    else if (walks) j_q <= j_q + 8'(N);
+    else if (walks) j_q <= j_q + stride;
 
     if (has_signs || places) count_q <= count_q + 1'b1;
     if (has_signs || (places && count_q == '1) || flush_i) signs_q <= {j_q, signs_q[7:1]};

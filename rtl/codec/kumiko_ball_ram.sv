@@ -2,26 +2,28 @@
 // SampleInBall's polynomial in a single-port RAM; kumiko_ball gives one order at a time.
 //   clear_i  c[j] = 0, in this cycle
 //   place_i  c[i] = c[j], then c[j] = the sign, in 4 cycles
-//   emit_i   c[j] goes out, in 3 cycles or more
+//   emit_i   the N coefficients from j go out, in N + 2 cycles or more
 // The last two stay put until done_o. The RAM's addresses follow the positions that were drawn.
 module kumiko_ball_ram
   import kumiko_pkg::*;
-(
-  input  logic       clk_i,
-  input  logic       flush_i,
-  input  wipe_t      wipe_i,
+#(
+  parameter int unsigned N = 1
+) (
+  input  logic              clk_i,
+  input  logic              flush_i,
+  input  wipe_t             wipe_i,
 
-  input  logic       clear_i,
-  input  logic       place_i,
-  input  logic       emit_i,
-  input  logic [7:0] i_i,
-  input  logic [7:0] j_i,
-  input  logic       sign_i,
-  output logic       done_o,
+  input  logic              clear_i,
+  input  logic              place_i,
+  input  logic              emit_i,
+  input  logic [7:0]        i_i,
+  input  logic [7:0]        j_i,
+  input  logic              sign_i,
+  output logic              done_o,
 
-  output logic       out_valid_o,
-  input  logic       out_ready_i,
-  output logic [1:0] out_data_o
+  output logic              out_valid_o,
+  input  logic              out_ready_i,
+  output logic [N-1:0][1:0] out_data_o
 );
   typedef enum logic [2:0] {
     Read,
@@ -32,14 +34,16 @@ module kumiko_ball_ram
   } step_e;
 
   step_e step_q;
-  logic [7:0] addr;
+  logic [7:0] addr, place_q;  // in the beat that is being read
   logic [1:0] read_data, write_data;
-  logic reads, writes;
+  logic reads, reads_on, captures, writes;
 
   assign reads       = step_q == Read && (place_i || emit_i);
+  assign reads_on    = N > 1 && reads && emit_i && 32'(place_q) != N - 1;
+  assign captures    = step_q == Capture || (N > 1 && place_q != '0);
   assign writes      = clear_i || step_q == Move || step_q == Sign;
-  assign addr        = step_q == Move ? i_i : j_i;
-  assign write_data  = step_q == Move ? out_data_o : step_q == Sign ? {sign_i, 1'b1} : '0;
+  assign addr        = step_q == Move ? i_i : j_i | place_q;
+  assign write_data  = step_q == Move ? out_data_o[N-1] : step_q == Sign ? {sign_i, 1'b1} : '0;
   assign out_valid_o = step_q == Offer;
   assign done_o      = step_q == Sign || (out_valid_o && out_ready_i);
 
@@ -55,17 +59,20 @@ module kumiko_ball_ram
   );
 
   always_ff @(posedge clk_i) begin
+    place_q <= reads_on && !flush_i ? (place_q + 1'b1) & 8'(N - 1) : '0;
+    if (captures) out_data_o <= (2 * N)'({read_data, out_data_o} >> 2);
+
     unique case (step_q)
-      Read: if (reads) step_q <= Capture;
-      Capture: {step_q, out_data_o} <= {emit_i ? Offer : Move, read_data};
+      Read: if (reads && !reads_on) step_q <= Capture;
+      Capture: step_q <= emit_i ? Offer : Move;
       Move: step_q <= Sign;
       default: if (done_o) step_q <= Read;
     endcase
-    if (flush_i) {step_q, out_data_o} <= {Read, 2'b00};
+    if (flush_i) {step_q, out_data_o} <= {Read, (2 * N)'(0)};
   end
 
 `ifndef SYNTHESIS
-  kumiko_handshake_check #(.Width(2)) u_out_check (
+  kumiko_handshake_check #(.Width(2 * N)) u_out_check (
     .clk_i,
     .flush_i,
     .valid_i(out_valid_o),

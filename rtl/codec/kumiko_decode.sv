@@ -22,7 +22,8 @@ module kumiko_decode
   parameter int unsigned N          = 2,
   parameter int unsigned CoeffWidth = 24,
   parameter int unsigned SaberPrime = 23,  // 0 without the NTT
-  parameter formats_t    Formats    = DefaultUnpacks
+  parameter formats_t    Formats    = DefaultUnpacks,
+  parameter bit          BallInRam  = N == 1
 ) (
   input  logic                         clk_i,
   input  logic                         flush_i,
@@ -133,6 +134,7 @@ module kumiko_decode
 
   lane_t [Lanes-1:0] word;
   logic [N*Field-1:0] beat;
+  logic [5:0] unused_place;
   logic read_valid, word_ready, ball_ready;
 
   assign hash_ready_o = from_hash_q && word_ready;
@@ -177,7 +179,8 @@ module kumiko_decode
     .in_data_i  (word),
     .out_valid_o(cut_valid),
     .out_ready_i(cut_ready),
-    .beat_o     (beat)
+    .beat_o     (beat),
+    .place_o    (unused_place)
   );
 
   logic [N-1:0][1:0] trits;
@@ -185,7 +188,7 @@ module kumiko_decode
 
   generate
     if (Needs.cut.ball) begin : gen_ball
-      kumiko_ball #(.N(N)) u_ball (
+      kumiko_ball #(.N(N), .InRam(BallInRam)) u_ball (
         .clk_i,
         .flush_i,
         .wipe_i,

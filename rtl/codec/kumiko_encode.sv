@@ -201,6 +201,7 @@ module kumiko_encode
   write_t packed_word, write;
   lane_t [Lanes-1:0] word;
   addr_t addr_q;
+  logic [5:0] unused_place;
   logic word_valid, last_word_q;
 
   kumiko_packer #(
@@ -215,7 +216,8 @@ module kumiko_encode
     .bits_i     (stages[Pack].recipe.bits),
     .beat_i     (beat_q),
     .out_valid_o(word_valid),
-    .out_data_o (word)
+    .out_data_o (word),
+    .place_o    (unused_place)
   );
 
   always_ff @(posedge clk_i) begin

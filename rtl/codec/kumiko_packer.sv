@@ -21,7 +21,8 @@ module kumiko_packer #(
   input  logic [N*Field-1:0] beat_i,
 
   output logic               out_valid_o,
-  output logic [Width-1:0]   out_data_o
+  output logic [Width-1:0]   out_data_o,
+  output logic [5:0]         place_o     // for a comparison with a twin
 );
   localparam int unsigned Grains = Width / N;
   localparam int unsigned Index = $clog2(Grains);
@@ -42,6 +43,7 @@ module kumiko_packer #(
   logic unused_bits;
 
   assign held        = ~({Grains{1'b1}} << fill_q);
+  assign place_o     = 6'(fill_q);
   assign unused_bits = ^bits_i;
 
   always_comb begin

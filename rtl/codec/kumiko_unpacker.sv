@@ -28,7 +28,8 @@ module kumiko_unpacker #(
 
   output logic               out_valid_o,
   input  logic               out_ready_i,
-  output logic [N*Field-1:0] beat_o
+  output logic [N*Field-1:0] beat_o,
+  output logic [5:0]         place_o       // for a comparison with a twin
 );
   localparam int unsigned Grains = Width / N;
   localparam int unsigned Index = $clog2(Grains);
@@ -57,6 +58,7 @@ module kumiko_unpacker #(
   assign steps       = out_valid_o && out_ready_i;
   assign in_ready_o  = !out_valid_o || (out_ready_i && !stays_q && !last_i);
   assign loads       = in_valid_i && in_ready_o;
+  assign place_o     = 6'(above_q);
   assign unused_bits = ^bits_i;
 
   always_comb begin

@@ -9,6 +9,7 @@ module kumiko_core
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;
+  import kumiko_clients_pkg::*;
   import kumiko_usage_pkg::*;
   import kumiko_door_pkg::*;
   import kumiko_masked_pkg::masks_in_t, kumiko_masked_pkg::masks_out_t;
@@ -76,9 +77,8 @@ module kumiko_core
   localparam int unsigned SlotRows  = Ntt ? kumiko_ntt_pkg::slot_rows(N, Cfg.ram_ports) : 0;
   localparam int unsigned WipeWords = Size > Usage.slots * SlotRows ? Size : Usage.slots * SlotRows;
 
-  // The memory's clients, the most urgent first.
-  localparam int unsigned ReadHash = 0, ReadDecode = 1, ReadBytes = 2, ReadHost = 3;
-  localparam int unsigned WriteEncode = 0, WriteHash = 1, WriteBytes = 2, WriteHost = 3;
+  localparam bit Lean = N == 1 || Cfg.masked;  // DECODE gives up speed for area
+
   localparam int unsigned DoorClient = 4, Clients = DoorClient + 32'(Door);
   localparam int unsigned Latency = Cfg.ram_register ? 3 : 2;  // from a grant to the data
 
@@ -89,9 +89,15 @@ module kumiko_core
   status_e   status;
   logic      flush, memory_flush, ends, decode_fail, encode_fail, bytes_fail, fail;
 
+  // These count only in a masked build.
+  witness_t  sequencer_witness, hash_witness, arith_witness;
+  rom_word_t rom_word;
+  twiddles_t twiddles;
+  logic      lifecycle_fault, memory_fault, arith_fault;
+
   assign fail = decode_fail || encode_fail || bytes_fail;
 
-  kumiko_lifecycle #(.Words(WipeWords)) u_lifecycle (
+  kumiko_lifecycle #(.Words(WipeWords), .Coded(Cfg.masked)) u_lifecycle (
     .clk_i,
     .rst_ni,
     .start_i,
@@ -105,7 +111,8 @@ module kumiko_core
     .status_i      (status),
     .wipe_o,
     .units_flush_o (flush),
-    .memory_flush_o(memory_flush)
+    .memory_flush_o(memory_flush),
+    .fault_o       (lifecycle_fault)
   );
 
   // A second record of failed checks, apart from the sequencer's, for the verdict.
@@ -138,7 +145,10 @@ module kumiko_core
     .cmd_ready_i  (cmd_ready),
     .done_i       (done),
     .fail_i       (fail),
-    .occupied_o
+    .occupied_o,
+    .witness_o    (sequencer_witness),
+    .rom_word_o   (rom_word),
+    .rom_word_i   ('0)
   );
 
   // ---- The byte memory
@@ -161,11 +171,13 @@ module kumiko_core
     .Split   (Cfg.ram_split),
     .Register(Cfg.ram_register),
     .Readers (Clients),
-    .Writers (Clients)
+    .Writers (Clients),
+    .Parity  (Cfg.masked)
   ) u_memory (
     .clk_i,
     .flush_i   (memory_flush),
     .wipe_i    (wipe_o),
+    .fault_o   (memory_fault),
     .rd_req_i  (rd_req),
     .rd_addr_i (rd_addr),
     .rd_gnt_o  (rd_gnt),
@@ -233,6 +245,7 @@ module kumiko_core
     .cmd_ready_o(cmd_ready.hash),
     .done_o     (done.hash),
     .active_o   (active_o.hash),
+    .witness_o  (hash_witness),
     .rd_req_o   (rd_req[ReadHash]),
     .rd_addr_o  (rd_addr[ReadHash]),
     .rd_gnt_i   (rd_gnt[ReadHash]),
@@ -256,11 +269,12 @@ module kumiko_core
 
   kumiko_decode #(
     .Lanes     (Lanes),
-    .ReadAhead (N == 1 ? 0 : 3),
+    .ReadAhead (Lean ? 0 : 3),
     .N         (N),
     .CoeffWidth(CoeffWidth),
     .SaberPrime(Ntt ? Cfg.saber_prime : 0),
-    .Formats   (Usage.unpacks)
+    .Formats   (Usage.unpacks),
+    .BallInRam (Lean)
   ) u_decode (
     .clk_i,
     .flush_i     (flush),
@@ -312,6 +326,10 @@ module kumiko_core
     .cmd_i        (cmd.arith),
     .done_o       (done.arith),
     .active_o     (active_o.arith),
+    .damaged_o    (arith_fault),
+    .witness_o    (arith_witness),
+    .twiddles_o   (twiddles),
+    .twiddles_i   ('0),
     .load_valid_i (load_valid),
     .load_ready_o (load_ready),
     .load_target_i(decoded_target),
@@ -385,9 +403,10 @@ module kumiko_core
 
   generate
     if (Cfg.masked) begin : gen_masked
-      logic  unit_fail, unit_active, reads, writes, fault, twin_fault, unused_starts;
-      addr_t read_addr, write_addr;
-      lane_t revealed;
+      logic [2:0] faults;
+      logic       unit_fail, unit_active, reads, writes, unused_starts;
+      addr_t      read_addr, write_addr;
+      lane_t      revealed;
 
       assign cmd_ready.encode     = done.encode;
       assign active_o.encode      = pack_active || unit_active;
@@ -399,9 +418,8 @@ module kumiko_core
       assign wr_req[WriteEncode]  = writes || pack_req;
       assign wr_addr[WriteEncode] = writes ? write_addr : pack_addr;
       assign wr_data[WriteEncode] = writes ? revealed : pack_data;
-      assign masks_o.busy         = busy_o;
-      assign masks_o.progress     = done != '0;
-      assign masks_o.fault        = fault || twin_fault;
+      assign masks_o.progress     = done != '0 || waiting_o;
+      assign masks_o.fault        = {faults, lifecycle_fault, memory_fault, arith_fault} != '0;
 
       kumiko_masked #(.Cfg(Cfg), .Slots(Usage.slots)) u_masked (
         .clk_i,
@@ -411,7 +429,8 @@ module kumiko_core
         .algorithm_i,
         .masks_i,
         .seeded_o        (masks_o.seeded),
-        .fault_o         (fault),
+        .random_o        (masks_o.random),
+        .fault_o         (faults[0]),
         .cmd_valid_i     (cmd_valid.encode),
         .cmd_i           (cmd.encode),
         .done_o          (done.encode),
@@ -439,6 +458,8 @@ module kumiko_core
         .arith_cmd_i     (cmd.arith),
         .arith_ready_i   (cmd_ready.arith),
         .arith_done_i    (done.arith),
+        .arith_witness_i (arith_witness),
+        .twiddles_i      (twiddles),
         .load_valid_o    (load_valid),
         .load_ready_i    (load_ready),
         .load_slot_o     (load_slot),
@@ -455,32 +476,68 @@ module kumiko_core
         .x_data_o        (x_data)
       );
 
-      kumiko_masked_twin #(.Cfg(Cfg), .AddrBits($clog2(Limit)), .WipeWords(WipeWords)) u_twin (
+      kumiko_twin_sequencer #(.Cfg(Cfg), .AddrBits($clog2(Limit)), .Door(Door)) u_twin_sequencer (
         .clk_i,
-        .rst_ni,
-        .fault_o     (twin_fault),
-        .start_i,
-        .abort_i,
-        .zeroize_i,
+        .flush_i    (flush),
+        .fault_o    (faults[1]),
+        .wipe_i     (wipe_o),
+        .door_i,
         .algorithm_i,
         .entry_i,
         .arguments_i,
         .resume_i,
-        .cmd_ready_i (cmd_ready),
-        .units_done_i(done),
-        .fail_i      (fail),
-        .flush_i     (flush),
-        .wipe_i      (wipe_o),
-        .done_i      (done_o),
-        .status_i    (status_o),
-        .waiting_i   (waiting_o),
-        .cmd_valid_i (cmd_valid),
-        .cmd_i       (cmd)
+        .cmd_ready_i(cmd_ready),
+        .done_i     (done),
+        .fail_i     (fail),
+        .ends_i     (ends),
+        .status_i   (status),
+        .witness_i  (sequencer_witness),
+        .rom_word_i (rom_word)
+      );
+
+      kumiko_twin_units #(.Cfg(Cfg)) u_twin_units (
+        .clk_i,
+        .flush_i         (flush),
+        .wipe_i          (wipe_o),
+        .fault_o         (faults[2]),
+        .cmd_valid_i     ({cmd_valid.bytes, pack_valid, cmd_valid[UnitArith:0]}),
+        .cmd_i           (cmd),
+        .cmd_ready_i     ({cmd_ready.bytes, pack_ready, cmd_ready[UnitArith:0]}),
+        .done_i          ({done.bytes, pack_done, done[UnitArith:0]}),
+        .fail_i          ({bytes_fail, pack_fail, 1'b0, decode_fail, 1'b0}),
+        .rd_req_i        (rd_req[ReadBytes:0]),
+        .rd_addr_i       (rd_addr[ReadBytes:0]),
+        .rd_gnt_i        (rd_gnt[ReadBytes:0]),
+        .rd_valid_i      (rd_valid[ReadBytes:0]),
+        .rd_data_i       (rd_data),
+        .wr_req_i        ({wr_req[WriteBytes:WriteHash], pack_req}),
+        .wr_addr_i       ({wr_addr[WriteBytes:WriteHash], pack_addr}),
+        .wr_mask_i       (wr_mask[WriteBytes:0]),
+        .wr_data_i       ({wr_data[WriteBytes:WriteHash], pack_data}),
+        .wr_gnt_i        (wr_gnt[WriteBytes:0]),
+        .hash_witness_i  (hash_witness),
+        .hash_valid_i    (hash_valid),
+        .hash_ready_i    (hash_ready),
+        .hash_data_i     (hash_data),
+        .hash_stop_i     (hash_stop),
+        .decoded_valid_i (decoded_valid),
+        .decoded_ready_i (decoded_ready),
+        .decoded_i       (decoded),
+        .decoded_target_i(decoded_target),
+        .decoded_slot_i  (decoded_slot),
+        .x_valid_i       (x_valid),
+        .x_ready_i       (x_ready),
+        .x_data_i        (x_data),
+        .y_ready_i       (y_ready)
       );
     end else begin : gen_unmasked
       logic unused_masks;
 
-      assign unused_masks         = ^masks_i;
+      assign unused_masks = ^{
+        masks_i, sequencer_witness, hash_witness, arith_witness, rom_word, twiddles,
+        lifecycle_fault, memory_fault, arith_fault
+      };
+
       assign masks_o              = '0;
       assign rd_req[ReadHost]     = host_re_i;
       assign rd_addr[ReadHost]    = host_addr_i;

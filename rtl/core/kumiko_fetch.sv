@@ -12,7 +12,8 @@ module kumiko_fetch
   import kumiko_command_pkg::*;
 #(
   parameter config_t     Cfg    = DefaultConfig,
-  parameter int unsigned PcBits = 8
+  parameter int unsigned PcBits = 8,
+  parameter bit          Hollow = 1'b0  // a twin, which reads the original's ROM
 ) (
   input  logic              clk_i,
   input  logic              flush_i,
@@ -21,6 +22,10 @@ module kumiko_fetch
   input  algorithm_e        algorithm_i,
   input  entry_e            entry_i,
   input  origin_e           origin_i,
+
+  output rom_word_t         rom_word_o,
+  output logic              rom_fault_o,
+  input  rom_word_t         rom_word_i,    // counts only if Hollow
 
   input  logic              program_we_i,  // only with flush_i
   input  program_addr_t     program_addr_i,
@@ -45,6 +50,7 @@ module kumiko_fetch
   assign from_ram      = Cfg.programmable && origin_i == FromRam;
   assign from_host     = Cfg.programmable && origin_i == FromHost;
   assign entry_pc      = from_ram ? PcBits'(entry_i) : rom_entry_pc;
+  assign rom_word      = Hollow ? rom_word_i : rom_word_o;
   assign advance       = !valid_o || ready_i;
   assign issue_ready_o = from_host && !flush_i && advance;
 
@@ -55,7 +61,8 @@ module kumiko_fetch
     .entry_pc_o(rom_entry_pc),
     .read_i    (advance),
     .pc_i      (pc_q),
-    .word_o    (rom_word)
+    .word_o    (rom_word_o),
+    .fault_o   (rom_fault_o)
   );
 
   generate

@@ -35,6 +35,7 @@ package kumiko_issue_pkg;
     deepest        = deepest_queue(unit);
     if (cfg.multiplier != MulNtt && unit == UnitArith) return 0;
     if (cfg.multiplier != MulNtt && unit == UnitEncode) deepest /= 2;
+    if (cfg.masked && unit == UnitEncode) return deepest;  // a masked step is several commands
     return cfg.queue_depth == 1 ? 1 : (deepest * cfg.queue_depth + 3) / 4;
   endfunction
 

@@ -6,7 +6,8 @@ module kumiko_lifecycle
   import kumiko_isa_pkg::*;
   import kumiko_pkg::*;
 #(
-  parameter int unsigned Words = 1024  // of the deepest RAM
+  parameter int unsigned Words = 1024,  // of the deepest RAM
+  parameter bit          Coded = 1'b0   // fault_o tells of flipped bits
 ) (
   input  logic    clk_i,
   input  logic    rst_ni,
@@ -23,16 +24,20 @@ module kumiko_lifecycle
   input  status_e status_i,
   output wipe_t   wipe_o,          // these three come straight from flip-flops
   output logic    units_flush_o,
-  output logic    memory_flush_o
+  output logic    memory_flush_o,
+  output logic    fault_o
 );
   wipe_t wipe_d;
-  logic  running, running_d, interrupted, aborted_q;
+  logic  running, running_d, interrupted, aborted_q, done_d, memory_flush_d;
 
   assign running     = !units_flush_o;
   assign interrupted = abort_i || zeroize_i;
   assign running_d   = !interrupted && (running ? !end_i : start_i && !clearing_o);
   assign busy_o      = running || done_o;
   assign clearing_o  = wipe_o.write || wipe_o.read || aborted_q;
+
+  assign done_d         = running && end_i && !interrupted;
+  assign memory_flush_d = wipe_d.write || wipe_d.read || abort_i;
 
   always_comb begin
     wipe_d = '0;
@@ -50,14 +55,27 @@ module kumiko_lifecycle
       memory_flush_o <= 1'b1;
     end else begin
       wipe_o         <= wipe_d;
-      done_o         <= running && end_i && !interrupted;
+      done_o         <= done_d;
       aborted_q      <= abort_i;
       units_flush_o  <= !running_d;
-      memory_flush_o <= wipe_d.write || wipe_d.read || abort_i;
+      memory_flush_o <= memory_flush_d;
     end
   end
 
   always_ff @(posedge clk_i) status_o <= status_i;  // it counts with done_o
+
+  generate
+    if (Coded) begin : gen_code
+      kumiko_state_code #(.Width($bits(wipe_t) + $bits(status_e) + 4)) u_code (
+        .clk_i,
+        .next_i ({wipe_d, status_i, done_d, abort_i, !running_d, memory_flush_d}),
+        .state_i({wipe_o, status_o, done_o, aborted_q, units_flush_o, memory_flush_o}),
+        .fault_o
+      );
+    end else begin : gen_no_code
+      assign fault_o = 1'b0;
+    end
+  endgenerate
 
 `ifndef SYNTHESIS
   always_ff @(posedge clk_i) begin

@@ -31,7 +31,8 @@ module kumiko_queue
   input  logic                cmd_ready_i,
   output logic [Width-1:0]    cmd_o,
   input  logic                done_i,
-  output logic                occupied_o
+  output logic                occupied_o,
+  output logic                witness_o     // a parity of its places and of the command on offer
 );
   localparam int unsigned PlaceBits = Depth > 1 ? $clog2(Depth) : 1;
 
@@ -80,6 +81,8 @@ module kumiko_queue
 
   assign written = wipe_i.write ? wrapped(32'(wipe_i.addr)) : tail_q;
   assign cmd_o   = commands_q[offer_q];
+
+  assign witness_o = ^{offer_q, tail_q, cmd_valid_o && ^cmd_o};
 
   always_ff @(posedge clk_i) begin
     if (!full_o) commands_q[written] <= cmd_i;  // a free entry may take anything

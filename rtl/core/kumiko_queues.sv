@@ -9,7 +9,8 @@ module kumiko_queues
   import kumiko_issue_pkg::*;
 #(
   parameter config_t            Cfg    = DefaultConfig,
-  parameter units_t [Units-1:0] Rivals = '1  // for each unit, those that it may wait for
+  parameter units_t [Units-1:0] Rivals = '1,   // for each unit, those that it may wait for
+  parameter bit                 Hollow = 1'b0  // of each command, only the parity is kept
 ) (
   input  logic      clk_i,
   input  logic      flush_i,
@@ -24,7 +25,8 @@ module kumiko_queues
   input  units_t    cmd_ready_i,
   output commands_t cmd_o,
   input  units_t    done_i,
-  output units_t    occupied_o
+  output units_t    occupied_o,
+  output units_t    witness_o
 );
   ticket_t [Units-1:0] tickets, called;
   units_t              full;
@@ -40,18 +42,24 @@ module kumiko_queues
       localparam int unsigned Width = command_offset(unit + 1) - Low;
 
       if (Depth != 0) begin : gen_queue
-        // The waits of `sample` are DECODE's; HASH only feeds it.
-        logic own_waits;
+        localparam int unsigned Kept = Hollow ? 1 : Width;
 
+        logic [Kept-1:0] pushed, offered;
+        logic            own_waits;
+
+        assign pushed            = Hollow ? Kept'(^commands[Low+:Width]) : commands[Low+:Kept];
+        assign cmd_o[Low+:Width] = Width'(offered);
+
+        // The waits of `sample` are DECODE's; HASH only feeds it.
         assign own_waits = unit != UnitHash || !units_i.decode;
 
-        kumiko_queue #(.Depth(Depth), .Width(Width), .Rivals(Rivals[unit])) u_queue (
+        kumiko_queue #(.Depth(Depth), .Width(Kept), .Rivals(Rivals[unit])) u_queue (
           .clk_i,
           .flush_i,
           .wipe_i,
           .push_i     (units_i[unit] && ready_o),
           .full_o     (full[unit]),
-          .cmd_i      (commands[Low+:Width]),
+          .cmd_i      (pushed),
           .tickets_i  (own_waits ? tickets : '0),
           .called_i   (called),
           .age_i      (waits_i[unit]),
@@ -59,17 +67,18 @@ module kumiko_queues
           .called_o   (called[unit]),
           .cmd_valid_o(cmd_valid_o[unit]),
           .cmd_ready_i(cmd_ready_i[unit]),
-          .cmd_o      (cmd_o[Low+:Width]),
+          .cmd_o      (offered),
           .done_i     (done_i[unit]),
-          .occupied_o (occupied_o[unit])
+          .occupied_o (occupied_o[unit]),
+          .witness_o  (witness_o[unit])
         );
       end else begin : gen_none
         logic unused_unit;
 
         assign unused_unit = ^{done_i[unit], cmd_ready_i[unit], waits_i[unit],
                                commands[Low+:Width]};
-        assign {full[unit], tickets[unit], called[unit]}                = '0;
-        assign {occupied_o[unit], cmd_valid_o[unit], cmd_o[Low+:Width]} = '0;
+        assign {full[unit], tickets[unit], called[unit], witness_o[unit]} = '0;
+        assign {occupied_o[unit], cmd_valid_o[unit], cmd_o[Low+:Width]}   = '0;
       end
     end
   endgenerate

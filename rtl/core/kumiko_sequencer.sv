@@ -15,7 +15,8 @@ module kumiko_sequencer
 #(
   parameter config_t     Cfg      = DefaultConfig,
   parameter int unsigned AddrBits = 12,
-  parameter bit          Door     = 1'b0
+  parameter bit          Door     = 1'b0,
+  parameter bit          Hollow   = 1'b0   // a twin for witness_o, whose cmd_o does not count
 ) (
   input  logic          clk_i,
   input  logic          flush_i,
@@ -44,34 +45,41 @@ module kumiko_sequencer
   output commands_t     cmd_o,
   input  units_t        done_i,
   input  logic          fail_i,
-  output units_t        occupied_o
+  output units_t        occupied_o,
+
+  output witness_t      witness_o,   // these three serve kumiko_twin_sequencer
+  output rom_word_t     rom_word_o,
+  input  rom_word_t     rom_word_i
 );
   localparam usage_t      Usage  = usage(Cfg);
   localparam int unsigned PcBits = $clog2(Usage.words);
 
   rom_word_t         fetched, word;
   logic [PcBits-1:0] next_pc, target;
-  logic              word_valid, word_ready, branch;
+  logic              word_valid, word_ready, branch, rom_fault;
 
-  kumiko_fetch #(.Cfg(Cfg), .PcBits(PcBits)) u_fetch (
+  kumiko_fetch #(.Cfg(Cfg), .PcBits(PcBits), .Hollow(Hollow)) u_fetch (
     .clk_i,
     .flush_i,
     .wipe_i,
     .algorithm_i,
     .entry_i,
     .origin_i,
+    .rom_word_o,
+    .rom_fault_o(rom_fault),
+    .rom_word_i,
     .program_we_i,
     .program_addr_i,
     .program_wdata_i,
     .issue_valid_i,
     .issue_ready_o,
     .issue_instr_i,
-    .valid_o  (word_valid),
-    .ready_i  (word_ready),
-    .word_o   (fetched),
-    .next_pc_o(next_pc),
-    .branch_i (branch),
-    .target_i (target)
+    .valid_o    (word_valid),
+    .ready_i    (word_ready),
+    .word_o     (fetched),
+    .next_pc_o  (next_pc),
+    .branch_i   (branch),
+    .target_i   (target)
   );
 
   generate
@@ -214,7 +222,14 @@ module kumiko_sequencer
     end
   endgenerate
 
-  kumiko_queues #(.Cfg(Cfg), .Rivals(Usage.rivals)) u_queues (
+  units_t queued;
+
+  assign witness_o = witness_t'({
+    !Hollow && rom_fault, next_pc, word_valid, units != '0 && ^indexed, waiting_o, queued,
+    cmd_valid_o
+  });
+
+  kumiko_queues #(.Cfg(Cfg), .Rivals(Usage.rivals), .Hollow(Hollow)) u_queues (
     .clk_i,
     .flush_i,
     .wipe_i,
@@ -226,6 +241,7 @@ module kumiko_sequencer
     .cmd_ready_i,
     .cmd_o,
     .done_i,
-    .occupied_o
+    .occupied_o,
+    .witness_o (queued)
   );
 endmodule

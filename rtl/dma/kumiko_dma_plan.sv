@@ -48,7 +48,7 @@ module kumiko_dma_plan
 
   always_comb begin
     plan = '0;
-    plan.inputs[LanePublic]  = verify;
+    plan.inputs[LanePublic]  = verify || (Cfg.masked && sign && command_i.pairwise);
     plan.inputs[LaneSecret]  = (decaps || sign || check) && !command_i.use_slot;
     plan.inputs[LaneCoins]   = needs_coins && command_i.coins == CoinsHost;
     plan.inputs[LaneData]    = decaps || verify;

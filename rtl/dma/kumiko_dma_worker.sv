@@ -125,17 +125,20 @@ module kumiko_dma_worker
   end
 
   // The rules of a descriptor
-  logic header_fits, span_fits, is_empty;
+  logic header_fits, span_fits, is_empty, is_secret;
 
   assign header_fits = control_q.version == Version.descriptors
                     && (control_q & ~DmaControlFields) == '0 && command_q.origin == '0;
   assign is_empty    = span_o.length == '0;
+  assign is_secret   = lane_q == LaneSecret || lane_q == LaneCoins
+                    || (lane_q == LaneResult && command_q.operation != DoVerify);
 
   always_comb begin
     if (is_digest) span_fits = 1'b1;  // the core judges its length
     else if (is_table) span_fits = span_o.address[2:0] == '0 && span_o.length[2:0] == '0;
     else if (!used[lane_q]) span_fits = is_empty;
     else if (is_empty) span_fits = lane_q == LaneSecret && plan_o.inputs[LaneSecret];  // held
+    else if (Cfg.masked && is_secret) span_fits = 1'b0;  // the engine knows nothing of shares
     else span_fits = span_o.length == 32'(fixed_length);
   end
 

@@ -24,7 +24,8 @@ module kumiko_absorb_path
   output write_t            write_o,
   output logic              writing_o,   // data_o counts
   output position_t         row_o,       // where it goes, or 0
-  output lane_t [Lanes-1:0] data_o
+  output lane_t [Lanes-1:0] data_o,
+  output logic [39:0]       witness_o
 );
   localparam int unsigned Stages = Latency - 1;
 
@@ -66,6 +67,7 @@ module kumiko_absorb_path
   lane_t                 ending;
 
   assign lanes     = beat.valid && beat.reads && !flush_i ? beat.lanes[Lanes-1:0] : '0;
+  assign witness_o = 40'({message_q, ending_q});
   assign tail_lane = beat.tail_bytes != '0 ? lanes & ~(lanes >> 1) : '0;
 
   always_ff @(posedge clk_i) begin

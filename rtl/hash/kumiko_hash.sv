@@ -27,7 +27,8 @@ module kumiko_hash
   parameter int unsigned Rounds        = 1,
   parameter int unsigned Fold          = 1,
   parameter bit          SqueezeBuffer = 1'b1,
-  parameter bit          Ahead         = 1'b0
+  parameter bit          Ahead         = 1'b0,
+  parameter bit          Hollow        = 1'b0   // a twin for witness_o, without a state
 ) (
   input  logic              clk_i,
   input  logic              flush_i,
@@ -37,6 +38,7 @@ module kumiko_hash
   output logic              cmd_ready_o,
   output logic              done_o,
   output logic              active_o,
+  output witness_t          witness_o,
 
   output logic              rd_req_o,
   output addr_t             rd_addr_o,
@@ -120,6 +122,7 @@ module kumiko_hash
   write_t            write;
   position_t         write_row;
   lane_t [Lanes-1:0] write_data;
+  logic [39:0]       path_witness;
   logic              spare, notice, clear, write_now;
 
   kumiko_absorber #(
@@ -164,7 +167,8 @@ module kumiko_hash
     .write_o   (write),
     .writing_o (write_now),
     .row_o     (write_row),
-    .data_o    (write_data)
+    .data_o    (write_data),
+    .witness_o (path_witness)
   );
 
   // The scoreboard leaves a unit to keep its own commands apart. So a read waits for the squeeze
@@ -187,6 +191,7 @@ module kumiko_hash
 
   position_t         position;
   lane_t [Lanes-1:0] row;
+  logic [83:0]       sponge_witness;
   logic              busy, rewind_output, readable, used_up, endless;
 
   kumiko_sponge #(
@@ -195,11 +200,13 @@ module kumiko_hash
     .Rounds (Rounds),
     .Fold   (Fold),
     .Buffer (SqueezeBuffer),
-    .Ahead  (Ahead)
+    .Ahead  (Ahead),
+    .Hollow (Hollow)
   ) u_sponge (
     .clk_i,
     .flush_i,
     .busy_o       (busy),
+    .witness_o    (sponge_witness),
     .spare_o      (spare),
     .notice_o     (notice),
     .clear_i      (clear),
@@ -272,6 +279,9 @@ module kumiko_hash
 
   assign wr_data_o = out_data_o;
   assign active_o  = busy || write_now || wr_req_o || (out_valid_o && out_ready_i);
+  assign witness_o = witness_t'({
+    sponge_witness, path_witness, ending_q, write_now, write_row, position
+  });
 
 `ifndef SYNTHESIS
   kumiko_handshake_check #(.Width($bits(hash_cmd_t))) u_command_check (

@@ -15,7 +15,8 @@ module kumiko_keccak
   parameter int unsigned Lanes  = 1,
   parameter int unsigned Rounds = 1,
   parameter int unsigned Notice = 2,
-  parameter bit          Adds   = 1'b1
+  parameter bit          Adds   = 1'b1,
+  parameter bit          Hollow = 1'b0   // the control alone; see kumiko_hash
 ) (
   input  logic              clk_i,
   input  logic              flush_i,
@@ -32,7 +33,8 @@ module kumiko_keccak
   output logic              notice_o,   // it runs for Notice more cycles after this one
   output logic              closing_o,  // for at most one more
   output logic              last_o,     // for none
-  output lane_t             state_o[StateLanes]
+  output lane_t             state_o[StateLanes],
+  output logic [82:0]       witness_o
 );
   localparam int unsigned Steps = RoundCount / Rounds;
   typedef logic [$clog2(Steps)-1:0] step_t;
@@ -60,7 +62,8 @@ module kumiko_keccak
   logic [6:0] iota[Rounds][Steps];
   logic       unused_write;
 
-  assign unused_write = ^write_i;
+  assign unused_write     = ^write_i;
+  assign witness_o[82:75] = {5'(step_q), run_q, clear_q, restore_q};
 
   kumiko_keccak_round u_round (.state_i(state_o), .iota_i(iota[0][step_q]), .state_o(once));
 
@@ -84,8 +87,10 @@ module kumiko_keccak
       lane_t lane_q, written, next;
       logic  enable_q, seed_end_q, last_bit_q;
 
+      assign witness_o[3*i+:3] = {enable_q, seed_end_q, last_bit_q};
+
       assign written    = !InRate ? '0 : Adds ? lane_q ^ data_i[i%Lanes] : data_i[i%Lanes];
-      assign state_o[i] = lane_q;
+      assign state_o[i] = Hollow ? '0 : lane_q;
 
       always_comb begin
         if (Adds) next = run_q ? permuted[i] : restore_q ? saved_i[i] : written;

@@ -18,11 +18,13 @@ module kumiko_sponge
   parameter int unsigned Rounds  = 1,
   parameter int unsigned Fold    = 1,
   parameter bit          Buffer  = 1'b1,
-  parameter bit          Ahead   = 1'b0
+  parameter bit          Ahead   = 1'b0,
+  parameter bit          Hollow  = 1'b0
 ) (
   input  logic              clk_i,
   input  logic              flush_i,
   output logic              busy_o,
+  output logic [83:0]       witness_o,
 
   // The writer: see kumiko_absorber and kumiko_absorb_path.
   output logic              spare_o,
@@ -137,7 +139,8 @@ module kumiko_sponge
 
   lane_t [Lanes-1:0] picked, sum;
 
-  assign sum = writing_i ? picked ^ data_i : '0;
+  assign sum           = writing_i ? picked ^ data_i : '0;
+  assign witness_o[83] = Buffer && copy_q;
 
   // The buffer is cheap on an FPGA, so a build without it is taken to be for silicon.
   kumiko_lane_picker #(.Lanes(Lanes), .OneHot(!Buffer)) u_picker (
@@ -154,7 +157,8 @@ module kumiko_sponge
         .Lanes (Lanes),
         .Rounds(Rounds),
         .Notice(Latency),
-        .Adds  (Adds)
+        .Adds  (Adds),
+        .Hollow(Hollow)
       ) u_keccak (
         .clk_i,
         .flush_i,
@@ -169,12 +173,14 @@ module kumiko_sponge
         .notice_o,
         .closing_o(closing),
         .last_o   (last),
-        .state_o  (state)
+        .state_o  (state),
+        .witness_o(witness_o[82:0])
       );
     end else begin : gen_folded
       logic unused_whole;
 
-      assign unused_whole = ^{sum, ending_i};
+      assign unused_whole    = ^{sum, ending_i};
+      assign witness_o[82:0] = '0;
 
       kumiko_keccak_folded #(.Fold(Fold), .Notice(Latency)) u_keccak (
         .clk_i,

@@ -22,7 +22,8 @@ module kumiko_masked
   input  algorithm_e  algorithm_i,
   input  masks_in_t   masks_i,
   output logic        seeded_o,
-  output logic        fault_o,          // a cycle after two copies of a controller disagree
+  output logic [31:0] random_o,
+  output logic        fault_o,
 
   input  logic        cmd_valid_i,      // ENCODE's queue
   input  encode_cmd_t cmd_i,
@@ -55,6 +56,8 @@ module kumiko_masked
   input  arith_cmd_t  arith_cmd_i,
   input  logic        arith_ready_i,
   input  logic        arith_done_i,
+  input  witness_t    arith_witness_i,
+  input  twiddles_t   twiddles_i,
   output logic        load_valid_o,
   input  logic        load_ready_i,
   output slot_t       load_slot_o,
@@ -75,7 +78,9 @@ module kumiko_masked
                                                      : memory_limit(Cfg);
 
   random_t random;
-  logic    stuck;
+  logic    stuck, windows_fault, loads_fault;
+
+  assign random_o = 32'(random);
 
   kumiko_trivium u_generator (
     .clk_i,
@@ -83,7 +88,7 @@ module kumiko_masked
     .seed_valid_i(masks_i.seed_valid),
     .seed_i      (masks_i.seed),
     .seeded_o,
-    .run_i       (!flush_i),
+    .run_i       (!flush_i || masks_i.draw),
     .random_o    (random),
     .stuck_o     (stuck)
   );
@@ -94,6 +99,7 @@ module kumiko_masked
 
   kumiko_masked_memory #(.Depth(Depth)) u_windows (
     .clk_i,
+    .fault_o       (windows_fault),
     .share_i       (masks_i.share),
     .everywhere_i  (masks_i.everywhere),
     .we_i          (host_we_i),
@@ -114,7 +120,7 @@ module kumiko_masked
   replies_t    replies;
   beat_t [1:0] stored, converted, loaded;
   beat_t       opened;
-  logic        unit_fault;
+  logic        unit_fault, twin_ready, twin_valid, unused_data, unused_request;
 
   kumiko_masked_unit #(.Kem(Cfg.schemes.ml_kem), .Dsa(Cfg.schemes.ml_dsa), .Depth(Depth)) u_unit (
     .clk_i,
@@ -145,6 +151,7 @@ module kumiko_masked
   assign {wr_req_o, wr_addr_o}          = {requests.write && !flush_i, requests.write_addr};
   assign {store_start_o, store_ready_o} = {requests.store_start, requests.store_ready};
   assign encode_valid_o                 = requests.encode_valid;
+  assign unused_request                 = requests.flags_differ;
 
   assign {replies.read_granted, replies.read_valid}  = {rd_gnt_i, rd_valid_i};
   assign {replies.encode_ready, replies.encode_done} = {encode_ready_i, encode_done_i};
@@ -162,11 +169,23 @@ module kumiko_masked
     .out_data_o (x_data_o)
   );
 
+  kumiko_fifo #(.Width(1), .Depth(2)) u_twin_opened (
+    .clk_i,
+    .flush_i,
+    .in_valid_i (requests.opened_valid),
+    .in_ready_o (twin_ready),
+    .in_data_i  (1'b0),
+    .out_valid_o(twin_valid),
+    .out_ready_i(x_ready_i),
+    .out_data_o (unused_data)
+  );
+
   // ---- The two ARITHs
 
   kumiko_masked_loads u_loads (
     .clk_i,
     .flush_i,
+    .fault_o       (loads_fault),
     .public_valid_i(decoded_valid_i),
     .public_ready_o(decoded_ready_o),
     .public_slot_i (decoded_slot_i),
@@ -181,12 +200,14 @@ module kumiko_masked
     .beats_o       (loaded)
   );
 
-  logic ready, done, load_ready, store_valid, in_step, unused_active, unused_idle;
+  witness_t  witness;
+  twiddles_t unused_twiddles;
+  logic      ready, done, load_ready, store_valid, damaged, unused_active, unused_idle;
 
   assign load_data_o = loaded[0];
   assign stored[0]   = store_data_i;
 
-  kumiko_arith #(.Cfg(Cfg), .N(2), .CoeffWidth(24), .Slots(Slots)) u_second (
+  kumiko_arith #(.Cfg(Cfg), .N(2), .CoeffWidth(24), .Slots(Slots), .Second(1'b1)) u_second (
     .clk_i,
     .flush_i,
     .wipe_i       (arith_wipe_i),
@@ -196,6 +217,10 @@ module kumiko_masked
     .cmd_i        (arith_cmd_i),
     .done_o       (done),
     .active_o     (unused_active),
+    .damaged_o    (damaged),
+    .witness_o    (witness),
+    .twiddles_o   (unused_twiddles),
+    .twiddles_i,
     .load_valid_i (load_valid_o),
     .load_ready_o (load_ready),
     .load_target_i(TargetSlot),
@@ -209,10 +234,14 @@ module kumiko_masked
     .store_data_o (stored[1])
   );
 
-  assign in_step = {ready, done, load_ready, store_valid}
-                == {arith_ready_i, arith_done_i, load_ready_i, store_valid_i};
+  logic in_step, broken;
 
-  always_ff @(posedge clk_i) fault_o <= !flush_i && (unit_fault || !in_step || stuck);
+  assign in_step = {ready, done, load_ready, store_valid, witness}
+                == {arith_ready_i, arith_done_i, load_ready_i, store_valid_i, arith_witness_i}
+                && {twin_ready, twin_valid} == {replies.opened_ready, x_valid_o};
+  assign broken  = unit_fault || damaged || stuck || windows_fault || loads_fault;
+
+  always_ff @(posedge clk_i) fault_o <= broken || (!flush_i && !in_step);
 
 `ifndef SYNTHESIS
   kumiko_handshake_check #(.Width($bits(cmd_i))) u_encode_check (

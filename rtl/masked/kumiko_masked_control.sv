@@ -99,7 +99,7 @@ module kumiko_masked_control
     .start_i    (setup_q && r.starts_hash),
     .function_i (function_e'(cmd_i.slot[1:0])),
     .function_o (hashed),
-    .absorb_i   (r.lane == LaneAbsorb && lanes_i.field_valid && advance),
+    .absorb_i   (r.lane == LaneAbsorb && lanes_i.field_valid && !sponge_busy),
     .pads_i     (r.first == FirstEnding),
     .squeeze_i  (r.first == FirstSponge && step_q == First),
     .exhausted_o(exhausted),
@@ -126,13 +126,14 @@ module kumiko_masked_control
 
   // ---- The pipeline. A bound is checked against its two edges in turn.
 
-  logic [3:0]       front_q;  // these three say which stages hold something
-  logic [SumBits:0] adder_q;
-  logic [6:1]       back_q;
-  logic [9:0]       fed_q;
-  logic [8:0]       made_q;
-  logic             upper_edge_q, encoding_q, encode_valid_q;
-  logic             twice, fed_all, feed, half, moves_on, enters, arithmetic, result, odd, blocked;
+  logic [3:0]           front_q;  // these three say which stages hold something
+  logic [AdderStages:0] adder_q;
+  logic [6:1]           back_q;
+  logic [9:0]           fed_q;
+  logic [8:0]           made_q;
+  logic                 upper_edge_q, encoding_q, encode_valid_q, summed, for_slot, for_encode;
+  logic                 twice, fed_all, feed, half, moves_on, enters, arithmetic, result, odd;
+  logic                 blocked;
 
   assign twice    = r.scale == ScaleEdge;
   assign fed_all  = twice ? fed_q[9] : fed_q[8];
@@ -154,15 +155,18 @@ module kumiko_masked_control
     endcase
   end
 
-  assign blocked = result && odd && (r.to == ToSlot ? !replies_i.load_ready
-                                                    : r.to == ToEncode && !replies_i.opened_ready);
-  assign advance = flush_i || !(sponge_busy || blocked);
+  assign summed     = adder_q[AdderStages];
+  assign for_slot   = r.to == ToSlot && back_q[4] && odd;  // a beat is complete
+  assign for_encode = r.to == ToEncode && back_q[6] && odd;
+  assign blocked    = (for_slot && !replies_i.load_ready)
+                   || (for_encode && !replies_i.opened_ready);
+  assign advance    = flush_i || !(sponge_busy || blocked);
 
   always_ff @(posedge clk_i) begin
     if (advance) begin
       front_q      <= {front_q[2:0], feed};
-      adder_q      <= {adder_q[SumBits-1:0], enters && r.to != ToEncode};
-      back_q       <= {back_q[5:1], adder_q[SumBits]};
+      adder_q      <= {adder_q[AdderStages-1:0], enters && r.to != ToEncode};
+      back_q       <= {back_q[5:1], summed};
       back_q[3]    <= r.to == ToEncode ? front_q[0] : arithmetic && back_q[2];
       fed_q        <= fed_q + 10'(feed);
       made_q       <= made_q + 9'(result);
@@ -185,10 +189,11 @@ module kumiko_masked_control
 
   // ---- Orders
 
-  logic flag, pads;
+  logic flag, pads, unused_places;
 
-  assign flag = cmd_i.slot[0];
-  assign pads = r.first == FirstEnding;
+  assign flag          = cmd_i.slot[0];
+  assign pads          = r.first == FirstEnding;
+  assign unused_places = ^lanes_i;
 
   assign orders_o.recipe = r;
 
@@ -224,8 +229,8 @@ module kumiko_masked_control
     collect:       result && advance && r.to == ToFlags ? collectors : '0,
     clear:         flush_i ? 2'b11 : done_q ? used_flags : '0,
     open_lane:     taken && r.lane == LaneReveal,
-    open_blinded:  adder_q[SumBits] && r.to == ToSlot,
-    open_decision: r.decides ? setup_q : adder_q[SumBits] && r.rejects,
+    open_blinded:  summed && r.to == ToSlot,
+    open_decision: r.decides ? setup_q : summed && r.rejects,
     open_sum:      back_q[4] && r.to != ToSlot
   };
 
@@ -233,21 +238,23 @@ module kumiko_masked_control
     done:         done_q,
     fail:         revealing_q[1] && r.decides && decision_i != '0,
     active:       running_q && !blocked,
+    flags_differ: revealing_q[1] && r.decides && !kem_i && ^decision_i,
     read:         requested_q,
     read_addr:    running_q ? cmd_i.addr + addr_t'(taken_q) : '0,
     write:        revealing_q[1] && !r.decides,
     write_addr:   orders_o.lanes.write_addr,
     store_start:  setup_q && r.from_slot,
     store_ready:  feed && r.from_slot && half && moves_on,
-    load_valid:   result && odd && r.to == ToSlot && !sponge_busy,
+    load_valid:   for_slot && !sponge_busy,
     encode_valid: encode_valid_q,
-    opened_valid: result && odd && r.to == ToEncode
+    opened_valid: for_encode
   };
 
 `ifndef SYNTHESIS
   always_ff @(posedge clk_i) if (!flush_i) begin
     command_stays_on_offer: assert (idle || cmd_valid_i);
     refresh_has_its_bits_alone: assert (step_q != First || !orders_o.sponge.chi);
+    adder_rests_while_revealing: assert (!orders_o.pipe.open_lane || adder_q == '0);
     only_asked_lanes_arrive: assert (!replies_i.read_valid || step_q == Second);
     polynomial_is_whole: assert (!done_q || !(arithmetic || r.rejects) || made_q == 9'd256);
   end

@@ -46,13 +46,12 @@ module kumiko_masked_gadgets
     .count_o
   );
 
-  kumiko_masked_adder #(.Width(SumBits)) u_adder (
+  kumiko_masked_prefix_adder #(.Width(SumBits)) u_adder (
     .clk_i,
-    .enable_i (enable),
+    .enable_i(enable),
     .random_i(random_i.adder),
     .a_i,
     .b_i,
-    .carry_i (2'b00),
     .sum_o,
     .carry_o
   );
@@ -125,7 +124,7 @@ module kumiko_masked_gadgets
   kumiko_unmask #(.Width($bits(lane_t))) u_public_lane (
     .clk_i,
     .enable_i (enable),
-    .random_i (random_i.reveal),
+    .random_i (lane_t'(random_i.adder)),
     .modulus_i('0),
     .open_i   (orders.open_lane),
     .shares_i (lane_i),

@@ -9,6 +9,7 @@ module kumiko_masked_loads
 (
   input  logic        clk_i,
   input  logic        flush_i,
+  output logic        fault_o,
 
   input  logic        public_valid_i,
   output logic        public_ready_o,
@@ -25,8 +26,8 @@ module kumiko_masked_loads
   output slot_t       slot_o,
   output beat_t [1:0] beats_o
 );
-  logic [6:0] beats_q;
-  logic       public_q, shares_q, taken, ends;
+  logic [6:0] beats_d, beats_q;
+  logic       public_d, public_q, shares_d, shares_q, taken, ends;
 
   assign valid_o        = (public_q && public_valid_i) || (shares_q && shares_valid_i);
   assign public_ready_o = public_q && ready_i;
@@ -37,15 +38,24 @@ module kumiko_masked_loads
   assign taken          = valid_o && ready_i;
   assign ends           = taken && &beats_q;
 
-  always_ff @(posedge clk_i) begin
-    beats_q <= beats_q + 7'(taken);
+  always_comb begin
+    {beats_d, public_d, shares_d} = {beats_q + 7'(taken), public_q, shares_q};
     if (!public_q && !shares_q) begin
-      shares_q <= shares_valid_i;
-      public_q <= public_valid_i && !shares_valid_i;
+      shares_d = shares_valid_i;
+      public_d = public_valid_i && !shares_valid_i;
     end
-    if (ends) {public_q, shares_q} <= '0;
-    if (flush_i) {beats_q, public_q, shares_q} <= '0;
+    if (ends) {public_d, shares_d} = '0;
+    if (flush_i) {beats_d, public_d, shares_d} = '0;
   end
+
+  always_ff @(posedge clk_i) {beats_q, public_q, shares_q} <= {beats_d, public_d, shares_d};
+
+  kumiko_state_code #(.Width(9)) u_code (
+    .clk_i,
+    .next_i ({beats_d, public_d, shares_d}),
+    .state_i({beats_q, public_q, shares_q}),
+    .fault_o
+  );
 
 `ifndef SYNTHESIS
   kumiko_handshake_check #(.Width($bits(slot_o))) u_out_check (

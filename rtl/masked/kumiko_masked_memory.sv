@@ -9,6 +9,7 @@ module kumiko_masked_memory
   parameter int unsigned Depth = 1024  // of each memory of shares
 ) (
   input  logic        clk_i,
+  output logic        fault_o,
 
   input  logic        share_i,
   input  logic        everywhere_i,
@@ -31,7 +32,7 @@ module kumiko_masked_memory
     return addr - addr_t'(region_base(region) / 8) < addr_t'(region_size(region) / 8);
   endfunction
 
-  logic [1:0] sides, secret_q;
+  logic [1:0] sides, writing, secret_q;
   lane_t      share;
   logic       secret;
 
@@ -39,19 +40,27 @@ module kumiko_masked_memory
                || is_in(RegionCoins, addr_i) || is_in(RegionShared, addr_i);
   assign sides  = 32'(addr_i) >= Depth ? 2'b00 : everywhere_i ? 2'b11 : 2'(secret) << share_i;
 
+  assign writing     = we_i ? sides : '0;
   assign public_we_o = we_i && (everywhere_i || !secret);
   assign re_o        = re_i ? sides : '0;
   assign rdata_o     = secret_q[1] ? share : public_rdata_i;
 
   always_ff @(posedge clk_i) begin
-    we_o     <= we_i ? sides : '0;
+    we_o     <= writing;
     waddr_o  <= addr_i;
     secret_q <= {secret_q[0], re_i && secret};
   end
 
+  kumiko_state_code #(.Width($bits({we_o, waddr_o, secret_q}))) u_code (
+    .clk_i,
+    .next_i ({writing, addr_i, secret_q[0], re_i && secret}),
+    .state_i({we_o, waddr_o, secret_q}),
+    .fault_o
+  );
+
   kumiko_share_port u_port (
     .clk_i,
-    .we_i    (we_i ? sides : '0),
+    .we_i    (writing),
     .wdata_i,
     .re_i    (everywhere_i ? '0 : re_o),
     .rdata_o (share),

@@ -10,6 +10,24 @@ package kumiko_masked_pkg;
   localparam int unsigned HighBits   = 6;
   localparam int unsigned SliceBits  = 16;  // that the sponge takes in a cycle
 
+  // The AND gates of kumiko_masked_prefix_adder: those of one bit at one level, and all before them.
+  function automatic int unsigned prefix_gates_at(int unsigned level, int unsigned place);
+    if (level == 0) return 1;
+    if ((place >> level - 1) % 2 == 0) return 0;
+    return place >> level == 0 ? 1 : 2;
+  endfunction
+
+  function automatic int unsigned prefix_gates(
+      int unsigned width, int unsigned level, int unsigned place);
+    prefix_gates = 0;
+    for (int unsigned n = 0; n < level * width + place; n++) begin
+      prefix_gates += prefix_gates_at(n / width, n % width);
+    end
+  endfunction
+
+  localparam int unsigned AdderStages = 1 + $clog2(SumBits);
+  localparam int unsigned AdderGates  = prefix_gates(SumBits, AdderStages, 0);
+
   typedef logic [SumBits-1:0]   sum_t;
   typedef logic [ValueBits-1:0] value_t;
   typedef logic [FieldBits-1:0] field_t;
@@ -20,13 +38,13 @@ package kumiko_masked_pkg;
   typedef logic [24:0][SliceBits-1:0] random_t;
 
   typedef struct packed {
-    logic [63:0]             lane, reveal;
-    logic [SumBits-1:0][1:0] adder;
-    logic [3:0][1:0]         count;
-    field_t                  blind, blinded;
-    logic [ValueBits+31:0]   uniform;
-    logic [1:0]              decision;
-    logic [1:0][1:0]         flags;
+    logic [63:0]                lane;
+    logic [AdderGates-1:0][1:0] adder;  // or, while that is empty, for a lane that is revealed
+    logic [3:0][1:0]            count;
+    field_t                     blind, blinded;
+    logic [ValueBits+31:0]      uniform;
+    logic [1:0]                 decision;
+    logic [1:0][1:0]            flags;
   } gadget_random_t;
 
   // ---- A command, as the steps that its data goes through
@@ -120,7 +138,8 @@ package kumiko_masked_pkg;
   } lane_orders_t;
 
   typedef struct packed {
-    logic offer_taken, field_valid, word_packed;
+    logic       offer_taken, field_valid, word_packed;
+    logic [5:0] cut_place, pack_place;  // of the gearboxes; only compared
   } lane_status_t;
 
   typedef struct packed {
@@ -145,6 +164,7 @@ package kumiko_masked_pkg;
 
   typedef struct packed {
     logic              done, fail, active;
+    logic              flags_differ; // where both must say the same
     logic              read, write;  // of the public memory
     kumiko_pkg::addr_t read_addr, write_addr;
     logic              store_start, store_ready, load_valid;
@@ -161,14 +181,15 @@ package kumiko_masked_pkg;
   typedef struct packed {
     logic        share;       // the one that the host's port reaches
     logic        everywhere;  // it reaches both, and the public memory too: a scrub
+    logic        draw;        // the generator runs although the core does not
     logic        seed_valid;
     logic [31:0] seed;
   } masks_in_t;
 
   typedef struct packed {
-    logic seeded;
-    logic busy;
-    logic progress;  // a command has ended
-    logic fault;
+    logic        seeded;
+    logic        progress;  // a command has ended, or the core waits for its input
+    logic        fault;
+    logic [31:0] random;    // fresh from the second cycle of `draw` on
   } masks_out_t;
 endpackage

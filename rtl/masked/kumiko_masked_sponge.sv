@@ -26,9 +26,15 @@ module kumiko_masked_sponge
 
   generate
     for (genvar share = 0; share < 2; share++) begin : gen_share
-      lane_t parity[5], effect[5];
+      lane_t parity[5], effect[5], block[RateLanes];
 
-      assign lane_o[share] = 32'(orders_i.position) < Rate ? state[share][orders_i.position] : '0;
+      always_comb for (int n = 0; n < RateLanes; n++) block[n] = n < Rate ? state[share][n] : '0;
+
+      kumiko_lane_picker #(.OneHot(1'b1)) u_picker (
+        .block_i   (block),
+        .position_i(orders_i.position),
+        .data_o    (lane_o[share])
+      );
 
       for (genvar x = 0; x < 5; x++) begin : gen_x
         assign parity[x] = state[share][x] ^ state[share][x+5] ^ state[share][x+10]

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // The unit that does all work on secrets but ARITH's: two sides, each of which sees one share, and
 // the sponge and the gadgets between them. It takes its commands from ENCODE's queue.
-// The control exists twice, and fault_o says that the copies disagree.
+// The control exists twice, and fault_o says that the copies disagree or that a word is damaged.
 module kumiko_masked_unit
   import kumiko_pkg::*;
   import kumiko_command_pkg::*;
@@ -39,24 +39,25 @@ module kumiko_masked_unit
   gadget_random_t  random;
   orders_t         orders, all_orders[2];
   requests_t       requests[2];
+  lane_status_t    statuses[2];
   lane_t [1:0]     lanes, squeezed;
   slice_t [1:0]    slices;
   sum_t [1:0]      a, b, sum;
   value_t [1:0]    worth, values;
   logic [1:0][5:0] bits;
   logic [1:0][2:0] count;
-  logic [1:0]      carry, collected, flag, decision;
+  logic [1:0]      carry, collected, flag, decision, damaged;
   field_t          blinded;
   value_t          opened, earlier_q;
 
   assign random     = gadget_random_t'(random_i);
   assign orders     = all_orders[0];
   assign requests_o = requests[0];
-  assign fault_o    = all_orders[0] != all_orders[1] || requests[0] != requests[1];
+  assign fault_o    = all_orders[0] != all_orders[1] || requests[0] != requests[1]
+                   || statuses[0] != statuses[1] || damaged != '0 || requests_o.flags_differ;
 
   generate
     for (genvar side = 0; side < 2; side++) begin : gen_side
-      lane_status_t          status;
       field_t                field, aside;
       value_t                direct;
       logic [ResultBits-1:0] kept, result;
@@ -68,7 +69,7 @@ module kumiko_masked_unit
         .cmd_valid_i,
         .cmd_i,
         .replies_i,
-        .lanes_i   (status),
+        .lanes_i   (statuses[side]),
         .decision_i(decision),
         .requests_o(requests[side]),
         .orders_o  (all_orders[side])
@@ -79,7 +80,8 @@ module kumiko_masked_unit
         .flush_i,
         .wipe_i,
         .orders_i    (orders),
-        .status_o    (status),
+        .status_o    (statuses[side]),
+        .damaged_o   (damaged[side]),
         .random_i    (random.lane),
         .host_we_i   (host_we_i[side]),
         .host_waddr_i,

@@ -56,7 +56,7 @@ module kumiko_share_back
 
   // ---- Coefficients
 
-  logic [AsideBits-1:0] aside_q[SumBits+2];
+  logic [AsideBits-1:0] aside_q[AdderStages+2];
   value_t               modulus, own, reduced, own_q, worth_q, value, earlier_q;
 
   assign modulus = modulus_of(r.modulus);
@@ -65,7 +65,7 @@ module kumiko_share_back
   always_comb begin
     if (r.to == ToEncode) own = direct_i;
     else if (r.to == ToSlot && !Side) own = value_t'(blinded_i);
-    else own = value_t'(aside_q[SumBits+1]);
+    else own = value_t'(aside_q[AdderStages+1]);
   end
 
   kumiko_mod_add #(.Width(ValueBits)) u_reduce (
@@ -87,7 +87,7 @@ module kumiko_share_back
   always_ff @(posedge clk_i) begin
     if (advance) begin
       aside_q[0] <= aside_i[AsideBits-1:0];
-      for (int n = 1; n < SumBits + 2; n++) aside_q[n] <= aside_q[n-1];
+      for (int n = 1; n < AdderStages + 2; n++) aside_q[n] <= aside_q[n-1];
       own_q   <= reduced;
       worth_q <= worth_i;
       value_o <= value;

@@ -13,6 +13,7 @@ module kumiko_share_lanes
   input  wipe_t                 wipe_i,
   input  orders_t               orders_i,
   output lane_status_t          status_o,
+  output logic                  damaged_o,  // a word has failed its parity
   input  lane_t                 random_i,  // the same on both sides
 
   input  logic                  host_we_i,  // the host's port; only with flush_i
@@ -33,24 +34,34 @@ module kumiko_share_lanes
 
   recipe_t      r;
   lane_orders_t orders;
-  lane_t        stored, packed_word, first, second;
+  lane_t        stored, written, packed_word, first, second;
   field_t       beat;
-  logic         unused_orders;
+  logic         reads, parity, unused_orders;
 
   assign r             = orders_i.recipe;
   assign orders        = orders_i.lanes;
   assign host_rdata_o  = stored;
   assign unused_orders = ^{orders_i, r, orders, host_waddr_i, host_raddr_i};
 
-  kumiko_ram #(.Width($bits(lane_t)), .Depth(Depth)) u_memory (
+  assign written = flush_i ? host_wdata_i : r.writes ? lane_o : packed_word;
+  assign reads   = flush_i ? host_re_i : orders.read;
+
+  kumiko_ram #(.Width($bits(lane_t) + 1), .Depth(Depth)) u_memory (
     .clk_i,
     .wipe_i,
     .we_i   (flush_i ? host_we_i : orders.write),
     .waddr_i(AddrBits'(flush_i ? host_waddr_i : orders.write_addr)),
-    .wdata_i(flush_i ? host_wdata_i : r.writes ? lane_o : packed_word),
-    .re_i   (flush_i ? host_re_i : orders.read),
+    .wdata_i({^written, written}),
+    .re_i   (reads),
     .raddr_i(AddrBits'(flush_i ? host_raddr_i : orders.read_addr)),
-    .rdata_o(stored)
+    .rdata_o({parity, stored})
+  );
+
+  kumiko_parity_check u_parity (
+    .clk_i,
+    .read_i (reads),
+    .word_i ({parity, stored}),
+    .fault_o(damaged_o)
   );
 
   always_comb begin
@@ -80,7 +91,8 @@ module kumiko_share_lanes
     .in_data_i  (lane_o),
     .out_valid_o(status_o.field_valid),
     .out_ready_i(orders.cut),
-    .beat_o     (beat)
+    .beat_o     (beat),
+    .place_o    (status_o.cut_place)
   );
 
   assign slice_o = beat[FieldBits-1-:SliceBits];
@@ -94,6 +106,7 @@ module kumiko_share_lanes
     .bits_i     (r.kept_bits),
     .beat_i     (result_i),
     .out_valid_o(status_o.word_packed),
-    .out_data_o (packed_word)
+    .out_data_o (packed_word),
+    .place_o    (status_o.pack_place)
   );
 endmodule

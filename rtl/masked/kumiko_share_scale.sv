@@ -33,10 +33,11 @@ module kumiko_share_scale
   typedef logic [Width-1:0] scaled_t;
 
   // 2^23 / q = 1 / (1 - 2^-10 + 2^-23), as a series.
-  function automatic scaled_t over_dsa_q(scaled_t multiple);
-    logic [Width+Guard-1:0] y;
+  function automatic scaled_t over_dsa_q(scaled_t multiple, scaled_t addend);
+    logic [Width+Guard-1:0] y, total;
     y = (Width + Guard)'(multiple) << SumBits - ValueBits + Guard;
-    return scaled_t'((y + (y >> 10) + (y >> 20) - (y >> 23) + (y >> 30) - (y >> 32)) >> Guard);
+    total = y + (y >> 10) + (y >> 20) - (y >> 23) + (y >> 30) - (y >> 32) + {addend, Guard'(0)};
+    return scaled_t'(total >> Guard);
   endfunction
 
   scaled_t x, product_q, constant, placed;
@@ -55,7 +56,7 @@ module kumiko_share_scale
         default:  product_q <= x;
       endcase
       case (recipe_i.scale)
-        Scale16, Scale44: scaled_o <= over_dsa_q(product_q) + constant;
+        Scale16, Scale44: scaled_o <= over_dsa_q(product_q, constant);
         ScaleEdge:        scaled_o <= placed;
         default:          scaled_o <= product_q + constant;
       endcase

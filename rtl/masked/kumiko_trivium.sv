@@ -18,7 +18,7 @@ module kumiko_trivium #(
 
   input  logic            run_i,
   output logic [Bits-1:0] random_o,      // 0 a cycle after a cycle without run_i or a seed
-  output logic            stuck_o        // the state seems to be all zero, which it would stay
+  output logic            stuck_o        // the state seems to stay zero, or its control is damaged
 );
   localparam int unsigned SeedWords = 5, WarmUp = (1152 + Bits - 1) / Bits;
 
@@ -45,10 +45,10 @@ module kumiko_trivium #(
 
   state_t                     state_q, state_d, seed;
   logic [Bits-1:0]            stream;
-  logic [SeedWords-1:0]       word_q;  // one-hot: which word comes next
+  logic [SeedWords-1:0]       word_d, word_q;  // one-hot: which word comes next
   logic [SeedWords-1:0][31:0] words;
-  logic [WarmUp-1:0]          warming_q;
-  logic                       completes;
+  logic [WarmUp-1:0]          warming_d, warming_q;
+  logic                       completes, seeded_d, damaged;
 
   always_comb begin
     state_d = state_q;
@@ -65,24 +65,32 @@ module kumiko_trivium #(
   end
 
   assign completes = seed_valid_i && word_q[SeedWords-1];
-  assign stuck_o   = seeded_o && !warming_q[0] && state_q.a[63:0] == '0;
+  assign stuck_o   = damaged || (seeded_o && !warming_q[0] && state_q.a[63:0] == '0);
+
+  always_comb begin
+    {word_d, warming_d, seeded_d} = {word_q, warming_q >> 1, seeded_o};
+    if (seed_valid_i) begin
+      word_d    = {word_q[SeedWords-2:0], word_q[SeedWords-1]};
+      warming_d = warming_q | {WarmUp{completes}};
+      seeded_d  = seeded_o || completes;
+    end
+    if (clear_i) {word_d, warming_d, seeded_d} = {SeedWords'(1), WarmUp'(0), 1'b0};
+  end
 
   always_ff @(posedge clk_i) begin
+    {word_q, warming_q, seeded_o} <= {word_d, warming_d, seeded_d};
+
     random_o <= run_i && seeded_o && !warming_q[0] ? stream : '0;
 
-    if (clear_i) begin
-      state_q   <= '{c: 111'b111, default: '0};
-      word_q    <= SeedWords'(1);
-      warming_q <= '0;
-      seeded_o  <= 1'b0;
-    end else if (seed_valid_i) begin
-      state_q   <= state_q ^ seed;
-      word_q    <= {word_q[SeedWords-2:0], word_q[SeedWords-1]};
-      warming_q <= warming_q | {WarmUp{completes}};
-      seeded_o  <= seeded_o || completes;
-    end else begin
-      if (warming_q[0] || (run_i && seeded_o)) state_q <= state_d;
-      warming_q <= warming_q >> 1;
-    end
+    if (clear_i) state_q <= '{c: 111'b111, default: '0};
+    else if (seed_valid_i) state_q <= state_q ^ seed;
+    else if (warming_q[0] || (run_i && seeded_o)) state_q <= state_d;
   end
+
+  kumiko_state_code #(.Width(SeedWords + WarmUp + 1)) u_code (
+    .clk_i,
+    .next_i ({word_d, warming_d, seeded_d}),
+    .state_i({word_q, warming_q, seeded_o}),
+    .fault_o(damaged)
+  );
 endmodule

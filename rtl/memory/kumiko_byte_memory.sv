@@ -21,11 +21,13 @@ module kumiko_byte_memory
   parameter int unsigned Split    = 1,
   parameter bit          Register = 1'b0,
   parameter int unsigned Readers  = 2,
-  parameter int unsigned Writers  = 2
+  parameter int unsigned Writers  = 2,
+  parameter bit          Parity   = 1'b0
 ) (
   input  logic                           clk_i,
   input  logic                           flush_i,  // drops the reads that are under way
   input  wipe_t                          wipe_i,
+  output logic                           fault_o,  // with Parity: a word or a grant is damaged
 
   input  logic [Readers-1:0]             rd_req_i,
   input  addr_t [Readers-1:0]            rd_addr_i,
@@ -112,6 +114,7 @@ module kumiko_byte_memory
   logic [Lanes-1:0]  bank_we, bank_re;
   addr_t [Lanes-1:0] bank_waddr, bank_raddr;
   lane_t [Lanes-1:0] bank_wdata, bank_rdata;
+  logic              bank_fault;
 
   assign rd_start = rd_addr - (addr_t'(First) + closing(rd_addr));
   assign wr_start = wr_addr - (addr_t'(First) + closing(wr_addr));
@@ -134,10 +137,12 @@ module kumiko_byte_memory
     .Depth   ((Size + Lanes - 1) / Lanes),
     .Ports   (Ports),
     .RamWidth(RamWidth),
-    .Split   (Split)
+    .Split   (Split),
+    .Parity  (Parity)
   ) u_banks (
     .clk_i,
     .wipe_i,
+    .fault_o(bank_fault),
     .we_i   (bank_we),
     .waddr_i(bank_waddr),
     .wdata_i(bank_wdata),
@@ -148,7 +153,7 @@ module kumiko_byte_memory
 
   // ---- Read data: the banks, with Register a register, the rotation, a register
 
-  logic [Latency:1][Readers-1:0] granted_q;  // by cycles since the grant
+  logic [Latency:1][Readers-1:0] granted_d, granted_q;  // by cycles since the grant
   bank_t [Latency-1:1]           first_bank_q;
   lane_t [Lanes-1:0]             unrotated;
 
@@ -158,12 +163,28 @@ module kumiko_byte_memory
     end else begin : gen_direct
       assign unrotated = bank_rdata;
     end
+
+    if (Parity) begin : gen_code
+      logic grant_fault;
+
+      assign fault_o = bank_fault || grant_fault;
+
+      kumiko_state_code #(.Width($bits(granted_q))) u_code (
+        .clk_i,
+        .next_i (granted_d),
+        .state_i(granted_q),
+        .fault_o(grant_fault)
+      );
+    end else begin : gen_no_code
+      assign fault_o = bank_fault;
+    end
   endgenerate
 
+  assign granted_d  = flush_i ? '0 : $bits(granted_q)'({granted_q, rd_gnt_o});
   assign rd_valid_o = granted_q[Latency];
 
   always_ff @(posedge clk_i) begin
-    granted_q    <= flush_i ? '0 : $bits(granted_q)'({granted_q, rd_gnt_o});
+    granted_q    <= granted_d;
     first_bank_q <= $bits(first_bank_q)'({first_bank_q, bank_of(rd_start)});
     for (int lane = 0; lane < Lanes; lane++) begin
       rd_data_o[lane] <= unrotated[bank_of(addr_t'(first_bank_q[Latency-1])+addr_t'(lane))];

@@ -101,7 +101,7 @@ package kumiko_config_pkg;
     int unsigned masked;
   } options_t;
 
-  typedef logic [44:0] rules_t;  // kumiko_option_rules names each
+  typedef logic [45:0] rules_t;  // kumiko_option_rules names each
 
   function automatic rules_t rules_kept(options_t o);
     rules_kept[0] = o.schemes >= 1 && o.schemes <= 15;
@@ -148,13 +148,14 @@ package kumiko_config_pkg;
     rules_kept[37] = !(o.masked != 0) || (!o.schemes[0] && !o.schemes[3]);
     rules_kept[38] = !(o.masked != 0) || (o.scrub != 0 && !(o.programmable != 0) && !(o.debug_memory
         != 0));
-    rules_kept[39] = !(o.masked != 0) || (o.butterflies == 2 && o.data_width == 64 && o.ram_ports ==
+    rules_kept[39] = !(o.masked != 0) || o.keccak_fold == 1;
+    rules_kept[40] = !(o.masked != 0) || (o.butterflies == 2 && o.data_width == 64 && o.ram_ports ==
         2 && !(o.ram_register != 0));
-    rules_kept[40] = o.key_slots == 0 || o.operations[0];
-    rules_kept[41] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[42] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
-    rules_kept[43] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
-    rules_kept[44] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[41] = o.key_slots == 0 || o.operations[0];
+    rules_kept[42] = !o.schemes[0] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[43] = !o.schemes[1] || o.operations[0] || o.operations[1] || o.operations[2];
+    rules_kept[44] = !o.schemes[2] || o.operations[0] || o.operations[3] || o.operations[4];
+    rules_kept[45] = !o.schemes[3] || o.operations[0] || o.operations[3] || o.operations[4];
   endfunction
 
   // A broken rule gives a core that elaborates, so that no other error hides it.

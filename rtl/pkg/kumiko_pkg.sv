@@ -52,6 +52,11 @@ package kumiko_pkg;
     addr_t addr;
   } wipe_t;
 
+  // What a unit's control logic tells its data path. A masked build compares it with a twin's.
+  typedef logic [191:0] witness_t;
+
+  typedef logic [47:0] twiddles_t;  // of two butterflies; a masked build's ARITHs share them
+
   // One bit for each unit.
   typedef struct packed {logic bytes, encode, arith, decode, hash;} units_t;
 

@@ -17,83 +17,87 @@ module kumiko_rom
 
   input  logic              read_i,
   input  logic [PcBits-1:0] pc_i,
-  output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
+  output rom_word_t         word_o,       // from the next cycle; 0 if the algorithm is not here
+  output logic              fault_o       // in a masked build: one of its flip-flops has flipped
 );
   logic [8:0][PcBits-1:0] entry_pcs;
   rom_word_t [8:0]        words;
+  logic [8:0]             faults;
+
+  assign fault_o = faults != '0;
 
   generate
     if (Cfg.schemes[0] && (Cfg.multiplier != 3 && !(Cfg.store_matrix != 0))) begin : gen_saber_direct
       kumiko_rom_saber_direct #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[0]), .word_o(words[0])
+        .entry_pc_o(entry_pcs[0]), .word_o(words[0]), .fault_o(faults[0])
       );
     end else begin : gen_no_saber_direct
-      assign {entry_pcs[0], words[0]} = '0;
+      assign {entry_pcs[0], words[0], faults[0]} = '0;
     end
     if (Cfg.schemes[0] && Cfg.store_matrix != 0) begin : gen_saber_stored
       kumiko_rom_saber_stored #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[1]), .word_o(words[1])
+        .entry_pc_o(entry_pcs[1]), .word_o(words[1]), .fault_o(faults[1])
       );
     end else begin : gen_no_saber_stored
-      assign {entry_pcs[1], words[1]} = '0;
+      assign {entry_pcs[1], words[1], faults[1]} = '0;
     end
     if (Cfg.schemes[0] && Cfg.multiplier == 3) begin : gen_saber_ntt
       kumiko_rom_saber_ntt #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[2]), .word_o(words[2])
+        .entry_pc_o(entry_pcs[2]), .word_o(words[2]), .fault_o(faults[2])
       );
     end else begin : gen_no_saber_ntt
-      assign {entry_pcs[2], words[2]} = '0;
+      assign {entry_pcs[2], words[2], faults[2]} = '0;
     end
     if (Cfg.schemes[1] && !(Cfg.masked != 0)) begin : gen_ml_kem
       kumiko_rom_ml_kem #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[3]), .word_o(words[3])
+        .entry_pc_o(entry_pcs[3]), .word_o(words[3]), .fault_o(faults[3])
       );
     end else begin : gen_no_ml_kem
-      assign {entry_pcs[3], words[3]} = '0;
+      assign {entry_pcs[3], words[3], faults[3]} = '0;
     end
     if ((Cfg.schemes[2] || Cfg.schemes[3]) && (!(Cfg.masked != 0) && !(Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3]))) begin : gen_ml_dsa
       kumiko_rom_ml_dsa #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[4]), .word_o(words[4])
+        .entry_pc_o(entry_pcs[4]), .word_o(words[4]), .fault_o(faults[4])
       );
     end else begin : gen_no_ml_dsa
-      assign {entry_pcs[4], words[4]} = '0;
+      assign {entry_pcs[4], words[4], faults[4]} = '0;
     end
     if ((Cfg.schemes[2] || Cfg.schemes[3]) && (Cfg.butterflies == 1 && !Cfg.operations[0] && !Cfg.operations[3])) begin : gen_ml_dsa_verifier
       kumiko_rom_ml_dsa_verifier #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[5]), .word_o(words[5])
+        .entry_pc_o(entry_pcs[5]), .word_o(words[5]), .fault_o(faults[5])
       );
     end else begin : gen_no_ml_dsa_verifier
-      assign {entry_pcs[5], words[5]} = '0;
+      assign {entry_pcs[5], words[5], faults[5]} = '0;
     end
     if (1'b1) begin : gen_sha3
       kumiko_rom_sha3 #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[6]), .word_o(words[6])
+        .entry_pc_o(entry_pcs[6]), .word_o(words[6]), .fault_o(faults[6])
       );
     end else begin : gen_no_sha3
-      assign {entry_pcs[6], words[6]} = '0;
+      assign {entry_pcs[6], words[6], faults[6]} = '0;
     end
     if (Cfg.schemes[1] && Cfg.masked != 0) begin : gen_masked_ml_kem
       kumiko_rom_masked_ml_kem #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[7]), .word_o(words[7])
+        .entry_pc_o(entry_pcs[7]), .word_o(words[7]), .fault_o(faults[7])
       );
     end else begin : gen_no_masked_ml_kem
-      assign {entry_pcs[7], words[7]} = '0;
+      assign {entry_pcs[7], words[7], faults[7]} = '0;
     end
     if (Cfg.schemes[2] && Cfg.masked != 0) begin : gen_masked_ml_dsa
       kumiko_rom_masked_ml_dsa #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (
         .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,
-        .entry_pc_o(entry_pcs[8]), .word_o(words[8])
+        .entry_pc_o(entry_pcs[8]), .word_o(words[8]), .fault_o(faults[8])
       );
     end else begin : gen_no_masked_ml_dsa
-      assign {entry_pcs[8], words[8]} = '0;
+      assign {entry_pcs[8], words[8], faults[8]} = '0;
     end
   endgenerate
 

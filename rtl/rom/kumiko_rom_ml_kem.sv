@@ -17,7 +17,8 @@ module kumiko_rom_ml_kem
 
   input  logic              read_i,
   input  logic [PcBits-1:0] pc_i,
-  output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
+  output rom_word_t         word_o,       // from the next cycle; 0 if the algorithm is not here
+  output logic              fault_o       // in a masked build: one of its flip-flops has flipped
 );
   localparam logic [6:0] Parts = {
     Cfg.operations.keygen && Cfg.key_slots > 0,  // expand
@@ -263,16 +264,17 @@ module kumiko_rom_ml_kem
     default: '0
   };
 
-  keys_t keys_q;
-  logic  unused_pc;
+  keys_t keys, keys_q;
+  logic  keys_parity_q, level_parity_q, unused_pc;
 
+  // The gate also keeps the table out of a block RAM, whose read is too slow.
+  assign keys      = Keys[8'(pc_i)] & {$bits(keys_t){selected_q}};
   assign unused_pc = ^pc_i;
+  assign fault_o   = Cfg.masked && ^{keys_q, keys_parity_q, selected_q, level_q, level_parity_q};
 
   always_ff @(posedge clk_i) begin
-    selected_q <= selected;
-    level_q    <= level;
-    // The gate also keeps the table out of a block RAM, whose read is too slow.
-    if (read_i) keys_q <= Keys[8'(pc_i)] & {$bits(keys_t){selected_q}};
+    {selected_q, level_q, level_parity_q} <= {selected, level, ^{selected, level}};
+    if (read_i) {keys_q, keys_parity_q} <= {keys, ^keys};
   end
 
   localparam logic [2:0][14:0] Waits[32] = '{

@@ -146,17 +146,17 @@ package kumiko_traces_pkg;
     end
     if (cfg.schemes[1] && cfg.masked != 0) begin
       all_traces[AlgMlKem512][RunKeygen] = {128'h3300, 12'd900};
-      all_traces[AlgMlKem512][RunForward] = {128'hf300, 12'd900};
-      all_traces[AlgMlKem512][RunReverse] = {128'hf300, 12'd900};
-      all_traces[AlgMlKem512][RunOther] = {128'hf300, 12'd900};
+      all_traces[AlgMlKem512][RunForward] = {128'h1f300, 12'd900};
+      all_traces[AlgMlKem512][RunReverse] = {128'h1f300, 12'd900};
+      all_traces[AlgMlKem512][RunOther] = {128'h1f300, 12'd900};
       all_traces[AlgMlKem768][RunKeygen] = {128'h3700, 12'd900};
-      all_traces[AlgMlKem768][RunForward] = {128'hf700, 12'd900};
-      all_traces[AlgMlKem768][RunReverse] = {128'hf700, 12'd900};
-      all_traces[AlgMlKem768][RunOther] = {128'hf700, 12'd900};
+      all_traces[AlgMlKem768][RunForward] = {128'h1f700, 12'd900};
+      all_traces[AlgMlKem768][RunReverse] = {128'h1f700, 12'd900};
+      all_traces[AlgMlKem768][RunOther] = {128'h1f700, 12'd900};
       all_traces[AlgMlKem1024][RunKeygen] = {128'h3f00, 12'd900};
-      all_traces[AlgMlKem1024][RunForward] = {128'hff00, 12'd900};
-      all_traces[AlgMlKem1024][RunReverse] = {128'hff00, 12'd900};
-      all_traces[AlgMlKem1024][RunOther] = {128'hff00, 12'd900};
+      all_traces[AlgMlKem1024][RunForward] = {128'h1ff00, 12'd900};
+      all_traces[AlgMlKem1024][RunReverse] = {128'h1ff00, 12'd900};
+      all_traces[AlgMlKem1024][RunOther] = {128'h1ff00, 12'd900};
     end
     if (cfg.schemes[2] && cfg.masked != 0) begin
       all_traces[AlgMlDsa44][RunKeygen] = {128'h3c3c00f00, 12'd900};

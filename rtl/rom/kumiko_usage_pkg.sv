@@ -488,8 +488,8 @@ package kumiko_usage_pkg;
       u.arith_ops |= 8'haf;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h2a880;
-      if (u.slots < 16) u.slots = 16;
-      if (u.words < 102) u.words = 102;
+      if (u.slots < 17) u.slots = 17;
+      if (u.words < 103) u.words = 103;
     end
     if (held && cfg.operations.decaps) begin  // masked_ml_kem, reverse
       u.unpacks |= 64'h4f200;
@@ -497,8 +497,8 @@ package kumiko_usage_pkg;
       u.bytes_ops |= 8'h4;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h932988;
-      if (u.slots < 16) u.slots = 16;
-      if (u.words < 193) u.words = 193;
+      if (u.slots < 17) u.slots = 17;
+      if (u.words < 198) u.words = 198;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, pairwise
       u.unpacks |= 64'h4f600;
@@ -507,8 +507,8 @@ package kumiko_usage_pkg;
       u.bytes_ops |= 8'h4;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h93a988;
-      if (u.slots < 16) u.slots = 16;
-      if (u.words < 212) u.words = 212;
+      if (u.slots < 17) u.slots = 17;
+      if (u.words < 217) u.words = 217;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, self_test
       u.unpacks |= 64'h4f600;
@@ -517,8 +517,8 @@ package kumiko_usage_pkg;
       u.bytes_ops |= 8'h26;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h93a988;
-      if (u.slots < 16) u.slots = 16;
-      if (u.words < 239) u.words = 239;
+      if (u.slots < 17) u.slots = 17;
+      if (u.words < 244) u.words = 244;
     end
     if (held && cfg.operations.keygen && cfg.operations.encaps && cfg.operations.decaps) begin  // masked_ml_kem, check_key
       u.unpacks |= 64'h4f600;
@@ -526,8 +526,8 @@ package kumiko_usage_pkg;
       u.bytes_ops |= 8'h4;
       u.indexes |= 35'h2300c60;
       u.rivals |= 25'h93a988;
-      if (u.slots < 16) u.slots = 16;
-      if (u.words < 217) u.words = 217;
+      if (u.slots < 17) u.slots = 17;
+      if (u.words < 222) u.words = 222;
     end
     if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // masked_ml_kem, expand
       u.unpacks |= 64'h40000;
@@ -550,15 +550,15 @@ package kumiko_usage_pkg;
       if (u.words < 58) u.words = 58;
     end
     if (held && cfg.operations.sign) begin  // masked_ml_dsa, forward
-      u.unpacks |= 64'h309c80000;
-      u.packs |= 64'hc260000;
+      u.unpacks |= 64'h3f9c80000;
+      u.packs |= 64'h3c260000;
       u.arith_ops |= 8'h3f;
-      u.bytes_ops |= 8'h40;
-      u.indexes |= 35'h46301ce0;
-      u.rivals |= 25'h82a988;
+      u.bytes_ops |= 8'hc4;
+      u.indexes |= 35'h46701ce0;
+      u.rivals |= 25'h93ab88;
       u.nonce |= 1'h1;
       if (u.slots < 51) u.slots = 51;
-      if (u.words < 167) u.words = 167;
+      if (u.words < 232) u.words = 232;
     end
     if (held && cfg.operations.verify) begin  // masked_ml_dsa, reverse
       u.unpacks |= 64'hf1c80000;
@@ -568,7 +568,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h6701ce0;
       u.rivals |= 25'h132b88;
       if (u.slots < 34) u.slots = 34;
-      if (u.words < 222) u.words = 222;
+      if (u.words < 223) u.words = 223;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, pairwise
       u.unpacks |= 64'h3f9c80000;
@@ -579,7 +579,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h93ab88;
       u.nonce |= 1'h1;
       if (u.slots < 51) u.slots = 51;
-      if (u.words < 238) u.words = 238;
+      if (u.words < 243) u.words = 243;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, self_test
       u.unpacks |= 64'h3f9c80000;
@@ -590,7 +590,7 @@ package kumiko_usage_pkg;
       u.rivals |= 25'h93ab88;
       u.nonce |= 1'h1;
       if (u.slots < 51) u.slots = 51;
-      if (u.words < 267) u.words = 267;
+      if (u.words < 272) u.words = 272;
     end
     if (held && cfg.operations.keygen && cfg.operations.sign && cfg.operations.verify) begin  // masked_ml_dsa, check_key
       u.unpacks |= 64'h80000;
@@ -600,7 +600,7 @@ package kumiko_usage_pkg;
       u.indexes |= 35'h701ce0;
       u.rivals |= 25'h9a2808;
       if (u.slots < 31) u.slots = 31;
-      if (u.words < 298) u.words = 298;
+      if (u.words < 303) u.words = 303;
     end
     if (held && cfg.operations.keygen && cfg.key_slots > 0) begin  // masked_ml_dsa, expand
       u.unpacks |= 64'h80000;

@@ -244,35 +244,41 @@ module kumiko_option_rules
     end
     if (!Kept[39]) begin : gen_broken_39
 `ifndef SYNTHESIS
+      $fatal(1, "masked needs keccak_fold=1");
+`endif
+      masked_needs_keccak_fold_1 u_refusal ();
+    end
+    if (!Kept[40]) begin : gen_broken_40
+`ifndef SYNTHESIS
       $fatal(1, "masked needs butterflies=2, data_width=64, ram_ports=2 and ram_register=false");
 `endif
       masked_needs_butterflies_2_data_width_64_ram_ports_2_and_ram_register_false u_refusal ();
     end
-    if (!Kept[40]) begin : gen_broken_40
+    if (!Kept[41]) begin : gen_broken_41
 `ifndef SYNTHESIS
       $fatal(1, "key_slots needs the operation keygen");
 `endif
       key_slots_needs_the_operation_keygen u_refusal ();
     end
-    if (!Kept[41]) begin : gen_broken_41
+    if (!Kept[42]) begin : gen_broken_42
 `ifndef SYNTHESIS
       $fatal(1, "the scheme saber needs one of the operations keygen, encaps, decaps");
 `endif
       the_scheme_saber_needs_one_of_the_operations_keygen_encaps_decaps u_refusal ();
     end
-    if (!Kept[42]) begin : gen_broken_42
+    if (!Kept[43]) begin : gen_broken_43
 `ifndef SYNTHESIS
       $fatal(1, "the scheme ml-kem needs one of the operations keygen, encaps, decaps");
 `endif
       the_scheme_ml_kem_needs_one_of_the_operations_keygen_encaps_decaps u_refusal ();
     end
-    if (!Kept[43]) begin : gen_broken_43
+    if (!Kept[44]) begin : gen_broken_44
 `ifndef SYNTHESIS
       $fatal(1, "the scheme ml-dsa needs one of the operations keygen, sign, verify");
 `endif
       the_scheme_ml_dsa_needs_one_of_the_operations_keygen_sign_verify u_refusal ();
     end
-    if (!Kept[44]) begin : gen_broken_44
+    if (!Kept[45]) begin : gen_broken_45
 `ifndef SYNTHESIS
       $fatal(1, "the scheme dilithium needs one of the operations keygen, sign, verify");
 `endif

@@ -104,13 +104,6 @@ module kumiko_subsystem
 
   kumiko_option_rules #(.Kept(rules_kept(Options))) u_rules ();
 
-  // The DMA engine and the side ports know nothing of shares.
-  generate
-    if (SidePorts && Cfg.masked) begin : gen_refuse_masks
-      masked_excludes_the_top_axi u_refusal ();
-    end
-  endgenerate
-
   algorithm_e algorithm;
   entry_e     entry;
   origin_e    origin;
@@ -124,7 +117,14 @@ module kumiko_subsystem
   logic       unused_busy;  // kumiko_host keeps track of it
 
   kumiko_masked_pkg::masks_in_t  to_masks;
-  kumiko_masked_pkg::masks_out_t from_masks;
+  kumiko_masked_pkg::masks_out_t from_masks, from_core;
+  witness_t                      witness;
+  logic                          twin_fault;
+
+  always_comb begin
+    from_masks        = from_core;
+    from_masks.fault |= twin_fault;
+  end
 
   // Through the door, the DMA engine gives the core pieces that kumiko_host never sees.
   kumiko_host_pkg::status_reg_t reported;
@@ -171,6 +171,7 @@ module kumiko_subsystem
     .key_given_i  (door.key_given),
     .status_o     (reported),
     .cycles_o     (door_o.cycles),
+    .witness_o    (witness),
     .start_o      (start),
     .algorithm_o  (algorithm),
     .entry_o      (entry),
@@ -201,6 +202,40 @@ module kumiko_subsystem
     .issue_instr_o(issue_instr)
   );
 
+  generate
+    if (Cfg.masked) begin : gen_twin
+      kumiko_twin_host #(.Cfg(Cfg), .SidePorts(SidePorts)) u_twin_host (
+        .clk_i,
+        .rst_ni,
+        .req_valid_i,
+        .req_write_i,
+        .req_addr_i,
+        .req_wdata_i,
+        .req_strb_i,
+        .again_i,
+        .random_valid_i,
+        .key_valid_i,
+        .tamper_i      (zeroize_i),
+        .key_given_i   (door.key_given),
+        .waiting_i     (waiting && !door.piece.holding),
+        .done_i        (done),
+        .status_i      (status),
+        .unblemished_i (unblemished),
+        .clearing_i    (clearing),
+        .wipe_i        (wipe),
+        .host_rvalid_i (rvalid),
+        .masks_i       (from_masks),
+        .witness_i     (witness),
+        .fault_o       (twin_fault)
+      );
+    end else begin : gen_no_twin
+      logic unused_witness;
+
+      assign unused_witness = ^witness;
+      assign twin_fault     = 1'b0;
+    end
+  endgenerate
+
   kumiko_core #(.Cfg(Cfg), .Door(SidePorts)) u_core (
     .clk_i,
     .rst_ni,
@@ -230,7 +265,7 @@ module kumiko_subsystem
     .door_i         (door.access),
     .door_o         (door_o.answer),
     .masks_i        (to_masks),
-    .masks_o        (from_masks),
+    .masks_o        (from_core),
     .program_we_i   (program_we),
     .program_addr_i (addr[7:0]),
     .program_wdata_i(wdata),

@@ -24,7 +24,9 @@ module kumiko_ntt
   parameter int unsigned SaberPrime  = 23,
   parameter bit          Paired      = 1'b0,  // a lane takes two of ML-KEM's coefficients
   parameter int unsigned RamPorts    = 2,
-  parameter bit          LutRam      = 1'b0   // see kumiko_ntt_banks
+  parameter bit          LutRam      = 1'b0,  // see kumiko_ntt_banks
+  parameter bit          Guarded     = 1'b0,  // for a masked build: parity, and a shorter pipeline
+  parameter bit          Second      = 1'b0   // it takes twiddles_i for its own
 ) (
   input  logic                                   clk_i,
   input  logic                                   flush_i,
@@ -36,6 +38,10 @@ module kumiko_ntt
   output logic                                   cmd_ready_o,
   output logic                                   done_o,
   output logic                                   active_o,
+  output logic                                   damaged_o,  // a word has failed its parity
+  output witness_t                               witness_o,
+  output twiddles_t                              twiddles_o,
+  input  twiddles_t                              twiddles_i,
 
   input  logic                                   load_valid_i,
   output logic                                   load_ready_o,
@@ -50,14 +56,15 @@ module kumiko_ntt
   output logic [Butterflies-1:0][CoeffWidth-1:0] store_data_o
 );
   // Eight butterflies finish a layer so soon that a deep pipeline would stall in each, and one
-  // butterfly is chosen for its size.
+  // butterfly is chosen for its size. So is the pipeline of a masked build, which has two.
   localparam build_t Build = '{
       kem: Kem,
       dsa: Dsa || (Saber && SaberPrime == DsaBits),
       wide_bits: Saber && SaberPrime != DsaBits ? SaberPrime : 32'd0,
       lanes: Butterflies,
       paired: Paired && Kem,
-      deep: Butterflies == 2 || Butterflies == 4,
+      deep: (Butterflies == 2 || Butterflies == 4) && !Guarded,
+      eased: Guarded,
       single_port: RamPorts == 1
   };
   localparam stages_t At = stages(Build);
@@ -74,13 +81,24 @@ module kumiko_ntt
   stored_t load_beat, load_word, store_word, store_beat;
   stored_t lower, upper, factor_d, u_d, v_d, factor, u, v;
   stored_t lower_result, upper_result, gathered_lower, new_lower, new_upper;
-  logic [Butterflies-1:0][Width-1:0] twiddle;
+  logic [Butterflies-1:0][Width-1:0] own_twiddle, twiddle;
+  logic [10:0] twiddle_address;
+  logic [127:0] accesses;
+  step_t last;
 
   always_ff @(posedge clk_i) kem_q <= kem_i && !flush_i;
 
   assign paired      = Build.paired && (kem_q || !(Saber || Dsa));
   assign active_o    = steps[0].valid;
-  assign unused_bits = ^load_data_i;
+  assign unused_bits = ^{load_data_i, last, twiddles_i};
+
+  // A flag that flips in any stage reaches the last one.
+  assign last      = steps[At.write];
+  assign witness_o = witness_t'({
+    accesses, twiddle_address, last.kem, last.paired, last.transform, last.inverse, last.product,
+    last.prepare, last.twiddled, last.apart, last.twins, last.second, last.reads_addend,
+    last.exchange
+  });
 
   kumiko_ntt_control #(.Build(Build)) u_control (
     .clk_i,
@@ -123,10 +141,12 @@ module kumiko_ntt
     .data_o   (store_beat)
   );
 
-  kumiko_ntt_memory #(.Build(Build), .Slots(Slots), .LutRam(LutRam)) u_memory (
+  kumiko_ntt_memory #(.Build(Build), .Slots(Slots), .LutRam(LutRam), .Parity(Guarded)) u_memory (
     .clk_i,
     .flush_i,
     .wipe_i,
+    .damaged_o,
+    .witness_o      (accesses),
     .wanted_i       (wanted),
     .bank_busy_o    (bank_busy),
     .issue_i        (issue),
@@ -145,7 +165,15 @@ module kumiko_ntt
     .store_data_o   (store_word)
   );
 
-  kumiko_ntt_twiddles #(.Build(Build)) u_twiddles (.clk_i, .steps_i(steps), .twiddle_o(twiddle));
+  kumiko_ntt_twiddles #(.Build(Build)) u_twiddles (
+    .clk_i,
+    .steps_i  (steps),
+    .address_o(twiddle_address),
+    .twiddle_o(own_twiddle)
+  );
+
+  assign twiddle    = Second ? $bits(twiddle)'(twiddles_i) : own_twiddle;
+  assign twiddles_o = twiddles_t'(own_twiddle);
 
   kumiko_ntt_shuffle #(.Lanes(Butterflies), .Width(StoredWidth)) u_deal (
     .exchange_i(steps[At.deal].exchange),

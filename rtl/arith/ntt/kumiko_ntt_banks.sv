@@ -12,6 +12,7 @@ module kumiko_ntt_banks
   parameter  int unsigned Depth     = 256,
   parameter  int unsigned Ports     = 2,
   parameter  bit          LutRam    = 1'b0,
+  parameter  bit          Parity    = 1'b0,  // not with LutRam
   localparam int unsigned AddrWidth = $clog2(Depth)
 ) (
   input  logic                            clk_i,
@@ -23,10 +24,11 @@ module kumiko_ntt_banks
 
   input  logic [Count-1:0]                re_i,
   input  logic [Count-1:0][AddrWidth-1:0] raddr_i,
-  output logic [Count-1:0][Width-1:0]     rdata_o
+  output logic [Count-1:0][Width-1:0]     rdata_o,
+  output logic [Count-1:0]                damaged_o
 );
   localparam int unsigned Slices = 4, SliceWidth = 6;
-  localparam int unsigned MainWidth = LutRam ? Width - Slices * SliceWidth : Width;
+  localparam int unsigned MainWidth = LutRam ? Width - Slices * SliceWidth : Width + 32'(Parity);
 
   logic [Count-1:0][MainWidth-1:0] main_wdata, main_rdata;
 
@@ -44,6 +46,8 @@ module kumiko_ntt_banks
   generate
     if (LutRam) begin : gen_slices
       logic [Slices-1:0][Count-1:0][SliceWidth-1:0] wdata, rdata;
+
+      assign damaged_o = '0;
 
       for (genvar bank = 0; bank < Count; bank++) begin : gen_bank
         assign main_wdata[bank]             = wdata_i[bank][MainWidth-1:0];
@@ -71,7 +75,20 @@ module kumiko_ntt_banks
         .raddr_i({Slices{raddr_i}}),
         .rdata_o(rdata)
       );
+    end else if (Parity) begin : gen_parity
+      for (genvar bank = 0; bank < Count; bank++) begin : gen_bank
+        assign main_wdata[bank] = {^wdata_i[bank], wdata_i[bank]};
+        assign rdata_o[bank]    = main_rdata[bank][Width-1:0];
+
+        kumiko_parity_check #(.Width(MainWidth)) u_check (
+          .clk_i,
+          .read_i (re_i[bank]),
+          .word_i (main_rdata[bank]),
+          .fault_o(damaged_o[bank])
+        );
+      end
     end else begin : gen_whole
+      assign damaged_o  = '0;
       assign main_wdata = wdata_i;
       assign rdata_o    = main_rdata;
     end

@@ -12,11 +12,14 @@ module kumiko_ntt_memory
   parameter  build_t      Build  = DefaultBuild,
   parameter  int unsigned Slots  = 48,
   parameter  bit          LutRam = 1'b0,
+  parameter  bit          Parity = 1'b0,
   localparam int unsigned Width  = Build.lanes * stored_width(Build)
 ) (
   input  logic             clk_i,
   input  logic             flush_i,
   input  wipe_t            wipe_i,
+  output logic             damaged_o,      // a word has failed its parity
+  output logic [127:0]     witness_o,
 
   input  step_t            wanted_i,
   output logic             bank_busy_o,    // wanted_i must wait; never with two ports
@@ -150,7 +153,7 @@ module kumiko_ntt_memory
     end
   endgenerate
 
-  logic [Banks-1:0] we, re;
+  logic [Banks-1:0] we, re, damaged;
   address_t [Banks-1:0] waddr, raddr;
   logic [Banks-1:0][Width-1:0] wdata, rdata;
 
@@ -174,16 +177,18 @@ module kumiko_ntt_memory
     .Width (Width),
     .Depth (Slots * Rows),
     .Ports (Build.single_port ? 1 : 2),
-    .LutRam(LutRam)
+    .LutRam(LutRam),
+    .Parity(Parity)
   ) u_banks (
     .clk_i,
     .wipe_i,
-    .we_i   (we),
-    .waddr_i(waddr),
-    .wdata_i(wdata),
-    .re_i   (re),
-    .raddr_i(raddr),
-    .rdata_o(rdata)
+    .we_i     (we),
+    .waddr_i  (waddr),
+    .wdata_i  (wdata),
+    .re_i     (re),
+    .raddr_i  (raddr),
+    .rdata_o  (rdata),
+    .damaged_o(damaged)
   );
 
   // Between a RAM and a register there is only the choice of the bank.
@@ -202,6 +207,13 @@ module kumiko_ntt_memory
 
   assign factor_o     = has_factor_q ? rdata[factor_from_q] : '0;
   assign store_data_o = rdata[store_from_q];
+  assign damaged_o    = damaged != '0;
+
+  // It is complete for the four banks of a masked build.
+  assign witness_o = 128'({
+    we, waddr, re, raddr, new_lower_q.bank[Banks-1:0], new_upper_q.bank[Banks-1:0],
+    has_lower_q, has_upper_q, has_factor_q, lower_from_q, upper_from_q, factor_from_q, store_from_q
+  });
 
 `ifndef SYNTHESIS
   // Whether a step in stage `from` or later has yet to write the word.

@@ -15,11 +15,13 @@ package kumiko_ntt_pkg;
     int unsigned lanes;
     logic        paired;       // a lane holds two of ML-KEM's coefficients
     logic        deep;         // six more pipeline stages
+    logic        eased;        // two of them, if not deep; it needs two ports
     logic        single_port;
   } build_t;
 
   localparam build_t DefaultBuild = '{
-      kem: 1'b1, dsa: 1'b1, wide_bits: 0, lanes: 2, paired: 1'b0, deep: 1'b1, single_port: 1'b0
+      kem: 1'b1, dsa: 1'b1, wide_bits: 0, lanes: 2, paired: 1'b0, deep: 1'b1, eased: 1'b0,
+      single_port: 1'b0
   };
 
   // Primes
@@ -53,7 +55,7 @@ package kumiko_ntt_pkg;
 
   // The shallow pipeline of a build for speed. It spends area to have fewer additions in a row.
   function automatic logic hurried(build_t build);
-    return !build.deep && build.lanes > 1;
+    return !build.deep && build.lanes > 4;
   endfunction
 
   // A lane of a prepared or paired ML-KEM polynomial holds two residues.
@@ -150,11 +152,11 @@ package kumiko_ntt_pkg;
     at.operand  = at.deal + (build.deep ? 1 : 0);
     at.multiply = at.operand + 1;
     at.combine  = at.multiply + (build.deep ? 2 : 1);
-    at.reduce   = at.combine + (build.deep ? 1 : 0);
+    at.reduce   = at.combine + (build.deep || build.eased ? 1 : 0);
     at.correct  = at.reduce + (build.deep ? 3 : 2);
     at.sum      = at.correct + 1;
     at.result   = at.sum + (build.deep ? 1 : 0);
-    at.write    = at.result + (!build.deep ? 0 : build.single_port ? 3 : 1);
+    at.write    = at.result + (!build.deep ? 32'(build.eased) : build.single_port ? 3 : 1);
     return at;
   endfunction
 

@@ -12,6 +12,7 @@ module kumiko_ntt_twiddles
 ) (
   input  logic                        clk_i,
   input  steps_t                      steps_i,
+  output logic [10:0]                 address_o,  // for a comparison with a twin
   output logic [Lanes-1:0][Width-1:0] twiddle_o
 );
   localparam stages_t At = stages(Build);
@@ -29,6 +30,7 @@ module kumiko_ntt_twiddles
   assign address     = steps_i[At.operand-2];
   assign lookup      = steps_i[At.operand-1];
   assign mirror      = steps_i[At.operand];
+  assign address_o   = {lookup.level, index_q};
   assign unused_bits = ^{steps_i, address, lookup, mirror};
 
   // The twiddles form a binary tree over the words. A layer across words takes an ancestor of the

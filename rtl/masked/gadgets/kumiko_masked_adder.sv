@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 // a + b + carry, on numbers in two XOR shares: a ripple adder with one bit in each stage.
-// A number that one side alone knows enters as (v, 0) or (0, v).
+// It suits a few bits. For many, kumiko_masked_prefix_adder is smaller and quicker.
 // Latency: Width enabled cycles. Throughput: 1 sum per cycle.
 module kumiko_masked_adder #(
-  parameter int unsigned Width = 25
+  parameter int unsigned Width = 2
 ) (
   input  logic                  clk_i,
   input  logic                  enable_i,

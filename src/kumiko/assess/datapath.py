@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Tells the flip-flops that hold data from those of the control logic."""
 
-from kumiko.assess.storage import Signal
+from kumiko.assess.storage import Register
 
 # By module: the registers of keys, messages, hash states and coefficients. All others are control,
 # so a register that is missing here is judged by the stricter rule.
@@ -9,7 +9,7 @@ DATA = {
     "axil_port": "req_wdata_o",
     "host_windows": "low_q high_q",
     "coin_mover": "word_q",
-    "ram": "rdata_o",
+    "response_queue": "words_q",
     "ram_fifo": "beat_q",
     "fifo": "word_q",
     "byte_memory": "rd_data_o unrotated",
@@ -25,7 +25,8 @@ DATA = {
     "decode": "cut_q sign_q",
     "decode_lane": "field_q operand_q excess_q",
     "ball": "j_q signs_q",
-    "ball_flops": "signs_q row_q",
+    "ball_flops": "signs_q row_q moved_q",
+    "ball_ram": "out_data_o",
     "beat_queue": "older_q newest_q head_q",
     "encode": "beat_q",
     "encode_lane": "x_q y_q r_q term_q t",
@@ -53,6 +54,7 @@ DATA = {
     "crop_engine": "loaded_q secret_q",
     "masked_and": "a_q crossed_q own_q",
     "masked_adder": "sum_q b_q",
+    "masked_prefix_adder": "half_sum_q generates_q propagates_q",
     "masked_worth": "blinded_q random_q flips_q value_o",
     "masked_row": "lane_q cross_q",
     "masked_gadgets": "uniform_q",
@@ -69,5 +71,5 @@ DATA = {
 }
 
 
-def holds_data(register: Signal) -> bool:
+def holds_data(register: Register) -> bool:
     return register.name in DATA.get(register.module.removeprefix("kumiko_"), "").split()

@@ -6,20 +6,21 @@ the runs are sorted.
 """
 
 import itertools
+import math
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from kumiko import __version__
-from kumiko.assess import inputs
+from kumiko.assess import inputs, swarm
 from kumiko.assess.crew import Crew
-from kumiko.assess.datapath import holds_data
-from kumiko.assess.probe import Action, Hung, Model, Probe
-from kumiko.assess.storage import Signal
+from kumiko.assess.hosts import Action, Hosts, Hung
+from kumiko.assess.netlist import Netlist
 from kumiko.core import Core
 from kumiko.errors import InputError, KumikoError
 from kumiko.spec.schemes import Kem, MlKem, Scheme, Signature
@@ -29,10 +30,9 @@ KINDS = ("control", "skip", "data", "ram")
 CONTROL_KINDS = ("control", "skip")
 OUTCOMES = ("unchanged", "alarm", "harmless", "dangerous")
 
-_PATIENCE = {"sign": 60}  # times the clean run's cycles; a fault may cost further attempts
-_USUAL_PATIENCE = 4
-_GRACE = 20_000  # cycles more, for transfers and for a watchdog
-_ROUND = 8  # runs for each simulation between two looks at Ctrl-C
+_PATIENCE = 2  # times the clean run's cycles
+_GRACE = 12_000  # cycles more, for the watchdog and the wipe that follows it
+_FETCH = ".u_core.u_sequencer.u_fetch."
 _LANE = 8  # bytes; a result that holds so much of a secret gives it away
 
 
@@ -62,23 +62,24 @@ class Case:
 @dataclass(frozen=True)
 class Fault:
     kind: str
-    signal: Signal
+    signal: str  # a register's path, or a RAM's
     bit: int
     cycle: int
-    case: int
+    case: int = 0
 
 
-def run(model: Model, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
+def run(netlist: Netlist, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
     """The report."""
     campaign.check()
-    with Crew(model, jobs) as crew:
-        bench = Bench(crew, campaign.alg, campaign.operation, campaign.seed)
+    with Crew(netlist, min(jobs, math.ceil(campaign.runs / swarm.COPIES))) as crew:
+        bench = Bench(crew.members[0], campaign.alg, campaign.operation, campaign.seed)
         faults = list(itertools.islice(bench.faults(campaign.kinds), campaign.runs))
+        batches = [faults[at : at + swarm.COPIES] for at in range(0, len(faults), swarm.COPIES)]
         results: list[tuple[str, str]] = []
         with tqdm(desc="Faults", total=len(faults), leave=False, unit=" runs", disable=None) as bar:
-            while batch := faults[len(results) :][: _ROUND * jobs]:
-                results += crew.map(bench.inject, batch)
-                bar.update(len(batch))
+            for at in range(0, len(batches), jobs):
+                results += itertools.chain(*crew.map(bench.inject, batches[at : at + jobs]))
+                bar.update(len(results) - bar.n)
                 if crew.interrupted:
                     raise KeyboardInterrupt
 
@@ -86,7 +87,7 @@ def run(model: Model, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
     return {
         "version": VERSION,
         "kumiko": __version__,
-        "options": asdict(model.config),
+        "options": asdict(netlist.config),
         "alg": bench.scheme.name,
         "operation": bench.operation,
         "runs": campaign.runs,
@@ -100,7 +101,7 @@ def run(model: Model, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
             if kind in campaign.kinds
         },
         "dangers": [
-            {"kind": f.kind, "signal": f.signal.path, "bit": f.bit, "cycle": f.cycle, "why": why}
+            {"kind": f.kind, "signal": f.signal, "bit": f.bit, "cycle": f.cycle, "why": why}
             for f, (end, why) in zip(faults, results, strict=True)
             if end == "dangerous"
         ],
@@ -110,96 +111,92 @@ def run(model: Model, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
 class Bench:
     """The clean runs of one operation, and the faults that can strike it."""
 
-    def __init__(self, crew: Crew, alg: str, operation: str, seed: int) -> None:
-        probe, self._rng = crew.probes[0], random.Random(seed)
-        found, self._seed = probe.model.storage, seed
-        self.scheme, self.operation = inputs.subject(probe.core, alg, operation)
-        maker = inputs.maker(probe.core, self.scheme)
-        self.cases = _cases(maker, self.scheme, self.operation, self._rng)
-        self._state = (*found.registers, *found.rams)
-        self._signals = {
-            "control": [each for each in found.registers if not holds_data(each)],
-            "data": [each for each in found.registers if holds_data(each)],
-            "ram": list(found.rams),
-        }
-        probe.core.reset()
-        self._start = [bytes(probe.memory(signal)) for signal in self._state]
-        self._memories = {each: list(map(each.memory, self._state)) for each in crew.probes}
+    def __init__(self, hosts: Hosts, alg: str, operation: str, seed: int) -> None:
+        self._netlist, self._seed, self._rng = hosts.swarm.netlist, seed, random.Random(seed)
+        self.scheme, self.operation = inputs.subject(hosts.cores[0], alg, operation)
+        with Core() as maker:
+            self.cases = _cases(maker, self.scheme, self.operation, self._rng)
+        self._clean = hosts.run(self._actions(hosts, range(len(self.cases))))
+        self.cycles = hosts.cores[0].cycles
 
-        self._clean = []
-        for case in self.cases:
-            self._rewind(probe)
-            self._clean.append(case.action(probe.core))
-        self.cycles = probe.core.cycles
-        fetch = {e.name: e for e in found.registers if ".u_core.u_sequencer.u_fetch." in e.path}
-        self._offered = fetch["valid_o"]
-        self._instructions = self._find_instructions(probe, fetch["next_pc_o"])
+        # By kind: the paths, and for each its bits.
+        signals, rams = self._netlist.signals, self._netlist.rams
+        self._bits: dict[str, dict[str, Sequence[int]]] = {
+            kind: {each.path: each.bits for each in signals if each.kind == kind}
+            for kind in ("control", "data")
+        }
+        self._bits["ram"] = {each.path: range(each.depth * each.width) for each in rams}
+        self._slices = {
+            (each.path, bit): each.first + n for each in signals for n, bit in enumerate(each.bits)
+        }
+        self._instructions = self._find_instructions(hosts)
 
     def targets(self, kind: str) -> int:
         """How many bits, or instructions, the faults of a kind choose from."""
         if kind == "skip":
             return len(self._instructions)
-        return sum(signal.bits for signal in self._signals[kind])
+        return sum(map(len, self._bits[kind].values()))
 
     def faults(self, kinds: Sequence[str]) -> Iterator[Fault]:
         """The kinds take turns. Each strikes all its targets before it strikes one again."""
         streams = [self._faults_of(kind) for kind in KINDS if kind in kinds]
         return itertools.chain.from_iterable(zip(*streams, strict=True))
 
-    def inject(self, probe: Probe, fault: Fault) -> tuple[str, str]:
-        """The run's outcome, and why if it is dangerous."""
+    def inject(self, hosts: Hosts, faults: Sequence[Fault]) -> list[tuple[str, str]]:
+        """One run for each fault, all at once. Gives each outcome, and why if it is dangerous."""
+        cores = hosts.swarm
+        hosts.begin(self._actions(hosts, [fault.case for fault in faults]))
+        start = cores.now
+        for copy, fault in sorted(enumerate(faults), key=lambda each: each[1].cycle):
+            hosts.advance(start + fault.cycle)
+            if fault.kind == "ram":
+                swarm.flip(cores.rams[fault.signal], fault.bit, copy)
+            else:
+                swarm.flip(cores.state, self._slices[fault.signal, fault.bit], copy)
+        results = hosts.finish(start + _PATIENCE * self.cycles + _GRACE)
+        return [self._judge(fault.case, results[copy]) for copy, fault in enumerate(faults)]
 
-        def strike() -> None:
-            probe.pins.run(fault.cycle)
-            probe.flip(fault.signal, fault.bit)
-
-        case = self.cases[fault.case]
-        self._rewind(probe)
-        patience = self.cycles * _PATIENCE.get(self.operation, _USUAL_PATIENCE)
-        probe.pins.deadline = probe.pins.now + patience + _GRACE
-        try:
-            result = probe.during(case.action, strike)
-        except Hung:
-            return "dangerous", "a hang"
-        except KumikoError:
+    def _judge(self, case: int, result: object) -> tuple[str, str]:
+        if isinstance(result, Hung):
+            return "dangerous", "no end in time"
+        if isinstance(result, KumikoError):
             return "alarm", ""
-        finally:
-            probe.pins.deadline = None
-        if result == self._clean[fault.case]:
+        if result == self._clean[case]:
             return "unchanged", ""
-        why = case.danger(result)
+        why = self.cases[case].danger(result)
         return ("dangerous", why) if why else ("harmless", "")
 
-    def _rewind(self, probe: Probe) -> None:
-        for memory, content in zip(self._memories[probe], self._start, strict=True):
-            memory[:] = content
-        probe.mask_with(random.Random(self._seed))
+    def _actions(self, hosts: Hosts, cases: Iterable[int]) -> dict[int, Action]:
+        """A copy for each of these cases, all with the same masks."""
+        actions = {copy: self.cases[case].action for copy, case in enumerate(cases)}
+        for copy in actions:
+            hosts.mask_with(copy, random.Random(self._seed))
+        return actions
 
-    def _find_instructions(self, probe: Probe, address: Signal) -> list[list[int]]:
+    def _find_instructions(self, hosts: Hosts) -> list[list[int]]:
         """For each instruction that the first case runs, the cycles in which it comes on offer."""
+        slices = [*self._netlist.slices(f"{_FETCH}valid_o")]
+        slices += self._netlist.slices(f"{_FETCH}next_pc_o")
+        hosts.begin(self._actions(hosts, [0]))
+        rows = swarm.numbers_of(hosts.swarm.watch(slices, self.cycles)).tolist()
+        hosts.abandon()
         cycles: dict[int, list[int]] = {}
-
-        def watch() -> None:
-            rows = probe.watch(probe.words([self._offered, address]), self.cycles).tolist()
-            for cycle, (before, now) in enumerate(itertools.pairwise(rows), 1):
-                if now[0] and now != before:
-                    cycles.setdefault(now[1], []).append(cycle)
-
-        self._rewind(probe)
-        probe.observe(self.cases[0].action, watch)
+        for cycle, (before, now) in enumerate(itertools.pairwise(rows), 1):
+            if now & 1 and now != before:
+                cycles.setdefault(now, []).append(cycle)
         return list(cycles.values())
 
     def _faults_of(self, kind: str) -> Iterator[Fault]:
-        rng = random.Random(self._rng.getrandbits(64))
-        if kind == "skip":  # an instruction that is no longer on offer is never carried out
-            choices = [(self._offered, 0, cycles) for cycles in self._instructions]
-        else:
-            anytime: Any = range(self.cycles)
-            choices = [(s, bit, anytime) for s in self._signals[kind] for bit in range(s.bits)]
+        rng = np.random.default_rng(self._rng.getrandbits(64))
+        (offered,) = (path for path in self._bits["control"] if path.endswith(f"{_FETCH}valid_o"))
+        targets = [(path, bit) for path, bits in self._bits.get(kind, {}).items() for bit in bits]
         while True:
-            rng.shuffle(choices)
-            for signal, bit, cycles in choices:
-                yield Fault(kind, signal, bit, rng.choice(cycles), rng.randrange(len(self.cases)))
+            for number in rng.permutation(self.targets(kind)):
+                case = int(rng.integers(len(self.cases)))
+                if kind == "skip":  # an instruction that is no longer on offer is never carried out
+                    yield Fault(kind, offered, 0, int(rng.choice(self._instructions[number])), case)
+                else:
+                    yield Fault(kind, *targets[number], int(rng.integers(self.cycles)), case)
 
 
 def _cases(core: Core, scheme: Scheme, operation: str, rng: random.Random) -> list[Case]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from kumiko import names
-from kumiko.assess.probe import Action
+from kumiko.assess.hosts import Action
 from kumiko.core import Core
 from kumiko.spec import schemes
 from kumiko.spec.options import OPERATIONS_OF
@@ -32,13 +32,8 @@ def subject(core: Core, alg: str, operation: str) -> tuple[Scheme, str]:
     return scheme, operation
 
 
-def maker(core: Core, scheme: Scheme) -> Core:
-    """A core that can make keys, ciphertexts and signatures: this one, or the default build."""
-    whole = all(core.offers(scheme.name, each) for each in OPERATIONS_OF[scheme.family])
-    return core if whole else Core()
-
-
 def classes(core: Core, scheme: Scheme, operation: str, rng: random.Random) -> Classes:
+    """`core` makes the keys and ciphertexts, and may be of any build."""
     alg = scheme.name
     seed = rng.randbytes(scheme.keygen_coins)
     if operation == "keygen":

@@ -18,22 +18,26 @@ import numpy as np
 from tqdm import tqdm
 
 from kumiko import __version__, paths
-from kumiko.assess import inputs
+from kumiko.assess import inputs, tally
 from kumiko.assess.crew import Crew
-from kumiko.assess.probe import Model, Probe, Rows, first_bits
-from kumiko.assess.tally import BYTES_PER_WORD, KINDS, PEAK, Full, Tally
+from kumiko.assess.hosts import Hosts
+from kumiko.assess.netlist import Netlist
+from kumiko.assess.swarm import COPIES, Forced
+from kumiko.assess.tally import KINDS, PEAK, Tally
+from kumiko.core import Core
 from kumiko.errors import InputError
-from kumiko.sim import build, cache
+from kumiko.sim import cache
 from kumiko.spec import isa
 
 VERSION = 1  # of the report
 FALSE_ALARMS = 0.001  # the chance that a whole run finds a leak where there is none
 MIN_TRACES = 60  # with fewer, not even a bare bit stands out among so many tests
+MAX_TRACES = 1 << 32  # a counter has 32 bits
 SAVE_SECONDS = 120.0
 WORST = 25  # signals in the report
 
-_BATCH = 10  # traces that follow one reset; half are of each class
-_REVEALED, _MASKS = ("kumiko_unmask", "value_o"), ("kumiko_trivium", "random_o")
+_REVEALED = [f".u_public_{cell}.value_o" for cell in ("lane", "decision", "value")]
+_MASKS = ".u_generator.random_o"
 # The rows of the plot, by a piece of a signal's path. The first that fits counts.
 _PARTS = {
     ".u_unit.u_sponge.": "masked sponge",
@@ -41,6 +45,7 @@ _PARTS = {
     ".u_unit.gen_side[0].": "side 0",
     ".u_unit.gen_side[1].": "side 1",
     ".u_masked.u_second.": "second ARITH",
+    ".u_twin_": "twins",
     ".u_sequencer.": "sequencer",
     ".u_core.u_memory.": "byte memory",
     **{f".u_core.u_{unit}.": unit.upper() for unit in isa.UNITS},
@@ -59,8 +64,9 @@ class Test:
     def check(self) -> None:
         if self.operation.strip().lower() == "verify":
             raise InputError("verification has no secret that could leak")
-        if self.traces < MIN_TRACES or self.traces % 2:
-            raise InputError(f"a test takes an even number of traces, at least {MIN_TRACES}")
+        if not MIN_TRACES <= self.traces <= MAX_TRACES or self.traces % 2:
+            span = f"at least {MIN_TRACES} and at most {MAX_TRACES:,}"
+            raise InputError(f"a test takes an even number of traces, {span}")
         if self.memory < 1 << 24:
             raise InputError("a test takes at least 16 MB of memory")
 
@@ -75,75 +81,60 @@ def threshold(tests: int, traces: int) -> float:
     return z * math.sqrt((traces - 2) / (traces - z * z))
 
 
-def run(model: Model, test: Test, jobs: int = 1) -> dict[str, Any]:
+def run(netlist: Netlist, test: Test, jobs: int = 1) -> dict[str, Any]:
     """The report. A run that was cut short goes on from where it last saved its counters."""
     test.check()
-    with Crew(model, jobs) as crew:
-        return _Run(crew, test).report()
+    with Crew(netlist, min(jobs, math.ceil(test.traces / COPIES))) as crew:
+        return _Run(netlist, crew, test).report()
 
 
 class _Run:
-    def __init__(self, crew: Crew, test: Test) -> None:
-        self.crew, self.test = crew, test
-        self.probe = probe = crew.probes[0]
-        self.model = model = probe.model
-        self.scheme, self.operation = inputs.subject(probe.core, test.alg, test.operation)
-        maker, rng = inputs.maker(probe.core, self.scheme), random.Random(test.seed)
-        self.classes = inputs.classes(maker, self.scheme, self.operation, rng)
-        self.classes.fixed(probe.core)
-        self.cycles = probe.core.cycles
+    def __init__(self, netlist: Netlist, crew: Crew, test: Test) -> None:
+        self.netlist, self.crew, self.test = netlist, crew, test
+        hosts = crew.members[0]
+        self.scheme, self.operation = inputs.subject(hosts.cores[0], test.alg, test.operation)
+        with Core() as maker:
+            rng = random.Random(test.seed)
+            self.classes = inputs.classes(maker, self.scheme, self.operation, rng)
+        hosts.run({0: self.classes.fixed})
+        self.cycles = hosts.cores[0].cycles
 
-        self.signals = (*model.storage.registers, *model.storage.ram_ports)
-        self.places = first_bits(self.signals)
-        self.words = {each: each.words(self.signals) for each in crew.probes}
-        self._choose_forced()
-        parts = [_part(signal.path) for signal, _ in self.places]
+        # What a masked build reveals on purpose depends on its secrets, except in a decapsulation.
+        # So those cells replay the fixed class's values, and no signal needs to be excused.
+        revealing = _REVEALED if self.operation != "decaps" else []
+        self.replayed = [path for path in netlist.registers if path.endswith(tuple(revealing))]
+        copied = [each for path in self.replayed for each in netlist.registers[path]]
+        self.forced = Forced(copied, netlist.slices(_MASKS) if test.masks_off else ())
+
+        self.words = list(tally.words_of(netlist.signals))
+        parts = [_part(word.signal.path) for word in self.words]
         self.parts = list(dict.fromkeys(parts))
         self.part_of = np.array([self.parts.index(part) for part in parts], np.uint32)
 
         self.by_part = np.zeros((len(self.parts), self.cycles), np.float32)
-        self.peaks = np.zeros((len(self.places), len(KINDS)), PEAK)
-        key = cache.key(VERSION, __version__, build.library(model.design).name, asdict(test))
+        self.peaks = np.zeros((len(self.words), len(KINDS)), PEAK)
+        key = cache.key(VERSION, __version__, netlist.key, asdict(test))
         self.checkpoint = paths.cache_dir() / "leakage" / f"{key}.npz"
-
-    def _choose_forced(self) -> None:
-        """The registers that the test sets in every cycle, and their values.
-
-        What a masked build reveals on purpose depends on its secrets, except in a decapsulation.
-        So those cells replay the fixed class's values, and no signal needs to be excused.
-        """
-        registers = self.model.storage.registers
-        self.replayed = [
-            each
-            for each in registers
-            if (each.module, each.name) == _REVEALED
-            and ".u_public_" in each.path
-            and self.operation != "decaps"
-        ]
-        silenced = [e for e in registers if (e.module, e.name) == _MASKS and self.test.masks_off]
-        self.forced = {each: each.words(self.replayed + silenced) for each in self.crew.probes}
-        self.public = self._watch(self.forced[self.probe], 0, self.cycles)[1:]
-        self.public[:, len(first_bits(self.replayed)) :] = 0
 
     def report(self) -> dict[str, Any]:
         self._count_all()
-        bits = sum(signal.bits for signal in self.signals)
-        tests = 2 * (bits + len(self.places)) * self.cycles
+        bits = sum(word.size for word in self.words)
+        tests = 2 * (bits + len(self.words)) * self.cycles
         limit = threshold(tests, self.test.traces)
         worst = self._worst()
         by_cycle = self.by_part.max(axis=0)
         return {
             "version": VERSION,
             "kumiko": __version__,
-            "options": asdict(self.model.config),
+            "options": asdict(self.netlist.config),
             "alg": self.scheme.name,
             "operation": self.operation,
             "traces": self.test.traces,
             "seed": self.test.seed,
             "masks_off": self.test.masks_off,
-            "replayed": [each.path for each in self.replayed],
+            "replayed": self.replayed,
             "cycles": self.cycles,
-            "signals": len(self.signals),
+            "signals": len(self.netlist.signals),
             "bits": bits,
             "tests": tests,
             "threshold": round(limit, 2),
@@ -162,86 +153,60 @@ class _Run:
         found: dict[str, dict[str, Any]] = {}
         for flat in np.argsort(-self.peaks["t"], axis=None, kind="stable"):
             word, kind = divmod(int(flat), len(KINDS))
-            (signal, low), (t, cycle, bit) = self.places[word], self.peaks[word, kind].item()
-            entry = {"signal": signal.path, "bit": low + bit, "cycle": cycle, "test": KINDS[kind]}
+            (signal, skipped, _), (t, cycle, bit) = self.words[word], self.peaks[word, kind].item()
+            bit = signal.bits[skipped + bit]
+            entry = {"signal": signal.path, "bit": bit, "cycle": cycle, "test": KINDS[kind]}
             found.setdefault(signal.path, entry | {"t": t})
         return list(found.values())
 
     def _count_all(self) -> None:
-        most = self.test.memory // (3 * BYTES_PER_WORD * len(self.places))
-        start, length, saved = 0, min(most, self.cycles), self._load()
+        most = max(1, self.test.memory // tally.bytes_per_cycle(self.words) - 1)
+        start, saved = 0, self._load()
         if saved:
-            start, length = int(saved["start"]), int(saved["length"])
-            self.by_part, self.peaks = saved["by_part"], saved["peaks"]
-        while start < self.cycles:
-            length = min(length, self.cycles - start)
-            try:
-                self._count_stretch(start, length, saved)
-                start += length
-            except Full:
-                length = (length + 1) // 2
+            start, self.by_part, self.peaks = int(saved["start"]), saved["by_part"], saved["peaks"]
+        for first in range(start, self.cycles, most):
+            self._count_stretch(first, min(most, self.cycles - first), saved)
             saved = {}
         self.checkpoint.unlink(missing_ok=True)
 
     def _count_stretch(self, start: int, length: int, saved: dict[str, Any]) -> None:
-        traces = self.test.traces
-        reference = saved["reference"] if saved else self._reference(start, length)
-        tally, done = Tally(reference, traces // 2, self.test.memory), int(saved.get("done", 0))
-        if saved:
-            tally.restore(saved.pop("index"), saved.pop("cells"))
+        traces, done = self.test.traces, int(saved.get("done", 0))
+        counters = Tally(self.words, length, saved.get("counts"), saved.get("squares"))
         title = f"Cycles {start:,} to {start + length:,} of {self.cycles:,}"
         with tqdm(None, title, traces, False, initial=done, unit=" traces", disable=None) as bar:
             saved_at = time.monotonic()
             while done < traces:
-                firsts = range(done, traces, _BATCH)[: len(self.crew.probes)]
-                done += sum(self.crew.map(lambda p, n: self._batch(p, n, tally, start), firsts))
+                firsts = range(done, traces, COPIES)[: len(self.crew.members)]
+                done += sum(self.crew.map(lambda h, n: self._batch(h, n, counters, start), firsts))
                 bar.update(done - bar.n)
                 if self.crew.interrupted or time.monotonic() - saved_at >= SAVE_SECONDS:
-                    self._save(tally, start=start, length=length, done=done)
+                    self._save(counters, start=start, done=done)
                     saved_at = time.monotonic()
                 if self.crew.interrupted:
                     raise KeyboardInterrupt
-        self.by_part[:, start : start + length], peaks = tally.judge(self.probe, self.part_of)
+        by_part, peaks = counters.judge(self.crew.members[0].swarm, traces // 2, self.part_of)
+        self.by_part[:, start : start + length] = by_part
         peaks["cycle"] += start
         np.copyto(self.peaks, peaks, where=peaks["t"] > self.peaks["t"])
 
-    def _batch(self, probe: Probe, first: int, tally: Tally, start: int) -> int:
+    def _batch(self, hosts: Hosts, first: int, counters: Tally, start: int) -> int:
         """Counts the traces from `first` on. They depend only on the seed and that number."""
-        rng = random.Random(f"{self.test.seed} {first}")
-        forced, public = self.forced[probe], self.public
-        probe.core.reset()
-        probe.mask_with(rng, splits=not self.test.masks_off)
-        groups = [0, 1] * (min(_BATCH, self.test.traces - first) // 2)
-        rng.shuffle(groups)
-        for group in groups:
+        rng, actions = random.Random(f"{self.test.seed} {first}"), {}
+        for number in range(min(COPIES, self.test.traces - first) // 2):
+            actions[tally.copy_of(0, number)] = self.classes.fixed
+            actions[tally.copy_of(1, number)] = self.classes.draw(rng)
+        for copy in actions:
+            hosts.mask_with(copy, rng, splits=not self.test.masks_off)
+        hosts.begin(actions)
+        hosts.swarm.run(start, self.forced)
+        counters.count(hosts.swarm, actions, self.forced)
+        hosts.abandon()
+        return len(actions)
 
-            def count(group: int = group) -> None:
-                probe.clocked("replay", forced, len(forced), start, public)
-                tally.count(probe, self.words[probe], group, forced, public[start:])
-
-            probe.observe(self.classes.draw(rng) if group else self.classes.fixed, count)
-        return len(groups)
-
-    def _reference(self, start: int, length: int) -> Rows:
-        return self._watch(self.words[self.probe], start, length)
-
-    def _watch(self, words: Rows, start: int, length: int) -> Rows:
-        """A stretch of one trace of the fixed class."""
-        rows = []
-
-        def watch() -> None:
-            self.probe.pins.run(start)
-            rows.append(self.probe.watch(words, length))
-
-        self.probe.core.reset()
-        self.probe.mask_with(random.Random(self.test.seed))
-        self.probe.observe(self.classes.fixed, watch)
-        return rows[0]
-
-    def _save(self, tally: Tally, **position: int) -> None:
+    def _save(self, counters: Tally, **position: int) -> None:
         self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
         arrays: dict[str, Any] = {"by_part": self.by_part, "peaks": self.peaks, **position}
-        arrays |= {"reference": tally.reference, "index": tally.index, "cells": tally.cells}
+        arrays |= {"counts": counters.counts, "squares": counters.squares}
         partial = self.checkpoint.with_suffix(".part.npz")
         np.savez(partial, **arrays)
         partial.replace(self.checkpoint)

@@ -1,21 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 // The counters of a fixed-against-random test, for every bit in every cycle. No trace is kept.
 //
-// Three things keep them small and quick:
-// - A trace is counted as its difference from one reference trace, which changes no t statistic.
-//   So whatever is the same in all traces costs nothing.
-// - Only changes are counted: how often each bit of that difference rose, and how often it fell.
-//   Their sum counts toggles, and their running difference counts ones.
-// - The 64 counters of a word are stored as bit planes, and all count in one step.
+// Only changes are counted: how often each bit rose, and how often it toggled. Their running sums
+// give its ones, so a word that rests costs nothing. The even parts of a slice hold the fixed class,
+// and the odd ones the random class.
 //
 // All memory belongs to the caller; tally.py mirrors these structures. Threads may add at once.
 #pragma once
 
-#include <array>
 #include <cmath>
-#include <cstdint>
 #include <mutex>
 #include <vector>
+
+#include "circuit.h"
 
 enum Kind { kValue, kToggle, kWeight, kDistance, kKinds };
 
@@ -25,39 +22,64 @@ struct Peak {
   uint32_t cycle, bit;
 };
 
+// Up to 64 successive slices of the state.
+struct Word {
+  uint32_t first, bits;
+};
+
 struct Tally {
-  uint64_t words, cycles, planes, capacity;
-  uint64_t used;              // cells; it passes `capacity` when they run out
-  const uint64_t* reference;  // [cycles + 1][words]; row 0 is the state before the first cycle
-  uint32_t* index;            // [cycles + 1][words]: a cell's number plus 1, or 0 for none
-  uint64_t* cells;            // [capacity][2 groups][the four sums, then rises and falls by plane]
+  uint64_t word_count, bit_count, cycles;
+  const Word* words;
+  uint64_t (*counts)[2];   // [cycles + 1][bits], by class: rises, and 2^32 times toggles
+  int64_t (*squares)[2][2];  // [cycles + 1][words], by class: see `add`
 
-  // The sums are of a word's weight and of its distance from the cycle before, less the
-  // reference's, and of their squares. Those of the weight hold only the change in this cycle.
-  enum Sum { kWeightSum, kWeightSquares, kDistanceSum, kDistanceSquares, kSums };
+  // Counts the step from `before` to `now`, in the copies that are `used`. Row 0 is the step from
+  // zeros to the first state. A word's sums of squares are the change in that of its weight, whose
+  // last values are in `weights`, and that of its distance.
+  void add(uint64_t row, const Slice* before, const Slice* now, const Slice& used,
+           int64_t (*weights)[2]) const {
+    static std::array<std::mutex, 251> locks;
+    const std::lock_guard<std::mutex> lock(locks[row % locks.size()]);
+    auto* count = counts + row * bit_count;
+    for (uint64_t w = 0; w < word_count; count += words[w++].bits) {
+      const auto [first, bits] = words[w];
+      Slice values[64], moves[64], all{};
+      for (unsigned n = 0; n < bits; ++n) {
+        values[n] = now[first + n] & used;
+        all |= moves[n] = row ? values[n] ^ (before[first + n] & used) : values[n];
+      }
+      if (!any(all)) continue;
 
-  bool begin(int group, const uint64_t* now) { return add_row(group, 0, reference, reference, now); }
-
-  bool add(int group, uint64_t cycle, const uint64_t* before, const uint64_t* now) {
-    return add_row(group, cycle, reference + (cycle - 1) * words, before, now);
+      for (unsigned n = 0; n < bits; ++n) {
+        add_by_class(count[n], ones(moves[n] & values[n]) | ones(moves[n]) << 32);
+      }
+      uint64_t weight[2] = {}, distance[2] = {};
+      add_by_class(weight, squared_weights(values, bits));
+      add_by_class(distance, squared_weights(moves, bits));
+      for (int group : {0, 1}) {
+        int64_t* sums = squares[row * word_count + w][group];
+        sums[0] += weight[group] - std::exchange(weights[w][group], weight[group]);
+        sums[1] += distance[group];
+      }
+    }
   }
 
   // `by_part` is [part][cycles], and `peaks` is [words][kKinds]. Both must start at zero.
   void judge(uint64_t traces, const uint32_t* part_of, float* by_part, Peak* peaks) const {
-    std::vector<Held> held(words);
-    for (uint64_t cycle = 0; cycle <= cycles; ++cycle) {
-      for (uint64_t word = 0; word < words; ++word) {
+    std::vector<Held> held(word_count);
+    for (uint64_t row = 0; row <= cycles; ++row) {
+      auto* count = counts + row * bit_count;
+      for (uint64_t w = 0; w < word_count; count += words[w++].bits) {
+        const auto& sums = squares[row * word_count + w];
         Peak found[kKinds] = {};
-        if (const uint32_t number = index[cycle * words + word]) {
-          judge_cell(traces, number, held[word], found);
-        }
-        if (cycle == 0) continue;
-        found[kValue] = held[word].value;
-        found[kWeight] = held[word].weight;
-        float& worst = by_part[part_of[word] * cycles + cycle - 1];
+        if (sums[0][1] || sums[1][1]) judge_step(traces, words[w].bits, count, sums, held[w], found);
+        if (row == 0) continue;
+        found[kValue] = held[w].value;
+        found[kWeight] = held[w].weight;
+        float& worst = by_part[part_of[w] * cycles + row - 1];
         for (int kind = 0; kind < kKinds; ++kind) {
-          Peak& peak = peaks[word * kKinds + kind];
-          if (found[kind].t > peak.t) peak = {found[kind].t, uint32_t(cycle - 1), found[kind].bit};
+          Peak& peak = peaks[w * kKinds + kind];
+          if (found[kind].t > peak.t) peak = {found[kind].t, uint32_t(row - 1), found[kind].bit};
           worst = std::max(worst, found[kind].t);
         }
       }
@@ -67,52 +89,43 @@ struct Tally {
  private:
   // What a word's earlier cycles have added up to.
   struct Held {
-    int64_t ones[2][64], sums[2], squares[2];
+    int64_t ones[64][2], squares[2];
     Peak value, weight;
   };
 
-  uint64_t* half(uint32_t number, int group) const {
-    return cells + ((number - 1) * uint64_t{2} + group) * (kSums + 2 * planes);
+  // In each part.
+  static Slice ones(const Slice& bits) {
+#ifdef __AVX512VPOPCNTDQ__
+    return (Slice)_mm512_popcnt_epi64((__m512i)bits);
+#else
+    Slice found;
+    for (unsigned part = 0; part < kParts; ++part) found[part] = __builtin_popcountll(bits[part]);
+    return found;
+#endif
   }
 
-  static int64_t weight(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555;
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+  static void add_by_class(uint64_t sums[2], const Slice& parts) {
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const Pair* pairs = reinterpret_cast<const Pair*>(&parts);
+    *reinterpret_cast<Pair*>(sums) += (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
   }
 
-  bool add_row(int group, uint64_t cycle, const uint64_t* usual_before, const uint64_t* before,
-               const uint64_t* now) {
-    static std::array<std::mutex, 251> locks;
-    const std::lock_guard<std::mutex> lock(locks[cycle % locks.size()]);
-    const uint64_t* usual = reference + cycle * words;
-    for (uint64_t n = 0; n < words; ++n) {
-      const uint64_t was = before[n] ^ usual_before[n], is = now[n] ^ usual[n];
-      const uint64_t moved = before[n] ^ now[n], usually_moved = usual_before[n] ^ usual[n];
-      if (!(was | is) || !(moved | usually_moved)) continue;
-
-      uint32_t& number = index[cycle * words + n];
-      if (!number) {
-        const uint64_t taken = __atomic_add_fetch(&used, 1, __ATOMIC_RELAXED);
-        if (taken > capacity) return false;
-        number = taken;
+  // For each part, the sum over its copies of the square of the number of ones among `bits`, which
+  // it overwrites. Full adders give that number's binary digits, one after the other.
+  static Slice squared_weights(Slice* bits, unsigned count) {
+    Slice digits[7], total{};
+    for (unsigned place = 0; count; ++place, count /= 2) {
+      Slice sum = bits[0];
+      for (unsigned n = 1; n < count; n += 2) {
+        const Slice one = bits[n], other = n + 1 < count ? bits[n + 1] : Slice{};
+        bits[n / 2] = gate<0xe8>(sum, one, other);  // the carry
+        sum = gate<0x96>(sum, one, other);
       }
-      uint64_t* sums = half(number, group);
-      const int64_t old_weight = weight(before[n]) - weight(usual_before[n]);
-      const int64_t new_weight = weight(now[n]) - weight(usual[n]);
-      const int64_t distance = weight(moved) - weight(usually_moved);
-      sums[kWeightSum] += new_weight - old_weight;
-      sums[kWeightSquares] += new_weight * new_weight - old_weight * old_weight;
-      sums[kDistanceSum] += distance;
-      sums[kDistanceSquares] += distance * distance;
-
-      uint64_t rises = is & ~was, falls = was & ~is;
-      for (uint64_t* plane = sums + kSums; rises | falls; plane += 2) {
-        rises &= ~(plane[0] ^= rises);
-        falls &= ~(plane[1] ^= falls);
-      }
+      digits[place] = sum;
+      total += ones(sum) << 2 * place;
+      for (unsigned n = 0; n < place; ++n) total += ones(sum & digits[n]) << (place + n + 1);
     }
-    return true;
+    return total;
   }
 
   // Welch's |t| for two groups of n. If both are constant, the variance is taken to be what one
@@ -124,32 +137,25 @@ struct Tally {
     return std::abs(sums[0] - sums[1]) / std::sqrt(std::max(spread * n / (n - 1), 1.0));
   }
 
-  void judge_cell(double traces, uint32_t number, Held& held, Peak* found) const {
-    int64_t toggles[2][64] = {}, distances[2], squares[2];
-    for (int group : {0, 1}) {
-      const uint64_t* sums = half(number, group);
-      held.sums[group] += sums[kWeightSum];
-      held.squares[group] += sums[kWeightSquares];
-      distances[group] = sums[kDistanceSum];
-      squares[group] = sums[kDistanceSquares];
-      for (uint64_t n = 0; n < 2 * planes; ++n) {
-        const int64_t worth = int64_t{1} << n / 2, change = n % 2 ? -worth : worth;
-        for (uint64_t bits = sums[kSums + n]; bits; bits &= bits - 1) {
-          toggles[group][__builtin_ctzll(bits)] += worth;
-          held.ones[group][__builtin_ctzll(bits)] += change;
-        }
-      }
-    }
+  static void judge_step(double traces, unsigned bits, const uint64_t (*count)[2],
+                         const int64_t sums[2][2], Held& held, Peak* found) {
+    int64_t weights[2] = {}, distances[2] = {};
     held.value = {};
-    for (uint32_t bit = 0; bit < 64; ++bit) {  // a bit is its own square
-      const int64_t ones[] = {held.ones[0][bit], held.ones[1][bit]};
-      const int64_t moves[] = {toggles[0][bit], toggles[1][bit]};
+    for (uint32_t bit = 0; bit < bits; ++bit) {  // a bit is its own square
+      int64_t toggles[2], *ones = held.ones[bit];
+      for (int group : {0, 1}) {
+        const int64_t rises = uint32_t(count[bit][group]);
+        distances[group] += toggles[group] = count[bit][group] >> 32;
+        weights[group] += ones[group] += 2 * rises - toggles[group];
+      }
       if (const float t = welch(traces, ones, ones); t > held.value.t) held.value = {t, 0, bit};
-      if (const float t = welch(traces, moves, moves); t > found[kToggle].t) {
+      if (const float t = welch(traces, toggles, toggles); t > found[kToggle].t) {
         found[kToggle] = {t, 0, bit};
       }
     }
-    held.weight.t = welch(traces, held.sums, held.squares);
-    found[kDistance].t = welch(traces, distances, squares);
+    for (int group : {0, 1}) held.squares[group] += sums[group][0];
+    const int64_t distance_squares[] = {sums[0][1], sums[1][1]};
+    held.weight.t = welch(traces, weights, held.squares);
+    found[kDistance].t = welch(traces, distances, distance_squares);
   }
 };

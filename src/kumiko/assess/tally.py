@@ -1,53 +1,76 @@
 # SPDX-License-Identifier: Apache-2.0
 """Owns the memory of the counters in tally.h, for one stretch of cycles."""
 
-import numpy as np
-import numpy.typing as npt
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from kumiko.assess.probe import Probe, Rows, Words
+import numpy as np
+
+from kumiko.assess import native
+from kumiko.assess.native import Array
+from kumiko.assess.netlist import Signal
+from kumiko.assess.swarm import COPIES, Forced, Swarm
 
 KINDS = ("value", "toggle", "weight", "distance")
 PEAK = np.dtype([("t", np.float32), ("cycle", np.uint32), ("bit", np.uint32)])
-BYTES_PER_WORD = 12  # in each cycle, for the reference and the index; the cells come on top
-
-_SUMS = 4
-_USED = 4  # the place of that member in the structure
 
 
-class Full(Exception):
-    """The counters need more memory than they were given."""
+class Word(NamedTuple):
+    """Some of a signal's bits, whose weight and distance are tested together."""
+
+    signal: Signal
+    skipped: int  # of its bits
+    size: int
+
+
+def words_of(signals: Iterable[Signal]) -> Iterator[Word]:
+    """Each element of an array is a word, or several if it has more than 64 bits."""
+    for signal in signals:
+        skipped = 0
+        places = (divmod(bit, signal.element) for bit in signal.bits)
+        for _, bits in itertools.groupby(places, lambda place: (place[0], place[1] // 64)):
+            yield Word(signal, skipped, count := len(list(bits)))
+            skipped += count
+
+
+def bytes_per_cycle(words: Sequence[Word]) -> int:
+    return sum(16 * word.size + 32 for word in words)
+
+
+def copy_of(group: int, number: int) -> int:
+    """Where a batch has this trace of this class."""
+    return 64 * (number // 64 * 2 + group) + number % 64
 
 
 class Tally:
-    def __init__(self, reference: Rows, traces_per_group: int, memory: int) -> None:
-        self.reference, self.traces_per_group = reference, traces_per_group
-        self.cycles, self.words = len(reference) - 1, reference.shape[1]
-        planes = traces_per_group.bit_length()
-        cell = 2 * (_SUMS + 2 * planes)
-        capacity = min(reference.size, (memory - BYTES_PER_WORD * reference.size) // (8 * cell))
-        self.index = np.zeros(reference.shape, np.uint32)
-        self._cells = np.zeros((capacity, cell), np.uint64)  # untouched pages take no memory
-        places = [each.ctypes.data for each in (reference, self.index, self._cells)]
-        self._head = np.array([self.words, self.cycles, planes, capacity, 0, *places], np.uint64)
+    """It starts at zero, or goes on from the `counts` and `squares` of another."""
 
-    @property
-    def cells(self) -> npt.NDArray[np.uint64]:
-        return self._cells[: self._head[_USED]]
+    def __init__(
+        self,
+        words: Sequence[Word],
+        cycles: int,
+        counts: Array | None = None,
+        squares: Array | None = None,
+    ) -> None:
+        self.cycles, bits = cycles, sum(word.size for word in words)
+        self._words = np.array([(w.signal.first + w.skipped, w.size) for w in words], np.uint32)
+        self.counts = np.zeros((cycles + 1, bits, 2), np.uint64) if counts is None else counts
+        shape = cycles + 1, len(words), 2, 2
+        self.squares = np.zeros(shape, np.int64) if squares is None else squares
+        self._structure = native.structure(
+            len(words), bits, cycles, self._words, self.counts, self.squares
+        )
 
-    def restore(self, index: npt.NDArray[np.uint32], cells: npt.NDArray[np.uint64]) -> None:
-        self._head[_USED] = len(cells)
-        self.index[...], self.cells[...] = index, cells
+    def count(self, swarm: Swarm, copies: Iterable[int], forced: Forced) -> None:
+        """Adds the next cycles of these copies."""
+        used = sum(1 << copy for copy in copies).to_bytes(COPIES // 8, "little")
+        swarm.count(self._structure, np.frombuffer(used, np.uint64), forced)
 
-    def count(self, probe: Probe, words: Words, group: int, forced: Words, rows: Rows) -> None:
-        """Adds the probe's next cycles, in which the `forced` words are set to `rows`."""
-        if not probe.clocked("count", words, self._head, group, forced, len(forced), rows):
-            raise Full
-
-    def judge(
-        self, probe: Probe, part_of: npt.NDArray[np.uint32]
-    ) -> tuple[npt.NDArray[np.float32], npt.NDArray[np.void]]:
+    def judge(self, swarm: Swarm, traces_per_group: int, part_of: Array) -> tuple[Array, Array]:
         """The largest |t| of each part in each cycle, and of each word in each kind of test."""
         by_part = np.zeros((part_of.max() + 1, self.cycles), np.float32)
-        peaks = np.zeros((self.words, len(KINDS)), PEAK)
-        probe.call("judge", self._head, self.traces_per_group, part_of, by_part, peaks)
+        peaks = np.zeros((len(self._words), len(KINDS)), PEAK)
+        arguments = self._structure, traces_per_group, part_of, by_part, peaks
+        native.call(swarm.library, "judge", *arguments)
         return by_part, peaks

@@ -22,13 +22,13 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from kumiko.assess import faults, probe
+    from kumiko.assess import faults, netlist
 
     config = assessment.config(args)
     kinds = args.kind or faults.KINDS
     campaign = faults.Campaign(args.alg, args.operation, args.runs, args.seed, kinds)
     campaign.check()
-    report = faults.run(probe.model(config), campaign, assessment.jobs(args))
+    report = faults.run(netlist.of(config), campaign, assessment.jobs(args))
     status = int(report["dangerous_in_control"] > 0)
     if args.json:
         options.print_json(report)

@@ -26,7 +26,7 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from kumiko.assess import leakage, leakage_page, probe
+    from kumiko.assess import leakage, leakage_page, netlist
 
     config = assessment.config(args)
     test = leakage.Test(
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         args.output.mkdir(parents=True, exist_ok=True)
         files.check_outputs(outputs)
 
-    report = leakage.run(probe.model(config), test, assessment.jobs(args))
+    report = leakage.run(netlist.of(config), test, assessment.jobs(args))
     build = assessment.build_name(args)
     if args.output:
         texts = json.dumps(report) + "\n", leakage_page.render(report, build)

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from kumiko import paths
-from kumiko.errors import InputError
 from kumiko.export import folder as export_folder
 from kumiko.export import outline, readme, scripts, vivado
 from kumiko.export import verilog as to_verilog
@@ -22,8 +21,6 @@ TOP = DEFAULT_TOP.module
 
 def sources(config: Config, top: str = TOP) -> dict[str, str]:
     """The name and text of each SystemVerilog file of a build, in order."""
-    if config.masked and top == "kumiko_axi":
-        raise InputError("masked excludes the top axi, whose DMA engine knows nothing of shares")
     return module_sources(top, config.parameters())
 
 

@@ -39,8 +39,23 @@ _PORTS = """\
 
   input  logic              read_i,
   input  logic [PcBits-1:0] pc_i,
-  output rom_word_t         word_o        // from the next cycle; 0 if the algorithm is not here
+  output rom_word_t         word_o,       // from the next cycle; 0 if the algorithm is not here
+  output logic              fault_o       // in a masked build: one of its flip-flops has flipped
 );"""
+
+_REGISTERS = """\
+  keys_t keys, keys_q;
+  logic  keys_parity_q, level_parity_q, unused_pc;
+
+  // The gate also keeps the table out of a block RAM, whose read is too slow.
+  assign keys      = Keys[PC_BITS'(pc_i)] & {$bits(keys_t){selected_q}};
+  assign unused_pc = ^pc_i;
+  assign fault_o   = Cfg.masked && ^{keys_q, keys_parity_q, selected_q, level_q, level_parity_q};
+
+  always_ff @(posedge clk_i) begin
+    {selected_q, level_q, level_parity_q} <= {selected, level, ^{selected, level}};
+    if (read_i) {keys_q, keys_parity_q} <= {keys, ^keys};
+  end"""
 
 Column = tuple[int, ...]  # a field's value in each parameter set
 
@@ -148,12 +163,7 @@ def _module(rom: Rom) -> str:
         keys = (f"{key_bits[n]}'d{list(tables[n]).index(column)}" for n, column in columns.items())
         name = disassemble(first[pc : pc + 1] or [0], rom=True).splitlines()[-1].split()[0]
         lines.append(_row(pc, parts, ", ".join(keys), name))
-    lines += ["    default: '0", "  };", "", "  keys_t keys_q;", "  logic  unused_pc;", ""]
-    lines += ["  assign unused_pc = ^pc_i;", "", "  always_ff @(posedge clk_i) begin"]
-    lines += ["    selected_q <= selected;", "    level_q    <= level;"]
-    lines += ["    // The gate also keeps the table out of a block RAM, whose read is too slow."]
-    gate = "{$bits(keys_t){selected_q}}"
-    lines += [f"    if (read_i) keys_q <= Keys[{pc_bits}'(pc_i)] & {gate};", "  end", ""]
+    lines += ["    default: '0", "  };", "", _REGISTERS.replace("PC_BITS", str(pc_bits)), ""]
     for name, table in tables.items():
         lines += _table(name, table)
     lines += ["  always_comb begin", "    case (level_q)"]
@@ -167,16 +177,18 @@ def _top() -> str:
     count = len(ROMS)
     lines = [_HEADER, "// The programs that a build holds.", "module kumiko_rom", _PORTS]
     lines += [f"  logic [{count - 1}:0][PcBits-1:0] entry_pcs;"]
-    lines += [f"  rom_word_t [{count - 1}:0]        words;", "", "  generate"]
+    lines += [f"  rom_word_t [{count - 1}:0]        words;"]
+    lines += [f"  logic [{count - 1}:0]             faults;", "", "  assign fault_o = faults != '0;"]
+    lines += ["", "  generate"]
     for n, rom in enumerate(ROMS):
         lines += [
             f"    if ({built(rom, None, 'Cfg')}) begin : gen_{rom.name}",
             f"      kumiko_rom_{rom.name} #(.Cfg(Cfg), .PcBits(PcBits)) u_rom (",
             "        .clk_i, .algorithm_i, .entry_i, .read_i, .pc_i,",
-            f"        .entry_pc_o(entry_pcs[{n}]), .word_o(words[{n}])",
+            f"        .entry_pc_o(entry_pcs[{n}]), .word_o(words[{n}]), .fault_o(faults[{n}])",
             "      );",
             f"    end else begin : gen_no_{rom.name}",
-            f"      assign {{entry_pcs[{n}], words[{n}]}} = '0;",
+            f"      assign {{entry_pcs[{n}], words[{n}], faults[{n}]}} = '0;",
             "    end",
         ]
     lines += ["  endgenerate", "", "  always_comb begin", "    {entry_pc_o, word_o} = '0;"]

@@ -56,7 +56,7 @@ load@:  m.unpack eta{ETA}, slots[i], place[i]
 .endm
 
         jump    start_keygen
-        jump    sign
+        jump    start_sign
         jump    verify
         jump    self_test
         jump    check_key
@@ -104,6 +104,8 @@ split_t:
 ; Sign (algorithm 7). sign_deterministic enters with MU, rho and slots S1 ready.
 ; In: SIGN_SECRET, the message or MU, COINS; t = v = 0. Out: SIGNATURE.
 ; Clobbers: COINS, MU, SEED, SCRATCH, STAGE, all slots; t, u, v; the nonces and all flags.
+start_sign:
+        bflag   pairwise, checked_sign
 sign:
         reveal_key
         call    load_s1
@@ -204,9 +206,9 @@ z@:     unpack  z{Z_BITS}, SPARE[u], SIG_Z[j]
 
 .macro hash_key_and_load
         hash    shake256, SIGN_PUBLIC, PK_BYTES
+        load_response
         finish
         squeeze DIGEST_OF, TR_BYTES
-        load_response
 .endm
 
 ; The hint waits for its row's inverse transform, and DECODE with it. So it comes one row late.
@@ -230,10 +232,17 @@ next_row@:
 checked_keygen:
         call    keygen
         call    round_trip
+checked:
         bfail   pairwise_failed
         stop    ok
 pairwise_failed:
         stop    pairwise_failed
+
+; As sign, and then verifies the signature under SIGN_PUBLIC. It ends the operation.
+checked_sign:
+        call    sign
+        run     verify_mu
+        jump    checked
 
 ; Signs the empty string as M', and verifies that.
 ; In: both keys. Out: SIGNATURE, the fail flag. Clobbers: all that sign and verify do.

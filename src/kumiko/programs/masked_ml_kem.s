@@ -25,6 +25,9 @@
 .equ S,       FACTOR_SLOTS                      ; slots in shares: s or y, transformed and prepared
 .equ SUM,     S + 4                             ; two, used in turn
 .equ NOISE,   S + 6                             ; two
+.equ LAST_NOISE, S + 8                          ; e2, and then the message too
+
+.equ CT_HEAD, 176 * K                           ; as much as is hashed while u is loaded
 
 ; SamplePolyCBD(PRF(sigma, N)), with the nonce as a byte operand.
 .macro draw_noise slot, format, nonce
@@ -51,12 +54,13 @@
 .endm
 
 ; K-PKE.Encrypt (algorithm 14); t is already in its slots. The masked unit is the busiest, so each
-; row is emitted one row late, when ARITH has long finished it.
+; row is emitted one row late, when ARITH has long finished it. v's addends fill its gaps.
 .macro encrypt ek, message, comparing
 y@:     draw_noise S[i], cbd{ETA1}, i
         ntt     S[i], S[i]
         prepare S[i], S[i]
         loop    i, K, y@
+        draw_noise LAST_NOISE, cbd2, 2 * K
 entry@: matrix_entry ek + 384 * K, i, j
         accumulate SUM[u], RING[t], S[j], j
         next    t, RING_SIZE
@@ -65,17 +69,18 @@ entry@: matrix_entry ek + 384 * K, i, j
         draw_noise NOISE[u], cbd2, K[i]
         add     SUM[u], NOISE[u]
         next    u, 2
-        beq     i, 0, onward@
+        beq     i, 0, addends@
         emit    compress{DU}, (CIPHERTEXT - 32 * DU)[i], 32 * DU, comparing
+        jump    onward@
+addends@:
+        m.unpack decompress1, NOISE[u], message
+        add     LAST_NOISE, NOISE[u]
 onward@:
         loop    i, K, entry@
 term@:  accumulate SUM[u], T[j], S[j], j
         loop    j, K, term@
         intt    SUM[u], SUM[u]
-        m.unpack decompress1, NOISE[u], message
-        add     SUM[u], NOISE[u]
-        draw_noise NOISE[u], cbd2, 2 * K
-        add     SUM[u], NOISE[u]
+        add     SUM[u], LAST_NOISE
         next    u, 2
         emit    compress{DU}, CT_V - 32 * DU, 32 * DU, comparing
         next    u, 2
@@ -153,26 +158,30 @@ bad_public_key:
 ; Decaps (algorithms 15 and 18), with the hash check. SHARED is written last of all.
 ; In: KEM_SECRET, CIPHERTEXT. Out: SHARED. Clobbers: SEEDS, STAGE, all slots; t, u; all flags.
 decaps:
-        unpack  decompress{DU}, RING[j], CIPHERTEXT[j]
+        hash_secret shake256, DK_Z, 32          ; the rejection key, beside the decryption
+        m.absorb.public CIPHERTEXT, CT_HEAD
+load_u: unpack  decompress{DU}, RING[j], CIPHERTEXT[j]
         ntt     RING[j], RING[j]
-        m.unpack modq12, S[j], KEM_SECRET[j]
+        loop    j, K, load_u
+load_s: m.unpack modq12, S[j], KEM_SECRET[j]
+        loop    j, K, load_s
+        m.reveal DK_EK, 0, PK_BYTES + 32
+        m.absorb.public CIPHERTEXT + CT_HEAD, CT_BYTES - CT_HEAD
+decrypt:
         prepare S[j], S[j]
         accumulate SUM, RING[j], S[j], j
-        loop    j, K, decaps
-        intt    SUM, SUM
+        loop    j, K, decrypt
         unpack  decompress{DV}, NOISE + 1, CT_V
+        intt    SUM, SUM
         sub     NOISE + 1, SUM
-        m.reveal DK_EK, 0, PK_BYTES + 32
-        hash_secret shake256, DK_Z, 32          ; the rejection key, beside the public work
-        m.absorb.public CIPHERTEXT, CT_BYTES
+        m.finish
+        m.squeeze K_BAR, 32
         hash    sha3_256, DK_EK, PK_BYTES
         finish
         squeeze EK_HASH, 32
         compare EK_HASH, DK_HASH, 32            ; the hash check
 load_t: unpack  modq12, T[i], DK_EK[i]
         loop    i, K, load_t
-        m.finish
-        m.squeeze K_BAR, 32
         m.pack  compress1, M, NOISE + 1
         hash_secret sha3_512, M, 32
         m.absorb.public DK_HASH, 32

@@ -13,6 +13,7 @@ from kumiko.errors import CoreError, InputError
 from kumiko.sim import build
 from kumiko.spec.profiles import Config
 
+_HARNESS = ("harness.cpp", "toggles.h", "transfer.h")
 _HUNG, _STOPPED = -1, -2
 _SLICE = 50_000  # cycles per call, so that Ctrl-C is felt soon
 _SIGNATURES = {
@@ -33,6 +34,13 @@ class BusError(CoreError):
     """The core answered a transfer with SLVERR or DECERR."""
 
 
+def check_response(response: int, what: str, address: int) -> None:
+    if response == _HUNG:
+        raise CoreError(f"the bus hung in a {what} at {address:#x}")
+    if response:
+        raise BusError(f"the core refused a {what} at {address:#x}")
+
+
 def design(config: Config, trace: bool = False, label: str = "the core") -> build.Design:
     """What is simulated is the exported RTL, unchanged."""
     here = Path(__file__).parent
@@ -40,7 +48,7 @@ def design(config: Config, trace: bool = False, label: str = "the core") -> buil
         label=label + " with tracing" * trace,
         top=export.TOP,
         sources=export.sources(config),
-        harness={name: (here / name).read_text("utf-8") for name in ("harness.cpp", "toggles.h")},
+        harness={name: (here / name).read_text("utf-8") for name in _HARNESS},
         trace=trace,
         defines=[f"KUMIKO_TRACE={int(trace)}", f"KUMIKO_BUS_WIDTH={config.bus_width}"],
     )
@@ -112,11 +120,11 @@ class Bus:
                 return bool(line)
 
     def write(self, address: int, data: bytes) -> None:
-        self._check(self._call("write", address, data, len(data)), "write", address)
+        check_response(self._call("write", address, data, len(data)), "write", address)
 
     def read(self, address: int, size: int) -> bytes:
         buffer = ctypes.create_string_buffer(size)
-        self._check(self._call("read", address, buffer, size), "read", address)
+        check_response(self._call("read", address, buffer, size), "read", address)
         return buffer.raw
 
     def write_word(self, address: int, value: int) -> None:
@@ -124,13 +132,6 @@ class Bus:
 
     def read_word(self, address: int) -> int:
         return int.from_bytes(self.read(address, 4), "little")
-
-    @staticmethod
-    def _check(response: int, what: str, address: int) -> None:
-        if response == _HUNG:
-            raise CoreError(f"the bus hung in a {what} at {address:#x}")
-        if response:
-            raise BusError(f"the core refused a {what} at {address:#x}")
 
     def start_recording(self) -> None:
         self._call("record", True)

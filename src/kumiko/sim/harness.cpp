@@ -2,13 +2,13 @@
 // An AXI4-Lite master around the Verilated kumiko_axil, behind a C interface for ctypes.
 // It touches only the top's ports. Each channel offers a beat in every cycle, so a transfer takes
 // as long as the core makes it.
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 #include <vector>
 
 #include "Vtop.h"
+#include "transfer.h"
 #include "verilated.h"
 #if KUMIKO_TRACE
 #include "toggles.h"
@@ -24,9 +24,7 @@
 
 namespace {
 
-enum Result : int { kOkay = 0, /* 1 to 3 are AXI responses */ kHung = -1, kStopped = -2 };
-
-constexpr unsigned kPatience = 100000;  // cycles without a response before the bus counts as hung
+constexpr unsigned kPatience = 100000;  // cycles in which no unit works before the core counts as hung
 constexpr unsigned kActive = 0x1f;      // the bits of activity_o that say that a unit works
 constexpr size_t kMaxSamples = 1 << 23;
 constexpr uint64_t kHalfPeriod = 5;     // in the waveform's nanoseconds
@@ -90,19 +88,15 @@ class Harness {
   int write(uint32_t address, const uint8_t* data, uint32_t size) {
     idle_ = 0;
     Transfer transfer(address, size);
-    uint32_t addressed = 0, sent = 0;
+    uint32_t &addressed = transfer.addressed, &sent = transfer.sent;
     while (transfer.goes_on()) {
       TO_CORE(awvalid) = addressed < transfer.beats;
       TO_CORE(wvalid) = sent < transfer.beats;
       if (TO_CORE(awvalid)) TO_CORE(awaddr) = transfer.address(addressed);
       if (TO_CORE(wvalid)) {
-        uint64_t word = 0, strobes = 0;
-        transfer.each_byte(sent, [&](unsigned lane, uint32_t index) {
-          word |= uint64_t{data[index]} << 8 * lane;
-          strobes |= 1u << lane;
-        });
-        TO_CORE(wdata) = word;
-        TO_CORE(wstrb) = strobes;
+        const Transfer::Beat beat = transfer.beat_of(sent, data);
+        TO_CORE(wdata) = beat.word;
+        TO_CORE(wstrb) = beat.strobes;
       }
       settle();
       addressed += TO_CORE(awvalid) && FROM_CORE(awready);
@@ -116,16 +110,14 @@ class Harness {
 
   int read(uint32_t address, uint8_t* data, uint32_t size) {
     Transfer transfer(address, size);
-    uint32_t addressed = 0;
+    uint32_t& addressed = transfer.addressed;
     while (transfer.goes_on()) {
       TO_CORE(arvalid) = addressed < transfer.beats;
       if (TO_CORE(arvalid)) TO_CORE(araddr) = transfer.address(addressed);
       settle();
       addressed += TO_CORE(arvalid) && FROM_CORE(arready);
       if (FROM_CORE(rvalid)) {
-        transfer.each_byte(transfer.answered, [&](unsigned lane, uint32_t index) {
-          data[index] = uint64_t{FROM_CORE(rdata)} >> 8 * lane;
-        });
+        transfer.keep(FROM_CORE(rdata), data);
         transfer.answer(FROM_CORE(rresp));
       }
       clock();
@@ -159,37 +151,6 @@ class Harness {
 #endif
 
  private:
-  // Splits a range of bytes into beats, and collects their responses.
-  struct Transfer {
-    static constexpr uint32_t kBytes = KUMIKO_BUS_WIDTH / 8;
-
-    Transfer(uint32_t address, uint32_t size)
-        : start(address), size(size), beats(size ? (address % kBytes + size - 1) / kBytes + 1 : 0) {}
-
-    uint32_t address(uint32_t beat) const { return beat ? (start / kBytes + beat) * kBytes : start; }
-
-    template <typename Visit>
-    void each_byte(uint32_t beat, Visit visit) const {
-      for (unsigned lane = 0; lane < kBytes; ++lane) {
-        const uint32_t index = beat * kBytes + lane - start % kBytes;  // wraps before the start
-        if (index < size) visit(lane, index);
-      }
-    }
-
-    void answer(int response) {
-      worst = std::max(worst, response);
-      ++answered;
-      waited = 0;
-    }
-
-    bool goes_on() { return answered < beats && waited++ < kPatience; }
-    int result() const { return answered < beats ? kHung : worst; }
-
-    const uint32_t start, size, beats;
-    uint32_t answered = 0, waited = 0;
-    int worst = kOkay;
-  };
-
   void evaluate(bool level) {
     top_->clk_i = level;
     top_->eval();

@@ -183,6 +183,7 @@ RULES = {
     "masked needs scrub, and excludes programmable and debug_memory": (
         "not masked or (scrub and not programmable and not debug_memory)"
     ),
+    "masked needs keccak_fold=1": "not masked or keccak_fold == 1",
     "masked needs butterflies=2, data_width=64, ram_ports=2 and ram_register=false": (
         "not masked"
         " or (butterflies == 2 and data_width == 64 and ram_ports == 2 and not ram_register)"

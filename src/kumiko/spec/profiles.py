@@ -36,7 +36,9 @@ PROFILES = {
 
 # These are judged by what they withstand, not by speed and size, so the comparisons leave them out.
 MASKED_PROFILES = {
-    "secure": Config(schemes=("ml-kem", "ml-dsa"), paired=True, scrub=True, masked=True),
+    "secure": Config(
+        schemes=("ml-kem", "ml-dsa"), squeeze_buffer=False, queue_depth=2, scrub=True, masked=True
+    ),
 }
 
 # The designs of Table 7 in Imran's thesis; each has 8 KB of data memory.
