@@ -156,6 +156,12 @@ kumiko_result kumiko_decaps(kumiko_device *device, kumiko_algorithm algorithm,
 kumiko_result kumiko_sign(kumiko_device *device, kumiko_algorithm algorithm,
                           const uint8_t *secret_key, const kumiko_message *message,
                           const uint8_t *coins, uint8_t *signature);
+// On a masked build: the same, but a signature that fails under the public key stays in the core,
+// and the result is KUMIKO_PAIRWISE_FAILED.
+kumiko_result kumiko_sign_verified(kumiko_device *device, kumiko_algorithm algorithm,
+                                   const uint8_t *secret_key, const uint8_t *public_key,
+                                   const kumiko_message *message, const uint8_t *coins,
+                                   uint8_t *signature);
 // Only KUMIKO_OK means a good signature. A bad one, of any length, gives KUMIKO_REJECTED.
 kumiko_result kumiko_verify(kumiko_device *device, kumiko_algorithm algorithm,
                             const uint8_t *public_key, const kumiko_message *message,

@@ -45,6 +45,10 @@ void kumiko_job_decaps(kumiko_job *job, kumiko_algorithm algorithm, const uint8_
                        const uint8_t *ciphertext, uint8_t *shared);
 void kumiko_job_sign(kumiko_job *job, kumiko_algorithm algorithm, const uint8_t *secret_key,
                      const kumiko_message *message, const uint8_t *coins, uint8_t *signature);
+void kumiko_job_sign_verified(kumiko_job *job, kumiko_algorithm algorithm,
+                              const uint8_t *secret_key, const uint8_t *public_key,
+                              const kumiko_message *message, const uint8_t *coins,
+                              uint8_t *signature);
 void kumiko_job_verify(kumiko_job *job, kumiko_algorithm algorithm, const uint8_t *public_key,
                        const kumiko_message *message, const uint8_t *signature,
                        size_t signature_size);

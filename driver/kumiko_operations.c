@@ -120,6 +120,16 @@ void kumiko_job_sign(kumiko_job *job, kumiko_algorithm algorithm, const uint8_t 
     key_input(job, secret_key, size->secret_key);
 }
 
+void kumiko_job_sign_verified(kumiko_job *job, kumiko_algorithm algorithm,
+                              const uint8_t *secret_key, const uint8_t *public_key,
+                              const kumiko_message *message, const uint8_t *coins,
+                              uint8_t *signature) {
+    kumiko_job_sign(job, algorithm, secret_key, message, coins, signature);
+    if (job->result != KUMIKO_OK) return;
+    job->command |= MASK(COMMAND__PAIRWISE);
+    input(job, KUMIKO_DMA_LANE_PUBLIC, public_key, kumiko_sizes(algorithm)->public_key);
+}
+
 void kumiko_job_verify(kumiko_job *job, kumiko_algorithm algorithm, const uint8_t *public_key,
                        const kumiko_message *message, const uint8_t *signature,
                        size_t signature_size) {
@@ -188,6 +198,10 @@ kumiko_result kumiko_admit(const kumiko_device *device, const kumiko_job *job) {
     if (!kumiko_can(device, operation, algorithm)) return KUMIKO_NOT_BUILT;
     if (job->command & (MASK(COMMAND__COINS) | MASK(COMMAND__USE_SLOT)) &&
         !(device->capabilities & MASK(CAPABILITIES__EXTENDED))) {
+        return KUMIKO_NOT_BUILT;
+    }
+    if (operation == KUMIKO_OPERATION_SIGN && job->command & MASK(COMMAND__PAIRWISE) &&
+        !device->masked) {
         return KUMIKO_NOT_BUILT;
     }
     return job->result;
@@ -276,6 +290,13 @@ kumiko_result kumiko_sign(kumiko_device *device, kumiko_algorithm algorithm,
                           const uint8_t *secret_key, const kumiko_message *message,
                           const uint8_t *coins, uint8_t *signature) {
     RUN(kumiko_job_sign, algorithm, secret_key, message, coins, signature);
+}
+
+kumiko_result kumiko_sign_verified(kumiko_device *device, kumiko_algorithm algorithm,
+                                   const uint8_t *secret_key, const uint8_t *public_key,
+                                   const kumiko_message *message, const uint8_t *coins,
+                                   uint8_t *signature) {
+    RUN(kumiko_job_sign_verified, algorithm, secret_key, public_key, message, coins, signature);
 }
 
 kumiko_result kumiko_verify(kumiko_device *device, kumiko_algorithm algorithm,

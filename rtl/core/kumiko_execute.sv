@@ -33,7 +33,8 @@ module kumiko_execute
   output logic              waiting_o,
   input  logic              resume_i,
   output logic              done_o,
-  output status_e           status_o
+  output status_e           status_o,
+  output logic              witness_o   // a parity of the instruction and the index registers
 );
   typedef logic [$clog2(CallDepth+1)-1:0] depth_t;
 
@@ -53,6 +54,7 @@ module kumiko_execute
   assign opcode    = opcode_e'(instr.opcode);
   assign units     = units_of(opcode);
   assign registers = $bits(registers)'({registers_q & Indexes});
+  assign witness_o = ^{registers, valid_i && ^instr};
 
   // ---- Waiting
 

@@ -101,7 +101,7 @@ module kumiko_sequencer
   indexed_t indexed;
   waits_t   rom_waits;
   status_e  status;
-  logic     ready, ends, illegal;
+  logic     ready, ends, illegal, executing;
 
   logic [15:0] nonce_q;
   flags_t      flags;
@@ -130,7 +130,8 @@ module kumiko_sequencer
     .waiting_o,
     .resume_i,
     .done_o   (ends),
-    .status_o (status)
+    .status_o (status),
+    .witness_o(executing)
   );
 
   assign done_o   = ends || illegal;
@@ -225,8 +226,8 @@ module kumiko_sequencer
   units_t queued;
 
   assign witness_o = witness_t'({
-    !Hollow && rom_fault, next_pc, word_valid, units != '0 && ^indexed, waiting_o, queued,
-    cmd_valid_o
+    !Hollow && rom_fault, next_pc, word_valid, executing, units != '0 && ^indexed, waiting_o,
+    queued, cmd_valid_o
   });
 
   kumiko_queues #(.Cfg(Cfg), .Rivals(Usage.rivals), .Hollow(Hollow)) u_queues (

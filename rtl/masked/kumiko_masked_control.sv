@@ -13,7 +13,6 @@ module kumiko_masked_control
   import kumiko_masked_isa_pkg::*;
   import kumiko_masked_pkg::*;
 #(
-  parameter bit Kem = 1'b1,
   parameter bit Dsa = 1'b1
 ) (
   input  logic         clk_i,
@@ -22,6 +21,7 @@ module kumiko_masked_control
   input  logic         kem_i,
   input  logic         cmd_valid_i,
   input  encode_cmd_t  cmd_i,
+  input  recipe_t      recipe_i,    // a cycle after the command
 
   input  replies_t     replies_i,
   input  lane_status_t lanes_i,
@@ -31,13 +31,12 @@ module kumiko_masked_control
 );
   // ---- The command
 
-  recipe_t    offered, r;
+  recipe_t    r;
   masked_op_e op;
   addr_t      other, other_q;
   logic       setup_q, running_q, done_q, idle, finished, advance;
 
-  kumiko_masked_recipe #(.Kem(Kem), .Dsa(Dsa)) u_recipe (.cmd_i, .kem_i, .recipe_o(offered));
-
+  assign r     = recipe_i;
   assign op    = masked_op_e'(cmd_i.format);
   assign other = addr_t'(cmd_i.bound >> LengthFieldBits);
   assign idle  = !(setup_q || running_q || done_q);
@@ -46,8 +45,8 @@ module kumiko_masked_control
     setup_q   <= idle && cmd_valid_i;
     running_q <= setup_q || (running_q && !finished);
     done_q    <= running_q && finished;
-    if (idle && cmd_valid_i) {r, other_q} <= {offered, other != '0 ? other : cmd_i.addr};
-    if (flush_i) {setup_q, running_q, done_q, r, other_q} <= '0;
+    if (idle && cmd_valid_i) other_q <= other != '0 ? other : cmd_i.addr;
+    if (flush_i) {setup_q, running_q, done_q, other_q} <= '0;
   end
 
   // ---- Lanes. One is under way at a time.
@@ -92,6 +91,7 @@ module kumiko_masked_control
   logic [15:0] nonce_q;
   logic [23:0] ending;
   logic [7:0]  suffix;
+  logic        counts_q;
 
   kumiko_masked_sponge_control u_sponge (
     .clk_i,
@@ -120,8 +120,9 @@ module kumiko_masked_control
   end
 
   always_ff @(posedge clk_i) begin
-    if (flush_i || !Dsa) nonce_q <= '0;
-    else if (done_q && op == MaskedFinishCount) nonce_q <= nonce_q + 1'b1;
+    counts_q <= done_q && op == MaskedFinishCount;
+    if (counts_q) nonce_q <= nonce_q + 1'b1;
+    if (flush_i || !Dsa) {counts_q, nonce_q} <= '0;
   end
 
   // ---- The pipeline. A bound is checked against its two edges in turn.

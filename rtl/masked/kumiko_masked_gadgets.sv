@@ -62,17 +62,21 @@ module kumiko_masked_gadgets
   // 2^-32 of uniform, and nothing has to be rejected.
   localparam int unsigned Fraction = $bits(random_i.uniform);
 
-  logic [Fraction+ValueBits-1:0] u, product;
-  value_t                        uniform_q;
+  typedef logic [Fraction+ValueBits-1:0] product_t;
 
-  assign u = $bits(u)'(random_i.uniform);
+  product_t u, u_kem, u_44, product;
+  value_t   uniform_q;
+
+  assign u     = product_t'(random_i.uniform);
+  assign u_kem = u & '1 << ValueBits - $clog2(KemQ);  // a smaller modulus needs fewer bits
+  assign u_44  = u & '1 << ValueBits - $clog2(44);
 
   always_comb begin
     case (r.modulus)
-      ModKem:  product = (u << 11) + (u << 10) + (u << 8) + u;
+      ModKem:  product = (u_kem << 11) + (u_kem << 10) + (u_kem << 8) + u_kem;
       ModDsa:  product = (u << 23) - (u << 13) + u;
       Mod16:   product = u << 4;
-      default: product = (u << 5) + (u << 3) + (u << 2);
+      default: product = (u_44 << 5) + (u_44 << 3) + (u_44 << 2);
     endcase
   end
 

@@ -36,6 +36,13 @@ module kumiko_masked_unit
   input  addr_t       host_raddr_i,
   output lane_t [1:0] host_rdata_o
 );
+  // The command stays on offer, so its recipe needs no second copy to be checked against.
+  recipe_t offered, recipe_q;
+
+  kumiko_masked_recipe #(.Kem(Kem), .Dsa(Dsa)) u_recipe (.cmd_i, .kem_i, .recipe_o(offered));
+
+  always_ff @(posedge clk_i) recipe_q <= cmd_valid_i && !flush_i ? offered : '0;
+
   gadget_random_t  random;
   orders_t         orders, all_orders[2];
   requests_t       requests[2];
@@ -54,7 +61,8 @@ module kumiko_masked_unit
   assign orders     = all_orders[0];
   assign requests_o = requests[0];
   assign fault_o    = all_orders[0] != all_orders[1] || requests[0] != requests[1]
-                   || statuses[0] != statuses[1] || damaged != '0 || requests_o.flags_differ;
+                   || statuses[0] != statuses[1] || damaged != '0 || requests_o.flags_differ
+                   || (!orders.lanes.idle && recipe_q != offered);
 
   generate
     for (genvar side = 0; side < 2; side++) begin : gen_side
@@ -62,12 +70,13 @@ module kumiko_masked_unit
       value_t                direct;
       logic [ResultBits-1:0] kept, result;
 
-      kumiko_masked_control #(.Kem(Kem), .Dsa(Dsa)) u_control (
+      kumiko_masked_control #(.Dsa(Dsa)) u_control (
         .clk_i,
         .flush_i,
         .kem_i,
         .cmd_valid_i,
         .cmd_i,
+        .recipe_i  (recipe_q),
         .replies_i,
         .lanes_i   (statuses[side]),
         .decision_i(decision),

@@ -34,7 +34,7 @@ module kumiko_share_lanes
 
   recipe_t      r;
   lane_orders_t orders;
-  lane_t        stored, written, packed_word, first, second;
+  lane_t        stored, written, packed_word, ending, first, second;
   field_t       beat;
   logic         reads, parity, unused_orders;
 
@@ -64,20 +64,26 @@ module kumiko_share_lanes
     .fault_o(damaged_o)
   );
 
-  always_comb begin
-    case (r.first)
-      FirstShares: first = stored;
-      FirstSponge: first = sponge_i;
-      default:     first = Side ? '0 : {orders.last_bit, 39'h0, orders.ending};
-    endcase
-    second = r.second == SecondShares ? stored : Side ? '0 : public_i;
-  end
+  // A new lane is the first operand XOR a mask. Later, the second operand is added.
+  logic loads, adds, holds;
 
-  always_ff @(posedge clk_i) begin
-    if (flush_i) lane_o <= '0;
-    else if (orders.load_first) lane_o <= r.plain ? '0 : first ^ random_i;
-    else if (orders.add_second) lane_o <= lane_o ^ second;
-  end
+  function automatic lane_t only_if(logic chosen, lane_t lane);
+    return lane & {$bits(lane_t){chosen}};
+  endfunction
+
+  assign loads  = orders.load_first && !r.plain && !flush_i;
+  assign adds   = orders.add_second && !flush_i;
+  assign holds  = !orders.load_first && !flush_i;
+  assign ending = Side ? '0 : {orders.last_bit, 39'h0, orders.ending};
+  assign first  = only_if(holds, lane_o)
+                | only_if(loads && r.first == FirstShares, stored)
+                | only_if(loads && r.first == FirstSponge, sponge_i)
+                | only_if(loads, ending);
+  assign second = only_if(loads, random_i)
+                | only_if(adds && r.second == SecondShares, stored)
+                | only_if(adds && r.second == SecondPublic && !Side, public_i);
+
+  always_ff @(posedge clk_i) lane_o <= first ^ second;
 
   kumiko_unpacker #(.Width($bits(lane_t)), .N(1), .Field(FieldBits)) u_unpacker (
     .clk_i,

@@ -40,6 +40,17 @@ module kumiko_share_scale
     return scaled_t'(total >> Guard);
   endfunction
 
+  // With digits of either sign, a constant has few: KemFactor has 9 of them, but 18 ones.
+  function automatic logic [38:0] times(logic [11:0] number, logic [38:0] factor);
+    logic [38:0] thrice, digits;
+    thrice = factor * 39'd3;
+    digits = (thrice ^ factor) >> 1;
+    times  = '0;
+    for (int n = 0; n < 38; n++) begin
+      if (digits[n]) times = thrice[n+1] ? times + (39'(number) << n) : times - (39'(number) << n);
+    end
+  endfunction
+
   scaled_t x, product_q, constant, placed;
   logic    unused_recipe;
 
@@ -50,7 +61,7 @@ module kumiko_share_scale
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
       case (recipe_i.scale)
-        ScaleKem: product_q <= scaled_t'(39'(value_i[11:0]) * KemFactor >> Fraction);
+        ScaleKem: product_q <= scaled_t'(times(value_i[11:0], KemFactor) >> Fraction);
         Scale16:  product_q <= x << 4;
         Scale44:  product_q <= (x << 5) + (x << 3) + (x << 2);
         default:  product_q <= x;
@@ -74,8 +85,9 @@ module kumiko_share_scale
       logic [ValueBits:0] distance;
       logic               wraps, wraps_q;
 
-      assign centre   = recipe_i.field_bits == 5'd4 ? value_t'(field_i) * value_t'((DsaQ - 1) / 16)
-                                                    : value_t'(field_i) * value_t'((DsaQ - 1) / 44);
+      assign centre   = recipe_i.field_bits == 5'd4
+          ? value_t'(times(12'(field_i[3:0]), 39'(DsaQ) / 16))
+          : value_t'(times(12'(field_i), 39'(DsaQ) / 44));
       assign radius   = value_t'(recipe_i.constant);
       assign wraps    = !upper_edge_i && field_i == '0;
       assign distance = {1'b0, edge_q} - {1'b0, product_q[ValueBits-1:0]};

@@ -103,11 +103,16 @@ class Core(Session):
         prehash: str | None = None,
         deterministic: bool = False,
         coins: bytes | None = None,
+        *,
+        verify_with: bytes | None = None,
     ) -> bytes:
-        """A signature of bytes, or of a binary file of any size. `sk=None` uses the held key."""
+        """A signature of bytes, or of a binary file of any size. `sk=None` uses the held key.
+
+        With `verify_with`, a masked build gives it out only if it is good under that public key.
+        """
         scheme = schemes.signature(alg)
         m_prime = messages.framed(scheme, message, context, prehash)
-        return self._sign(scheme, sk, m_prime, deterministic, coins)
+        return self._sign(scheme, sk, m_prime, deterministic, coins, verify_with)
 
     def sign_internal(
         self,
@@ -116,10 +121,12 @@ class Core(Session):
         m_prime: Message,
         deterministic: bool = False,
         coins: bytes | None = None,
+        *,
+        verify_with: bytes | None = None,
     ) -> bytes:
         """FIPS 204's Sign_internal: the message is taken as it is, with no framing."""
         scheme = schemes.signature(alg)
-        return self._sign(scheme, sk, messages.parts(m_prime), deterministic, coins)
+        return self._sign(scheme, sk, messages.parts(m_prime), deterministic, coins, verify_with)
 
     def sign_mu(
         self,
@@ -128,11 +135,13 @@ class Core(Session):
         mu: bytes,
         deterministic: bool = False,
         coins: bytes | None = None,
+        *,
+        verify_with: bytes | None = None,
     ) -> bytes:
         """Signs a message representative that was computed elsewhere."""
         scheme = schemes.signature(alg)
         mu = _sized(scheme, "mu", mu, scheme.mu_bytes)
-        return self._sign(scheme, sk, mu, deterministic, coins)
+        return self._sign(scheme, sk, mu, deterministic, coins, verify_with)
 
     def verify(
         self,
@@ -244,8 +253,14 @@ class Core(Session):
         subject: bytes | Iterator[bytes],
         deterministic: bool,
         coins: bytes | None,
+        pk: bytes | None,
     ) -> bytes:
         flags, inputs = self._secret_key(scheme, sk)
+        if pk is not None:
+            if not self.config.masked:
+                raise InputError("only a masked build verifies its own signatures (not_built)")
+            flags |= Command.PAIRWISE()
+            inputs[Window.SIGN_PUBLIC] = _sized(scheme, "a public key", pk, scheme.pk_bytes)
         if not deterministic:
             inputs[Window.COINS] = _coins(scheme, coins, scheme.sign_coins)
         elif coins is not None and any(_coins(scheme, coins, scheme.sign_coins)):

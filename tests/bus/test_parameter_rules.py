@@ -29,6 +29,7 @@ COMBINATIONS = [
     Config(masked=True, scrub=True),
     Config(masked=True, schemes=("ml-kem",)),
     Config(masked=True, schemes=("ml-kem",), scrub=True, ram_ports=1),
+    Config(masked=True, schemes=("ml-kem",), scrub=True, keccak_fold=8, squeeze_buffer=False),
     Config(key_slots=1, operations=("decaps", "sign")),
     *(Config(schemes=(scheme,), operations=("sign",)) for scheme in ("saber", "ml-kem")),
     *(Config(schemes=(scheme,), operations=("decaps",)) for scheme in ("ml-dsa", "dilithium")),

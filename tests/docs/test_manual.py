@@ -48,7 +48,11 @@ def test_a_broken_link_is_found(tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "bodies"),
-    [("docs/results.md", result_tables.area), ("docs/choosing.md", result_tables.glance)],
+    [
+        ("docs/results.md", result_tables.area),
+        ("docs/choosing.md", result_tables.glance),
+        ("docs/masking.md", result_tables.masked_area),
+    ],
 )
 def test_area_tables(page, bodies):
     assert regions.page(page, bodies())[page] == (ROOT / page).read_text("utf-8"), "make figures"

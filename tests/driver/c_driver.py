@@ -92,6 +92,9 @@ class CDriver:
     def sign(self, alg, sk, text, coins=None):
         return self("sign", alg, sk, coins, *text, schemes.signature(alg).sig_bytes)
 
+    def sign_verified(self, alg, sk, pk, text, coins=None):
+        return self("sign_verified", alg, sk, pk, coins, *text, schemes.signature(alg).sig_bytes)
+
     def verify(self, alg, pk, text, signature):
         return self("verify", alg, pk, signature, *text)
 

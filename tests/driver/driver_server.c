@@ -220,6 +220,11 @@ static kumiko_result operation(const char *name) {
     }
     const uint8_t *first = bytes(), *second = bytes();
     size_t second_size = size;
+    if (IS("sign_verified")) {
+        const uint8_t *coins = bytes();
+        kumiko_message m = message();
+        return CALL(sign_verified, algorithm, first, second, &m, coins, output());
+    }
     if (IS("verify") || IS("sign")) {
         kumiko_message m = message();
         return IS("sign") ? CALL(sign, algorithm, first, &m, second, output())

@@ -343,3 +343,10 @@ def test_a_masked_build_needs_random_bytes_and_then_takes_plain_ones(open_driver
     assert (ct, ss) == software.encaps(KEM, pk, data(32))
     assert c.decaps(KEM, sk, ct).ok() == c.decaps(KEM, None, ct).ok() == ss
     assert c.sign(DSA, keys[1], message(b"text")).ok() == signature
+    assert c.sign_verified(DSA, None, keys[0], message(b"text")).ok() == signature
+    other = bytes(32) + keys[0][32:]
+    assert c.sign_verified(DSA, None, other, message(b"text")).failed() == "pairwise_failed"
+
+
+def test_only_a_masked_build_verifies_its_own_signatures(c, keys):
+    assert c.sign_verified(DSA, keys[1], keys[0], message(b"text")).failed() == "not_built"

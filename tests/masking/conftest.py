@@ -1,19 +1,19 @@
 # SPDX-License-Identifier: Apache-2.0
-"""One model serves all quick tests here: the profile `secure`, open to probes."""
+"""One netlist serves all quick tests that look inside the profile `secure`."""
 
 import pytest
 
-from kumiko.assess import probe
+from kumiko.assess import netlist
+from kumiko.assess.hosts import Hosts
 from kumiko.spec.profiles import resolve
 
 
 @pytest.fixture(scope="session")
-def secure() -> probe.Model:
-    return probe.model(resolve("secure"))
+def secure(tool) -> netlist.Netlist:
+    tool("yosys")
+    return netlist.of(resolve("secure"))
 
 
-@pytest.fixture
-def probed(secure):
-    running = probe.Probe(secure)
-    yield running
-    running.close()
+@pytest.fixture(scope="session")
+def hosts(secure) -> Hosts:
+    return Hosts(secure)

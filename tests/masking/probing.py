@@ -44,12 +44,14 @@ _GATES: dict[str, Callable[..., Poly]] = {
 }
 
 
-def synthesize(top: str, sources: Mapping[str, str]) -> dict[str, Any]:
+def synthesize(top: str, sources: Mapping[str, str], retime: bool = False) -> dict[str, Any]:
     """Flat, optimized, and mapped to two-input gates and plain flip-flops."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         read = f"read_slang -D SYNTHESIS --top {top} {tools.stage(sources, folder)}"
         steps = ["opt", "techmap", "opt", "dffunmap", "abc -g AND,OR,XOR,MUX", "opt_clean"]
+        if retime:
+            steps += ["abc -dff -g AND,OR,XOR -script +strash;dretime;map", "opt_clean"]
         tools.yosys([read, *steps, "write_json netlist.json"], folder)
         return json.loads((folder / "netlist.json").read_text())["modules"][top]
 

@@ -1,21 +1,25 @@
 # SPDX-License-Identifier: Apache-2.0
 """`kumiko faults` sorts runs rightly, and each defence of `secure` is what stops some fault."""
 
+import itertools
 import json
+import random
 import re
-from contextlib import contextmanager
+from dataclasses import replace
 
+import numpy as np
 import pytest
+from masked_inputs import DSA, FULL, KEM, data, keys
 
-from kumiko import CoreError, cli, export, paths
-from kumiko.assess import faults, probe
-from kumiko.assess.crew import Crew
+from kumiko import CoreError, cli, paths
+from kumiko.assess import faults
 from kumiko.assess.datapath import DATA
-from kumiko.spec import masked
-from kumiko.spec.profiles import resolve
+from kumiko.assess.hosts import Hosts
+from kumiko.assess.schedule import SLICE_BYTES
+from kumiko.assess.swarm import COPIES, bits_of
 
-FULL = pytest.mark.full
-KEM = "ML-KEM-512"
+OPERATIONS = [(KEM, each) for each in ("keygen", "encaps", "decaps")]
+OPERATIONS += [(DSA, each) for each in ("keygen", "sign", "verify")]
 
 
 def command(capsys, profile, *arguments):
@@ -24,83 +28,101 @@ def command(capsys, profile, *arguments):
 
 
 def test_a_short_campaign_on_secure(secure, capsys):
-    status, report = command(capsys, "secure", "--runs", "16")
+    status, report = command(capsys, "secure", "--runs", "512")
     assert (status, report["dangerous"], report["dangers"]) == (0, 0, [])
-    assert sum(report[outcome] for outcome in faults.OUTCOMES) == 16
-    assert report["kinds"]["skip"]["alarm"] == 4
+    assert sum(report[outcome] for outcome in faults.OUTCOMES) == 512
+    assert report["kinds"]["skip"]["alarm"] > 100
     assert report["unchanged"] > 0
 
 
 @FULL
-def test_a_skip_gives_away_the_key_of_an_unmasked_build(capsys):
-    status, report = command(capsys, "kem", "--runs", "200", "--kind", "skip")
+def test_a_skip_gives_away_the_key_of_an_unmasked_build(capsys, tool):
+    tool("yosys")
+    status, report = command(capsys, "kem", "--runs", "600", "--kind", "skip")
     assert status == 1
     assert "the true key for an invalid ciphertext" in {each["why"] for each in report["dangers"]}
-    assert command(capsys, "kem", "--runs", "200", "--kind", "skip", "--jobs", "2")[1] == report
+    assert command(capsys, "kem", "--runs", "600", "--kind", "skip", "--jobs", "2")[1] == report
 
 
 @FULL
-def test_no_control_fault_in_a_decapsulation_is_dangerous(secure):
-    report = faults.run(secure, faults.Campaign(KEM, "decaps", 1000, kinds=["control"]), jobs=2)
-    assert report["dangers"] == []
+@pytest.mark.parametrize(("alg", "operation"), OPERATIONS)
+def test_no_control_fault_is_dangerous(secure, alg, operation):
+    flip_flops = sum(len(each.bits) for each in secure.signals if each.kind == "control")
+    for kind, runs in (("control", flip_flops), ("skip", COPIES)):
+        report = faults.run(secure, faults.Campaign(alg, operation, runs, kinds=[kind]), jobs=2)
+        assert report["kinds"][kind]["targets"] <= runs
+        assert report["dangers"] == []
 
 
-def register(model, ending):
-    (found,) = (each for each in model.storage.registers if each.path.endswith(ending))
-    return found
+def without(netlist, alarms):
+    """A netlist in which these flip-flops stay at zero: their gates write to a spare slice."""
+    chosen = [bits[-1] for path, bits in netlist.registers.items() if re.search(alarms, path)]
+    gates, bank = netlist.program.gates.copy(), netlist.program.bank_size
+    cut = np.isin(gates[:, 3], (np.array(chosen) + bank) * SLICE_BYTES)
+    assert cut.sum() == len(chosen) > 0
+    gates[cut, 3] = (bank - 1) * SLICE_BYTES
+    return replace(netlist, program=netlist.program._replace(gates=gates))
 
 
-@contextmanager
-def decapsulation(model):
-    """Gives a function that flips one bit, so many cycles before the end."""
-    with Crew(model, 1) as crew:
-        bench = faults.Bench(crew, KEM, "decaps", seed=1)
-
-        def strike(ending, early, bit=0, case=0):
-            fault = faults.Fault(
-                "control", register(model, ending), bit, bench.cycles - early, case
-            )
-            return bench.inject(crew.probes[0], fault)[0]
-
-        yield strike
+# By defence: the flip-flops that report for it, and the kind and the targets of faults that it stops.
+DEFENCES = {
+    "twin sequencer": (r"u_twin_sequencer\.fault_o", "skip", ""),
+    "twin units": (r"u_twin_units\.fault_o", "control", r"u_core\.u_(hash|decode|encode)\."),
+    "twin host": (r"u_twin_host\.fault_o", "control", r"u_subsystem\.u_host\."),
+    "twin ARITH": (r"u_masked\.fault_o", "control", r"u_core\.u_arith\."),
+    "twin masked control": (r"u_masked\.fault_o", "control", r"gen_side\[0\]\.u_control\."),
+    "state codes": (r"u_code\.fault_o", "control", r"u_lifecycle\.|u_loads\.|u_core\.u_memory\."),
+    "parity": (r"(u_check|u_parity)\.fault_o", "data", r"\.rdata_o"),
+    "watchdog": (r"u_masks\.waited_q", "control", r"u_lifecycle\.|u_host\.u_control\."),
+}
 
 
-def test_the_defences_raise_the_alarm(secure):
-    with decapsulation(secure) as strike:
-        assert strike("u_core.u_sequencer.u_fetch.pc_q", 3000) == "alarm"
-        assert strike("gen_side[0].u_control.running_q", 3000) == "alarm"
-        assert strike("u_second.gen_ntt.u_ntt.u_storer.valid_o", 3000) == "alarm"
-        assert strike("u_core.u_lifecycle.done_o", 3000) == "alarm"
-        assert strike("u_core.u_lifecycle.units_flush_o", 3000) == "alarm"
-        for flag in (0, 1):  # the other one still rejects
-            assert strike(f"gen_flag[{flag}].u_flag.flag_o", 900) == "unchanged"
+@pytest.mark.parametrize(
+    "defence", [pytest.param(each, marks=[FULL] * (n > 0)) for n, each in enumerate(DEFENCES)]
+)
+def test_without_a_defence_dangerous_runs_appear(secure, defence):
+    alarms, kind, targets = DEFENCES[defence]
+
+    def dangers(netlist):
+        hosts = Hosts(netlist)
+        bench = faults.Bench(hosts, KEM, "keygen", seed=1)
+        aimed = (each for each in bench.faults([kind]) if re.search(targets, each.signal))
+        outcomes = bench.inject(hosts, list(itertools.islice(aimed, COPIES)))
+        return sum(outcome == "dangerous" for outcome, _ in outcomes)
+
+    assert dangers(secure) == 0 < dangers(without(secure, alarms))
 
 
-def test_an_alarm_zeroizes_and_stays(probed):
-    def strike():
-        probed.pins.run(500)
-        state = probed.memory(register(probed.model, "u_generator.state_q"))
-        state[:] = bytes(len(state))  # the masks would be zero from now on
-
-    with pytest.raises(CoreError, match="noticed a fault"):
-        probed.during(lambda core: core.keygen(KEM), strike)
-    assert not any(any(probed.memory(ram)) for ram in probed.model.storage.rams)
-    probed.core.zeroize()
-    with pytest.raises(CoreError, match="noticed a fault"):
-        probed.core.keygen(KEM)
-    probed.core.reset()
-    assert not masked.ALARM.of(probed.pins.read_word(masked.MASKS))
-    probed.core.keygen(KEM)
+def test_either_flag_alone_still_rejects(hosts):
+    bench = faults.Bench(hosts, KEM, "decaps", seed=1)
+    paths = [each.path for each in hosts.swarm.netlist.signals if ".u_flag.flag_o" in each.path]
+    cycles = range(bench.cycles - 2000, bench.cycles, 8)
+    strikes = [faults.Fault("control", path, 0, cycle) for path in paths for cycle in cycles]
+    assert len(paths) == 2
+    assert {outcome for outcome, _ in bench.inject(hosts, strikes)} == {"unchanged"}
 
 
-@FULL
-def test_without_the_alarm_dangerous_runs_appear():
-    name = "rtl/bus/kumiko_host_masks.sv"
-    text = export.sources(resolve("secure"))[name]
-    assert text.count("fault && !wiping_i") == 1
-    model = probe.model(resolve("secure"), {name: text.replace("fault && !wiping_i", "1'b0")})
-    report = faults.run(model, faults.Campaign(KEM, "decaps", 300, kinds=["control", "skip"]), 2)
-    assert report["dangerous_in_control"] > 0
+def test_an_alarm_zeroizes_and_stays_until_reset(hosts):
+    swarm, reset = hosts.swarm, hosts.swarm.netlist.pins["rst_ni"]
+
+    def work(core):
+        with pytest.raises(CoreError, match="noticed a fault"):
+            core.keygen(KEM)
+        assert not any(bits_of(each).any() for each in swarm.rams.values())
+        core.zeroize()
+        with pytest.raises(CoreError, match="noticed a fault"):
+            core.keygen(KEM)
+        for _ in ("falls", "rises"):
+            swarm.state[reset] ^= ~np.uint64(0)
+            swarm.run(2)
+        core.reset()
+        return core.keygen(KEM, data(64))
+
+    hosts.mask_with(0, random.Random(1))
+    hosts.begin({0: work})
+    swarm.run(500)
+    swarm.state[swarm.netlist.slices("u_generator.state_q")] = 0  # the masks would stay zero
+    assert hosts.finish() == {0: keys(KEM)}
 
 
 def test_the_table_of_data_registers_names_only_what_exists():

@@ -41,9 +41,9 @@ def edited(sources, edit):
 
 
 @cache
-def netlist(gadget, edit=None, **parameters):
+def netlist(gadget, edit=None, retime=False, **parameters):
     top = f"kumiko_{gadget}"
-    return synthesize(top, edited(export.module_sources(top, parameters), edit))
+    return synthesize(top, edited(export.module_sources(top, parameters), edit), retime)
 
 
 def joined(shares):
@@ -86,15 +86,25 @@ def test_random_bits_that_are_used_twice_are_found():
 
 
 @pytest.mark.parametrize("one_sided", [False, True])
-def test_adder(one_sided):
+@pytest.mark.parametrize(
+    ("gadget", "width", "random_bits"),
+    [
+        ("masked_adder", 3, 6),
+        ("masked_prefix_adder", 3, 10),
+        pytest.param(
+            "masked_prefix_adder", 4, 18, marks=pytest.mark.full
+        ),  # has every kind of cell
+    ],
+)
+def test_adder(gadget, width, random_bits, one_sided):
     """With `one_sided`, the operands are the two shares of one secret, as in a compression."""
     world, cycles = World(), []
     for enable in (1, 1, 1, 1, 0, 1):
-        a, b = world.shared(3), world.shared(3)
+        a, b, random = world.shared(width), world.shared(width), world.random(random_bits)
         if one_sided:
-            a, b = a[:3] + [ZERO] * 3, [ZERO] * 3 + a[3:]
-        cycles.append({"a_i": a, "b_i": b, "enable_i": enable, "random_i": world.random(6)})
-    run = Run(netlist("masked_adder", Width=3), world, cycles)
+            a, b = a[:width] + [ZERO] * width, [ZERO] * width + a[width:]
+        cycles.append({"a_i": a, "b_i": b, "enable_i": enable, "random_i": random})
+    run = Run(netlist(gadget, Width=width), world, cycles)
     total = added(joined(run.port("a_i", 0)), joined(run.port("b_i", 0)))
     assert joined(run.port("sum_o", 3)) + joined(run.port("carry_o", 3)) == total
     assert run.leaking_probes() == []
@@ -158,6 +168,26 @@ def test_a_gate_that_is_fed_back_in_one_cycle_is_found_by_its_transitions():
     run = flag_run((".b_i     (flag_o)", ".b_i     (either)"))
     assert run.leaking_probes(transitions=False) == []
     assert run.leaking_probes()
+
+
+def test_a_clear_that_toggles_with_the_secret_is_found():
+    """Equal shares are a zero too, but one of them has then flipped if the flag was set."""
+    world, edit = World(), ("if (clear_i) flag_o <= '0;", "if (clear_i) flag_o <= {2{flag_o[0]}};")
+    orders = [{"valid_i": 1, "bit_i": world.shared(1)}, {}, {}, {"clear_i": 1}, {}]
+    cycles = [each | {"random_i": world.random(2)} for each in orders]
+    assert Run(netlist("masked_flag"), world, cycles).leaking_probes() == []
+    assert Run(netlist("masked_flag", edit), world, cycles).leaking_probes()
+
+
+def test_synthesis_that_moves_a_gadgets_registers_is_found():
+    world, free_running = World(), ("if (enable_i) begin", "begin")
+    cycles = [
+        {"a_i": world.shared(1), "b_i": world.shared(1), "random_i": world.random(2)}
+        for _ in range(3)
+    ]
+    for retime in (False, True):
+        run = Run(netlist("masked_and", free_running, retime), world, cycles)
+        assert bool(run.leaking_probes()) == retime
 
 
 def row_run(width=2, related=False, edit=None):

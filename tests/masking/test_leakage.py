@@ -7,14 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from masked_inputs import DSA, FULL, KEM
 
 from kumiko import cli, export
-from kumiko.assess import leakage, probe
-from kumiko.assess.tally import Tally
+from kumiko.assess import leakage, netlist, tally
+from kumiko.assess.swarm import Forced, bits_of
 from kumiko.spec.profiles import resolve
-
-FULL = pytest.mark.full
-KEM, DSA = "ML-KEM-512", "ML-DSA-44"
 
 
 def command(capsys, *arguments):
@@ -24,10 +22,10 @@ def command(capsys, *arguments):
 
 def test_a_short_run_finds_no_leak(secure, capsys, tmp_path):
     subject = f"--profile secure --alg {KEM} --operation decaps".split()
-    status, report = command(capsys, *subject, "--traces", 70, "-o", tmp_path)
+    status, report = command(capsys, *subject, "--traces", 300, "-o", tmp_path)
     assert (status, report["leaks"], report["replayed"]) == (0, False, [])
     assert 3 < report["max_t"] < report["threshold"]
-    assert report["bits"] > sum(each.bits for each in secure.storage.registers)
+    assert report["bits"] == sum(len(each.bits) for each in secure.signals) > 20_000
     stored = json.loads((tmp_path / "leakage.json").read_text())
     assert {len(row) for row in stored.pop("t_by_cycle").values()} == {report["cycles"]}
     assert stored == report
@@ -49,29 +47,32 @@ def test_with_masks_off_it_leaks(secure, capsys):
     [(KEM, "keygen"), (KEM, "encaps"), (KEM, "decaps"), (DSA, "keygen"), (DSA, "sign")],
 )
 def test_no_operation_leaks(secure, alg, operation):
-    report = leakage.run(secure, leakage.Test(alg, operation, 300), jobs=2)
+    report = leakage.run(secure, leakage.Test(alg, operation, 1024), jobs=2)
     assert not report["leaks"], report["worst"][:5]
 
 
 @FULL
-def test_an_unmasked_build_leaks_its_verdict():
-    report = leakage.run(probe.model(resolve("kem")), leakage.Test(KEM, "decaps", 100))
+def test_an_unmasked_build_leaks_its_verdict(tool):
+    tool("yosys")
+    report = leakage.run(netlist.of(resolve("kem")), leakage.Test(KEM, "decaps", 100))
     assert report["leaks"]
     assert max(report["t_by_cycle"]["BYTES"]) > report["threshold"]
     assert max(report["t_by_cycle"]["sequencer"]) == 0
 
 
 @FULL
-def test_one_register_that_holds_both_shares_in_turn_is_found():
+def test_one_register_that_holds_both_shares_in_turn_is_found(tool):
     """Its values are uniform. Only its toggles leak."""
+    tool("yosys")
     name = "rtl/masked/kumiko_masked_unit.sv"
     planted = """
-  logic turn_q, spy_q;
+  logic turn_q;
+  (* keep *) logic spy_q;
   always_ff @(posedge clk_i) turn_q <= !flush_i && !turn_q;
   always_ff @(posedge clk_i) spy_q <= lanes[turn_q][0];
 endmodule"""
     text = export.sources(resolve("secure"))[name].replace("endmodule", planted)
-    model = probe.model(resolve("secure"), {name: text})
+    model = netlist.of(resolve("secure"), {name: text})
     report = leakage.run(model, leakage.Test(KEM, "keygen", 300), jobs=2)
     assert report["leaking_signals"] == 1
     assert report["worst"][0]["signal"].endswith("spy_q")
@@ -84,33 +85,33 @@ def welch(fixed, varied):
     return difference / np.sqrt(np.maximum(spread, 1 / len(fixed)) / len(fixed))
 
 
-def test_the_counters_give_the_t_of_the_whole_traces(probed):
+def test_the_counters_give_the_t_of_the_whole_traces(hosts):
     """The same traces are counted, and are kept whole for NumPy."""
-    cycles, count = 120, 9
-    signals = [
-        e for e in probed.model.storage.registers if ".u_unit.gen_side[0].u_lanes." in e.path
-    ]
-    words, none = probed.words(signals), probed.words(())
+    cycles, count, swarm = 120, 70, hosts.swarm
+    signals = [e for e in swarm.netlist.signals if ".u_unit.gen_side[0].u_lanes." in e.path]
+    words = list(tally.words_of(signals))
+    groups = [[tally.copy_of(group, number) for number in range(count)] for group in (0, 1)]
 
-    def trace(group, number, hook):
-        probed.core.reset()
-        probed.mask_with(random.Random(number))
-        coins = random.Random(number * group).randbytes(64)
-        probed.observe(lambda core: core.keygen(KEM, coins), hook)
+    def begin():
+        actions = {}
+        for group, copies in enumerate(groups):
+            for copy in copies:
+                hosts.mask_with(copy, random.Random(copy))
+                coins = random.Random(copy * group).randbytes(64)
+                actions[copy] = lambda core, coins=coins: core.keygen(KEM, coins)
+        hosts.begin(actions)
+        return actions
 
-    def watched(group, number):
-        rows = []
-        trace(group, number, lambda: rows.append(probed.watch(words, cycles)))
-        return rows[0]
+    counters = tally.Tally(words, cycles)
+    counters.count(swarm, begin(), Forced())
+    hosts.abandon()
+    by_part, peaks = counters.judge(swarm, count, np.zeros(len(words), np.uint32))
 
-    tally, kept = Tally(watched(0, 99), count, 1 << 26), [[], []]
-    for number in range(2 * count):
-        group = number % 2
-        kept[group].append(watched(group, number))
-        trace(group, number, lambda g=group: tally.count(probed, words, g, none, none))
-    by_part, peaks = tally.judge(probed, np.zeros(len(words), np.uint32))
-
-    bits = np.array(kept)[..., None] >> np.arange(64, dtype=np.uint64) & np.uint64(1)
+    begin()
+    slices = [w.signal.first + w.skipped + n if n < w.size else 0 for w in words for n in range(64)]
+    rows = swarm.watch(slices, cycles).reshape(cycles + 1, len(words), 64, -1)
+    hosts.abandon()
+    bits = np.array([[bits_of(rows, copy) for copy in copies] for copies in groups])
     values, toggles = bits[:, :, 1:], bits[:, :, 1:] ^ bits[:, :, :-1]
     expected = [welch(*each.astype(float)).max(axis=-1) for each in (values, toggles)]
     expected += [welch(*each.sum(axis=-1).astype(float)) for each in (values, toggles)]
@@ -120,10 +121,11 @@ def test_the_counters_give_the_t_of_the_whole_traces(probed):
 
 
 @FULL
-def test_memory_workers_and_an_interruption_do_not_change_the_report(monkeypatch):
-    model, test = probe.model(resolve("kem")), leakage.Test(KEM, "encaps", 60)
+def test_memory_workers_and_an_interruption_do_not_change_the_report(monkeypatch, tool):
+    tool("yosys")
+    model, test = netlist.of(resolve("kem")), leakage.Test(KEM, "encaps", 1100)
     whole = leakage.run(model, test)
-    small = replace(test, memory=1 << 25)
+    small = replace(test, memory=1 << 27)
     assert leakage.run(model, small, jobs=2)["t_by_cycle"] == whole["t_by_cycle"]
 
     batch, batches = leakage._Run._batch, []
@@ -137,7 +139,7 @@ def test_memory_workers_and_an_interruption_do_not_change_the_report(monkeypatch
     with pytest.raises(KeyboardInterrupt):
         leakage.run(model, test)
     assert leakage.run(model, test) == whole
-    assert batches == list(range(0, 60, 10))
+    assert batches == [0, 512, 1024]
 
 
 def test_the_threshold_grows_with_the_tests_and_falls_with_the_traces():

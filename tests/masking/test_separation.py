@@ -19,6 +19,8 @@ pytestmark = pytest.mark.full
 # The ports whose low half is share 0, and whose high half is share 1.
 GADGETS = {
     "kumiko_masked_adder": ("a_i", "b_i", "carry_i", "sum_o", "carry_o"),
+    "kumiko_masked_prefix_adder": ("a_i", "b_i", "sum_o", "carry_o"),
+    "kumiko_parity_check": (),  # it gives 0, unless there is a fault
     "kumiko_masked_count": ("bits_i", "count_o"),
     "kumiko_masked_worth": ("bit_i", "value_o"),
     "kumiko_masked_flag": ("bit_i", "flag_o"),
@@ -50,6 +52,8 @@ class Netlist:
                 side = 2 * n // len(nets) if pin in shared else None
                 if pin == "value_o" and name.endswith("u_blinded"):
                     side = 0  # a uniform number, but side 1 has its blind
+                if pin == "word_i":  # a parity check's may be either share, but `faults` bars both
+                    continue
                 if pin.endswith("_i"):
                     self.allowed.append((f"{name}.{pin}", net, side))
                 elif side is not None:

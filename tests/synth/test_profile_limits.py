@@ -6,7 +6,7 @@ import pytest
 from kumiko import tools
 from kumiko.generate.results import synthesized
 from kumiko.spec import measured
-from kumiko.spec.profiles import PROFILES
+from kumiko.spec.profiles import MASKED_PROFILES, PROFILES
 from kumiko.synth import Target, synthesize
 from kumiko.synth.subject import Subject
 
@@ -39,6 +39,8 @@ LIMITS = {
     ("kem", "ecp5"): {"routed_ns": 1000 / 90},
     ("boot", "fpga"): {"lut": 7_500},
     ("boot", "asic"): {"logic_kge": 65, "total_mm2": 1.3, "dual_port_rams": 0},
+    ("secure", "fpga"): {"lut": 42_000},
+    ("secure", "asic"): {"logic_kge": 340, "period_ns": 4.6},
 }
 
 
@@ -61,7 +63,8 @@ def figures(request, tool):
 
 
 def test_every_profile_has_limits():
-    assert {(name, target) for name in PROFILES for target in ("fpga", "asic")} <= set(LIMITS)
+    profiles = PROFILES | MASKED_PROFILES
+    assert {(name, target) for name in profiles for target in ("fpga", "asic")} <= set(LIMITS)
 
 
 @pytest.mark.parametrize(("profile", "target"), LIMITS)

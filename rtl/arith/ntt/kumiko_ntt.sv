@@ -77,7 +77,7 @@ module kumiko_ntt
   steps_t steps;
   access_t load_write, store_read;
   banks_t no_load_next;
-  logic bank_busy, issue, store_granted, kem_q, paired, unused_bits;
+  logic bank_busy, issue, store_granted, store_has_room, kem_q, paired, unused_bits;
   stored_t load_beat, load_word, store_word, store_beat;
   stored_t lower, upper, factor_d, u_d, v_d, factor, u, v;
   stored_t lower_result, upper_result, gathered_lower, new_lower, new_upper;
@@ -97,7 +97,7 @@ module kumiko_ntt
   assign witness_o = witness_t'({
     accesses, twiddle_address, last.kem, last.paired, last.transform, last.inverse, last.product,
     last.prepare, last.twiddled, last.apart, last.twins, last.second, last.reads_addend,
-    last.exchange
+    last.exchange, store_has_room
   });
 
   kumiko_ntt_control #(.Build(Build)) u_control (
@@ -129,16 +129,17 @@ module kumiko_ntt
   kumiko_ntt_storer #(.Build(Build)) u_storer (
     .clk_i,
     .flush_i,
-    .paired_i (paired),
-    .start_i  (store_start_i),
-    .slot_i   (store_slot_i),
-    .idle_o   (store_idle_o),
-    .read_o   (store_read),
-    .granted_i(store_granted),
-    .word_i   (store_word),
-    .valid_o  (store_valid_o),
-    .ready_i  (store_ready_i),
-    .data_o   (store_beat)
+    .paired_i  (paired),
+    .start_i   (store_start_i),
+    .slot_i    (store_slot_i),
+    .idle_o    (store_idle_o),
+    .has_room_o(store_has_room),
+    .read_o    (store_read),
+    .granted_i (store_granted),
+    .word_i    (store_word),
+    .valid_o   (store_valid_o),
+    .ready_i   (store_ready_i),
+    .data_o    (store_beat)
   );
 
   kumiko_ntt_memory #(.Build(Build), .Slots(Slots), .LutRam(LutRam), .Parity(Guarded)) u_memory (

@@ -18,6 +18,7 @@ module kumiko_ntt_storer
   input  logic                        start_i,
   input  slot_t                       slot_i,
   output logic                        idle_o,
+  output logic                        has_room_o, // only a witness: `owed_q` keeps a place
 
   output access_t                     read_o,
   input  logic                        granted_i,
@@ -34,7 +35,7 @@ module kumiko_ntt_storer
   banks_t bank_q;      // of that word; empty while idle
   logic [1:0] owed_q;  // words that were read and have not left the buffer
   logic half_q;        // the first beat of a paired word has left it
-  logic reads, arrives_q, buffered, has_room, moves, pops;
+  logic reads, arrives_q, buffered, moves, pops;
   logic [Lanes-1:0][Width-1:0] head, beat;
   logic [1:0][Lanes-1:0][KemBits-1:0] halves;
 
@@ -79,7 +80,7 @@ module kumiko_ntt_storer
     .clk_i,
     .flush_i,
     .in_valid_i (arrives_q),
-    .in_ready_o (has_room),
+    .in_ready_o (has_room_o),
     .in_data_i  (word_i),
     .out_valid_o(buffered),
     .out_ready_i(pops),
@@ -95,13 +96,10 @@ module kumiko_ntt_storer
     end
   end
 
-  logic unused_room;  // owed_q has kept a place
-  assign unused_room = has_room;
-
 `ifndef SYNTHESIS
   always_ff @(posedge clk_i) if (!flush_i) begin
     starts_when_idle: assert (!start_i || idle_o);
-    a_word_finds_room: assert (!arrives_q || has_room);
+    a_word_finds_room: assert (!arrives_q || has_room_o);
   end
 
   kumiko_handshake_check #(.Width($bits(data_o))) u_out_check (

@@ -7,9 +7,10 @@
 //   fill_i    as a fresh sharing of zero
 //   turn_i    unchanged
 //
-// In each case, the lanes in add_i gain addend_i. The terms that mix the shares wait a cycle in
+// Unless it fills, a lane in add_i gains addend_i. The terms that mix the shares wait a cycle in
 // cross_q, blinded, and lanes_o includes them. The bits of the state must be shared independently,
-// random_i must be fresh in each step, and a lane must be at least two slices long.
+// random_i must be fresh in each step, and a lane must be at least two slices long. A load must
+// come without a step, or the lane is spoilt.
 module kumiko_masked_row #(
   parameter int unsigned Width = 64,
   parameter int unsigned Slice = 16
@@ -31,7 +32,7 @@ module kumiko_masked_row #(
   generate
     for (genvar share = 0; share < 2; share++) begin : gen_share
       for (genvar x = 0; x < 5; x++) begin : gen_lane
-        logic [Width-1:0] lane_q, lane;
+        logic [Width-1:0] lane_q, lane, loaded, moved, held;
         logic [Slice-1:0] cross_q, factor, top;
         logic             moves;
 
@@ -41,15 +42,18 @@ module kumiko_masked_row #(
 
         assign moves  = chi_i || fill_i || turn_i[x];
         assign factor = chi_i ? bottom[share][(x+1)%5] ^ {Slice{share == 0}} : '0;
-        assign top    = (fill_i ? '0 : bottom[share][x]) ^ (factor & bottom[share][(x+2)%5])
+        assign top    = bottom[share][x] ^ (factor & bottom[share][(x+2)%5])
                       ^ (add_i[x] ? addend_i[share] : '0);
+
+        // As a sum of products, this choice takes fewer gates than two multiplexers.
+        assign loaded = {Width{load_i}} & lanes_i[share][x];
+        assign moved  = ({Width{moves}} & (lane >> Slice))
+                      | (Width'({Slice{moves && !fill_i}} & top) << Width - Slice);
+        assign held   = {Width{!load_i && !moves}} & lane;
 
         always_ff @(posedge clk_i) begin
           cross_q <= (factor & bottom[1-share][(x+2)%5]) ^ (chi_i || fill_i ? random_i[x] : '0);
-
-          if (load_i) lane_q <= lanes_i[share][x];
-          else if (moves) lane_q <= lane >> Slice | Width'(top) << Width - Slice;
-          else lane_q <= lane;
+          lane_q  <= loaded | (moved | held);
         end
       end
     end

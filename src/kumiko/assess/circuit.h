@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Simulates 512 copies of a netlist at once. A wire is a slice of 512 bits, one for each copy.
+// Simulates 512 copies of a netlist at once. A wire is a Slice.
 //
 // There are two banks of slices. A cycle reads the state from one and writes the next state into
 // the other, and then they change places. All memory belongs to the caller; see swarm.py.
@@ -9,38 +9,8 @@
 #include <array>
 #include <cstdint>
 #include <utility>
-#ifdef __AVX512F__
-#include <immintrin.h>
-#endif
 
-constexpr unsigned kCopies = 512, kParts = kCopies / 64;
-typedef uint64_t Slice __attribute__((vector_size(kCopies / 8)));
-
-inline bool any(const Slice& bits) {
-#ifdef __AVX512F__
-  return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits);
-#else
-  uint64_t all = 0;
-  for (unsigned part = 0; part < kParts; ++part) all |= bits[part];
-  return all;
-#endif
-}
-
-// The function whose value for (a, b, c) is bit a + 2b + 4c of Table.
-template <unsigned Table, unsigned Inputs = 3>
-inline Slice gate(const Slice& a, const Slice& b, const Slice& c) {
-#ifdef __AVX512F__
-  return (Slice)_mm512_ternarylogic_epi64((__m512i)c, (__m512i)b, (__m512i)a, Table);
-#else
-  if constexpr (Inputs == 0) {
-    return Table ? ~Slice{} : Slice{};
-  } else {
-    constexpr unsigned half = 1 << (Inputs - 1), low = Table % (1 << half), high = Table >> half;
-    const Slice& select = Inputs == 3 ? c : Inputs == 2 ? b : a;
-    return gate<low, Inputs - 1>(a, b, c) ^ (select & gate<low ^ high, Inputs - 1>(a, b, c));
-  }
-#endif
-}
+#include "slice.h"
 
 struct Gate {
   uint32_t a, b, c, out;  // in bytes, from the start of the present bank
@@ -73,7 +43,7 @@ struct Circuit {
   Slice* other() const { return banks + (present ^ bank_size); }
 
   void tick() {
-    static constexpr auto kEvaluators = evaluators(std::make_index_sequence<256>());
+    static const auto kEvaluators = evaluators(std::make_index_sequence<256>());
     const Gate* next = gates;
     for (const Run* run = runs; run != runs + run_count; next += run++->count) {
       kEvaluators[run->table](reinterpret_cast<char*>(banks), present * sizeof(Slice), next,
@@ -114,7 +84,7 @@ struct Circuit {
   void access(const Ram& ram) const {
     Slice* const state = now();
     const auto move = [&](Slice* to, const Slice* from, const Slice& copies) {
-      for (unsigned n = 0; n < ram.width; ++n) to[n] ^= (to[n] ^ from[n]) & copies;
+      for (unsigned n = 0; n < ram.width; ++n) to[n] = gate<kChoice>(to[n], from[n], copies);
     };
     move(state + ram.rdata, other() + ram.rdata, ~Slice{});
     each_address(state + ram.raddr, ram.address_bits, state[ram.re], 0, [&](auto at, auto& copies) {

@@ -179,7 +179,7 @@ class Bench:
         slices += self._netlist.slices(f"{_FETCH}next_pc_o")
         hosts.begin(self._actions(hosts, [0]))
         rows = swarm.numbers_of(hosts.swarm.watch(slices, self.cycles)).tolist()
-        hosts.abandon()
+        hosts.finish()
         cycles: dict[int, list[int]] = {}
         for cycle, (before, now) in enumerate(itertools.pairwise(rows), 1):
             if now & 1 and now != before:
@@ -196,7 +196,8 @@ class Bench:
                 if kind == "skip":  # an instruction that is no longer on offer is never carried out
                     yield Fault(kind, offered, 0, int(rng.choice(self._instructions[number])), case)
                 else:
-                    yield Fault(kind, *targets[number], int(rng.integers(self.cycles)), case)
+                    path, bit = targets[number]
+                    yield Fault(kind, path, bit, int(rng.integers(self.cycles)), case)
 
 
 def _cases(core: Core, scheme: Scheme, operation: str, rng: random.Random) -> list[Case]:

@@ -76,7 +76,7 @@ class Managers {
 
   void set(const Job& job, uint64_t pin, uint64_t value, unsigned bits = 1) {
     for (unsigned n = 0; n < bits; ++n) {
-      uint64_t& part = reinterpret_cast<uint64_t*>(circuit_.now() + pin + n)[job.copy / 64];
+      uint64_t& part = circuit_.now()[pin + n][job.copy / 64];
       part = (part & ~(uint64_t{1} << job.copy % 64)) | (value >> n & 1) << job.copy % 64;
     }
   }

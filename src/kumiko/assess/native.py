@@ -15,9 +15,10 @@ from kumiko.sim import cache, toolchain
 Array: TypeAlias = npt.NDArray[Any]
 
 _HERE = Path(__file__).parent
-_SOURCES = [_HERE / name for name in ("swarm.cpp", "circuit.h", "managers.h", "tally.h")]
+_SOURCES = [_HERE / "swarm.cpp", *sorted(_HERE.glob("*.h"))]
 _SOURCES += [Path(sim.__file__).with_name("transfer.h")]
-_FLAGS = "-std=gnu++17 -O2 -march=native -fno-strict-aliasing -fPIC -shared -pthread -w".split()
+_FLAGS = "-std=gnu++17 -O3 -march=native -fno-strict-aliasing -fPIC -shared -pthread -w".split()
+_FLAGS += ["-fvisibility-inlines-hidden"]
 
 
 @functools.cache

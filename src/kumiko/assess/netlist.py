@@ -23,18 +23,13 @@ from kumiko.spec.profiles import Config
 
 ZERO, ONE = 0, 1  # the constants' nets, and their slices
 _RAMS = "a:ram_style"  # only kumiko_ram's array has this attribute
+_TIDY = "opt_expr; opt_merge; opt_clean"  # once: `opt` would repeat it for minutes
 _STEPS = [
-    "opt -fast",
-    "wreduce",
-    "opt_clean",
-    "memory_dff",
-    "memory_collect",
-    f"memory_map t:$mem_v2 {_RAMS} %d",
-    "techmap -map +/adff2dff.v",
-    "alumacc",
-    "techmap",
-    "opt -fast",
-    "dffunmap",
+    _TIDY,
+    "opt_dff; opt_reduce -fine; opt_expr -fine; opt_clean; wreduce",
+    f"memory_collect; memory_map t:$mem_v2 {_RAMS} %d; memory_dff",
+    "dffunmap; techmap -map +/adff2dff.v; alumacc; techmap",
+    _TIDY,
     "setundef -zero -undriven",
     "abc -lut 3 -script +strash;if,-K,3,-a",
     "opt_clean",
@@ -89,7 +84,9 @@ class Netlist:
 def of(config: Config, sources: Mapping[str, str] | None = None) -> Netlist:
     """From the cache, if it is there. `sources` replace the build's own."""
     rtl = export.sources(config) | dict(sources or {})
-    makers = [Path(each.__file__ or "") for each in (datapath, schedule, storage)] + [Path(__file__)]
+    makers = [Path(each.__file__ or "") for each in (datapath, schedule, storage)] + [
+        Path(__file__)
+    ]
     key = cache.key(tools.version("yosys"), rtl, [path.read_text("utf-8") for path in makers])
     with np.load(cache.fetch(f"netlist-{key}.npz", lambda work: _make(rtl, work))) as stored:
         facts = json.loads(stored["facts"].tobytes())
@@ -149,7 +146,9 @@ class _Layout:
         self._place_pins(module["ports"], "input")
         self.inputs = self.taken
         self.rams = [self._place_ram(name, *ram) for name, ram in rams.items()]
-        for register in sorted(registers, key=datapath.holds_data):  # what is both counts as control
+        for register in sorted(
+            registers, key=datapath.holds_data
+        ):  # what is both counts as control
             self._place_register(register)
         if self._flops:
             raise ToolError(f"{len(self._flops)} flip-flops of the netlist have no name")

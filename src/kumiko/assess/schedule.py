@@ -58,7 +58,8 @@ def program(
     next_state: dict[int, int] = {}  # the slice that a net goes to
     for place, net in sinks.items():
         if net not in gates or net in next_state:
-            gates[copy := -1 - place], net = Gate(BUFFER, (net,) * 3), copy
+            copy = -1 - place  # no net has that number
+            gates[copy], net = Gate(BUFFER, (net,) * 3), copy
         next_state[net] = place
 
     order = list(_depth_first(gates, list(next_state)))

@@ -27,6 +27,9 @@ struct Word {
   uint32_t first, bits;
 };
 
+// A number for each class.
+typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+
 struct Tally {
   uint64_t word_count, bit_count, cycles;
   const Word* words;
@@ -40,22 +43,22 @@ struct Tally {
            int64_t (*weights)[2]) const {
     static std::array<std::mutex, 251> locks;
     const std::lock_guard<std::mutex> lock(locks[row % locks.size()]);
+    const Slice compared = row ? used : Slice{};
     auto* count = counts + row * bit_count;
     for (uint64_t w = 0; w < word_count; count += words[w++].bits) {
       const auto [first, bits] = words[w];
       Slice values[64], moves[64], all{};
       for (unsigned n = 0; n < bits; ++n) {
         values[n] = now[first + n] & used;
-        all |= moves[n] = row ? values[n] ^ (before[first + n] & used) : values[n];
+        moves[n] = values[n] ^ (before[first + n] & compared);
+        all = all | moves[n];
       }
       if (!any(all)) continue;
 
       for (unsigned n = 0; n < bits; ++n) {
-        add_by_class(count[n], ones(moves[n] & values[n]) | ones(moves[n]) << 32);
+        *(Pair*)count[n] += ones(moves[n] & values[n]) | ones(moves[n]) << 32;
       }
-      uint64_t weight[2] = {}, distance[2] = {};
-      add_by_class(weight, squared_weights(values, bits));
-      add_by_class(distance, squared_weights(moves, bits));
+      const Pair weight = squared_weights(values, bits), distance = squared_weights(moves, bits);
       for (int group : {0, 1}) {
         int64_t* sums = squares[row * word_count + w][group];
         sums[0] += weight[group] - std::exchange(weights[w][group], weight[group]);
@@ -93,33 +96,45 @@ struct Tally {
     Peak value, weight;
   };
 
-  // In each part.
-  static Slice ones(const Slice& bits) {
-#ifdef __AVX512VPOPCNTDQ__
-    return (Slice)_mm512_popcnt_epi64((__m512i)bits);
+  static constexpr Slice kZeros{};
+
+  // By class.
+  static Pair ones(const Slice& bits) {
+#if defined(__AVX512VPOPCNTDQ__)
+    const __m512i parts = _mm512_popcnt_epi64((__m512i)bits.vectors[0]);
+    const Pair* pairs = reinterpret_cast<const Pair*>(&parts);
+    return (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
+#elif defined(__AVX2__)
+    const __m256i of_nibble = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4,  //
+                                               0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    __m256i by_byte{};
+    for (int half : {0, 1}) {
+      for (int shift : {0, 4}) {
+        const __m256i moved = _mm256_srli_epi16(((const __m256i*)&bits)[half], shift);
+        by_byte += _mm256_shuffle_epi8(of_nibble, moved & _mm256_set1_epi8(15));
+      }
+    }
+    const __m256i parts = _mm256_sad_epu8(by_byte, __m256i{});
+    return (Pair)(_mm256_castsi256_si128(parts) + _mm256_extracti128_si256(parts, 1));
 #else
-    Slice found;
-    for (unsigned part = 0; part < kParts; ++part) found[part] = __builtin_popcountll(bits[part]);
+    Pair found{};
+    for (unsigned n = 0; n < kParts; ++n) found[n % 2] += __builtin_popcountll(bits[n]);
     return found;
 #endif
   }
 
-  static void add_by_class(uint64_t sums[2], const Slice& parts) {
-    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
-    const Pair* pairs = reinterpret_cast<const Pair*>(&parts);
-    *reinterpret_cast<Pair*>(sums) += (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
-  }
-
-  // For each part, the sum over its copies of the square of the number of ones among `bits`, which
+  // For each class, the sum over its copies of the square of the number of ones among `bits`, which
   // it overwrites. Full adders give that number's binary digits, one after the other.
-  static Slice squared_weights(Slice* bits, unsigned count) {
-    Slice digits[7], total{};
+  static Pair squared_weights(Slice* bits, unsigned count) {
+    Slice digits[7];
+    Pair total{};
     for (unsigned place = 0; count; ++place, count /= 2) {
       Slice sum = bits[0];
       for (unsigned n = 1; n < count; n += 2) {
-        const Slice one = bits[n], other = n + 1 < count ? bits[n + 1] : Slice{};
-        bits[n / 2] = gate<0xe8>(sum, one, other);  // the carry
-        sum = gate<0x96>(sum, one, other);
+        const Slice &one = bits[n], &other = n + 1 < count ? bits[n + 1] : kZeros;
+        const Slice carry = gate<kMajority>(sum, one, other);
+        sum = gate<kParity>(sum, one, other);
+        bits[n / 2] = carry;
       }
       digits[place] = sum;
       total += ones(sum) << 2 * place;

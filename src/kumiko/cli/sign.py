@@ -2,6 +2,7 @@
 """`kumiko sign`: sign a file of any size."""
 
 import argparse
+from pathlib import Path
 
 from kumiko import files
 from kumiko.cli import common, options
@@ -24,6 +25,12 @@ def register(subparsers: options.Subparsers) -> None:
         "--deterministic", action="store_true", help="use no randomness (default: hedged)"
     )
     common.add_coins(randomness)
+    parser.add_argument(
+        "--verify-with",
+        type=Path,
+        metavar="FILE",
+        help="a masked build verifies the signature under this public key before it gives it out",
+    )
     common.add_output(parser, "raw", "hex")
     parser.set_defaults(run=run)
 
@@ -33,16 +40,15 @@ def run(args: argparse.Namespace) -> int:
 
     scheme = schemes.signature(args.alg)
     key = keys.read_secret(scheme, args.secret, common.key_use(args))
+    pk = args.verify_with and keys.read_public(scheme, args.verify_with, common.key_use(args))
     files.check_outputs([args.signature])
     with files.open_input(args.message) as message, common.open_core(args, scheme.name) as core:
         sk = common.expand(core, scheme, key, args.secret)
+        how = {"deterministic": args.deterministic, "coins": args.coins, "verify_with": pk}
         if args.mu:
-            mu = common.read_mu(args, message)
-            sig = core.sign_mu(scheme.name, sk, mu, args.deterministic, args.coins)
+            sig = core.sign_mu(scheme.name, sk, common.read_mu(args, message), **how)
         else:
-            sig = core.sign(
-                scheme.name, sk, message, args.context, args.prehash, args.deterministic, args.coins
-            )
+            sig = core.sign(scheme.name, sk, message, args.context, args.prehash, **how)
     files.write_bytes(args.signature, common.plain_output(args, args.signature, sig))
     common.warn_of_weak_prehash(scheme, args)
     common.report(args, core, scheme.name, "sign")

@@ -11,7 +11,7 @@ from kumiko.bench.merit import Merit
 from kumiko.generate.regions import table
 from kumiko.spec import measured, published, schemes
 from kumiko.spec.options import OPERATIONS_OF
-from kumiko.spec.profiles import PRESETS, PROFILES, Config, resolve
+from kumiko.spec.profiles import MASKED_PROFILES, PRESETS, PROFILES, Config, resolve
 from kumiko.synth.netlist import BLOCKS
 
 _STANDARDS = [each.name for each in schemes.SCHEMES if each.family.startswith("ml-")]
@@ -94,6 +94,18 @@ def glance() -> dict[str, str]:
     return {"glance": _filled(head, rows)}
 
 
+def masked_area() -> dict[str, str]:
+    """The table of docs/masking.md that needs no simulation."""
+    rows = []
+    for profile in MASKED_PROFILES:
+        size = merit.hardware(measured.of(profile, "fpga"), None).size
+        logic = _cells(profile, "asic", logic_kge=1, period_ns=2)
+        whole = _cells(profile, "asic", ram_bits=0, total_mm2=2, period_with_ram_ns=2)
+        rows.append([f"`{profile}`", size, *logic, *whole])
+    head = ["Profile", "On UltraScale+", "Logic, kGE", "Its period, ns", "RAM bits"]
+    return {"area": _filled([*head, "With RAMs, mm2", "Period with RAMs, ns"], rows)}
+
+
 def _filled(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """A table without the columns that no row has a figure for."""
     kept = [index for index in range(len(head)) if any(row[index] != "" for row in rows)]
@@ -111,6 +123,7 @@ class Tables:
             "README.md": {"headline": self._headline(), "behind": self._behind()},
             "docs/results.md": results | {"published": self._published()} | area(),
             "docs/choosing.md": choosing | glance(),
+            "docs/masking.md": {"cycles": self.masked_cycles()} | masked_area(),
         }
 
     def _merit(self, profile: str, alg: str) -> Merit:
@@ -136,6 +149,15 @@ class Tables:
                 work = _work(alg, [run.operation for run in runs])
                 rows.append([f"`{profile}`", work, _joined(cycles), _joined(totals), ratios])
         return table(["Profile", "Algorithm", "Cycles", "With transfers", "Cycles / floor"], rows)
+
+    def masked_cycles(self) -> str:
+        rows = []
+        for profile, config in MASKED_PROFILES.items():
+            for alg in _STANDARDS:
+                runs = self.measure(config, alg)
+                cycles, totals = ([getattr(r, n) for r in runs] for n in ("cycles", "total_cycles"))
+                rows.append([f"`{profile}`", alg, _joined(cycles), _joined(totals)])
+        return table(["Profile", "Algorithm", "Cycles", "With transfers"], rows)
 
     def _mean(self) -> str:
         mean = self.measure(PROFILES["unified-fast"], "ML-DSA-65", _SIGNATURES)[1].mean_cycles

@@ -178,7 +178,11 @@ def _top() -> str:
     lines = [_HEADER, "// The programs that a build holds.", "module kumiko_rom", _PORTS]
     lines += [f"  logic [{count - 1}:0][PcBits-1:0] entry_pcs;"]
     lines += [f"  rom_word_t [{count - 1}:0]        words;"]
-    lines += [f"  logic [{count - 1}:0]             faults;", "", "  assign fault_o = faults != '0;"]
+    lines += [
+        f"  logic [{count - 1}:0]             faults;",
+        "",
+        "  assign fault_o = faults != '0;",
+    ]
     lines += ["", "  generate"]
     for n, rom in enumerate(ROMS):
         lines += [

@@ -121,8 +121,7 @@ class Driver:
     def _run(self, request: Request) -> Outcome:
         bus, outcome, started = self.bus, Outcome(), self.bus.now
         instructions = deque(request.instructions)
-        if self.masks:
-            self.masks.seed()
+        self._seed_masks()
         for window, data in request.inputs.items():
             self.fill(window, data)
 
@@ -156,6 +155,10 @@ class Driver:
             outcome.error = judge_verdict(bus.read_word(Register.VERDICT))
         outcome.timeline = Timeline(outcome.timeline.samples[-outcome.cycles :])
         return outcome
+
+    def _seed_masks(self) -> None:
+        if self.masks:
+            self.masks.seed()
 
     def _step(self, register: int, word: int, instructions: deque[int], outcome: Outcome) -> int:
         """Starts or resumes the core, and gives its status when it is done or waiting."""

@@ -11,7 +11,7 @@ from kumiko.side_ports import FreshCoins, KeyPort, RandomPort
 from kumiko.sim.driver import MAX_CYCLES, MAX_POLLS, Driver, Outcome, Request, judge_verdict
 from kumiko.sim.system import System
 from kumiko.sim.timeline import Timeline
-from kumiko.spec import dma, registers
+from kumiko.spec import dma, masked, registers
 from kumiko.spec.dma import Lane
 from kumiko.spec.registers import Coins, Command, Error, Origin, Window
 
@@ -131,7 +131,7 @@ class Ring:
 
 
 class DmaDriver(Driver):
-    """Moves all data by DMA. Programs of the user's own are no jobs, and go through the windows."""
+    """Moves all data by DMA. Programs of the user's own, and shares, go through the windows."""
 
     def __init__(self, system: System) -> None:
         self.system = system
@@ -140,12 +140,26 @@ class DmaDriver(Driver):
     def _run(self, request: Request) -> Outcome:
         if Command.ORIGIN.of(request.command) != Origin.ROM:
             return super()._run(request)
-        return self._queue([request])[0]
+        if not self.masks:
+            return self._queue([request])[0]
+        try:
+            request = self._use_side_port(request)
+            self.system.offer(self.masks.draw(masked.SEED_BYTES))  # only some commands take it
+            if {*request.inputs, *request.results}.isdisjoint(masked.SHARED_WINDOWS):
+                return self._queue([request])[0]
+            return super()._run(request)
+        finally:
+            self.system.forget()
+
+    def _seed_masks(self) -> None:
+        """The core does that itself, from the random port."""
 
     def run_all(self, requests: Sequence[Request]) -> list[Outcome]:
         """As one queue. The first outcome of each ringful has the `total_cycles` of all of it."""
         size = 1 << RING_ORDER
         with self.lock:
+            if self.masks:
+                return [self.run(each) for each in requests]
             rings = (requests[at : at + size] for at in range(0, len(requests), size))
             return [outcome for ring in rings for outcome in self._queue(ring)]
 
@@ -154,7 +168,8 @@ class DmaDriver(Driver):
         if not isinstance(coins, RandomPort | KeyPort | FreshCoins):
             return request
         source = Coins.KEY_PORT if isinstance(coins, KeyPort) else Coins.RANDOM
-        self.system.offer(coins, key_port=source == Coins.KEY_PORT)
+        for share in self.masks.split(coins) if self.masks else [coins]:
+            self.system.offer(share, key_port=source == Coins.KEY_PORT)
         inputs = dict(request.inputs)
         del inputs[Window.COINS]
         return replace(request, command=request.command | Command.COINS(source), inputs=inputs)

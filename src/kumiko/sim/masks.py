@@ -23,12 +23,16 @@ class Masks:
         for at in range(0, len(seed), 4):
             self.bus.write(masked.SEED, seed[at : at + 4])
 
+    def split(self, data: bytes) -> tuple[bytes, bytes]:
+        mask = self.draw(len(data)) if self.splits else bytes(len(data))
+        return _xor(data, mask), mask
+
     def write(self, window: int, data: bytes) -> None:
         """Share 1 goes first, since only share 0 makes the window count as filled."""
-        mask = self.draw(len(data)) if self.splits else bytes(len(data))
-        for share, content in ((1, mask), (0, _xor(data, mask))):
+        shares = self.split(data)
+        for share in (1, 0):
             self.bus.write_word(masked.MASKS, masked.SHARE(share))
-            self.bus.write(window, content)
+            self.bus.write(window, shares[share])
 
     def read(self, window: int, size: int) -> bytes:
         shares = []
