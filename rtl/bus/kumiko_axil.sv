@@ -69,7 +69,8 @@ module kumiko_axil #(
   kumiko_axil_port #(
     .BusWidth   (BusWidth),
     .ReadLatency(kumiko_host_pkg::read_latency(RamRegister)),
-    .Shallow    (QueueDepth == 1),
+    .Shallow    (QueueDepth == 1 || Masked != 0),
+    .EarlyAddr  (Masked != 0),
     .Heals      (Masked != 0)
   ) u_port (
     .clk_i,

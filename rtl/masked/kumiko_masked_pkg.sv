@@ -10,7 +10,8 @@ package kumiko_masked_pkg;
   localparam int unsigned HighBits   = 6;
   localparam int unsigned SliceBits  = 16;  // that the sponge takes in a cycle
 
-  // The AND gates of kumiko_masked_prefix_adder: those of one bit at one level, and all before them.
+  // The AND gates of kumiko_masked_prefix_adder: those of one bit at one level, and all before
+  // them.
   function automatic int unsigned prefix_gates_at(int unsigned level, int unsigned place);
     if (level == 0) return 1;
     if ((place >> level - 1) % 2 == 0) return 0;

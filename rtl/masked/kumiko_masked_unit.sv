@@ -38,10 +38,9 @@ module kumiko_masked_unit
 );
   // The command stays on offer, so its recipe needs no second copy to be checked against.
   recipe_t offered, recipe_q;
+  logic    changed_q;
 
   kumiko_masked_recipe #(.Kem(Kem), .Dsa(Dsa)) u_recipe (.cmd_i, .kem_i, .recipe_o(offered));
-
-  always_ff @(posedge clk_i) recipe_q <= cmd_valid_i && !flush_i ? offered : '0;
 
   gadget_random_t  random;
   orders_t         orders, all_orders[2];
@@ -62,7 +61,12 @@ module kumiko_masked_unit
   assign requests_o = requests[0];
   assign fault_o    = all_orders[0] != all_orders[1] || requests[0] != requests[1]
                    || statuses[0] != statuses[1] || damaged != '0 || requests_o.flags_differ
-                   || (!orders.lanes.idle && recipe_q != offered);
+                   || changed_q;
+
+  always_ff @(posedge clk_i) begin
+    recipe_q  <= cmd_valid_i && !flush_i ? offered : '0;
+    changed_q <= !orders.lanes.idle && recipe_q != offered;
+  end
 
   generate
     for (genvar side = 0; side < 2; side++) begin : gen_side

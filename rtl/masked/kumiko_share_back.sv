@@ -60,13 +60,8 @@ module kumiko_share_back
   value_t               modulus, own, reduced, own_q, worth_q, value, earlier_q;
 
   assign modulus = modulus_of(r.modulus);
+  assign own     = value_t'(blinded_i) | value_t'(aside_q[AdderStages+1]);  // one of them is 0
   assign beat_o  = {24'(value_o), 24'(earlier_q)};
-
-  always_comb begin
-    if (r.to == ToEncode) own = direct_i;
-    else if (r.to == ToSlot && !Side) own = value_t'(blinded_i);
-    else own = value_t'(aside_q[AdderStages+1]);
-  end
 
   kumiko_mod_add #(.Width(ValueBits)) u_reduce (
     .clk_i,
@@ -88,7 +83,7 @@ module kumiko_share_back
     if (advance) begin
       aside_q[0] <= aside_i[AsideBits-1:0];
       for (int n = 1; n < AdderStages + 2; n++) aside_q[n] <= aside_q[n-1];
-      own_q   <= reduced;
+      own_q   <= r.to == ToEncode ? direct_i : reduced;
       worth_q <= worth_i;
       value_o <= value;
       if (!orders_i.pipe.odd) earlier_q <= value_o;

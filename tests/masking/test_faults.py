@@ -64,7 +64,7 @@ def without(netlist, alarms):
     return replace(netlist, program=netlist.program._replace(gates=gates))
 
 
-# By defence: the flip-flops that report for it, and the kind and the targets of faults that it stops.
+# By defence: the flip-flops that report for it, and the kind and targets of the faults it stops.
 DEFENCES = {
     "twin sequencer": (r"u_twin_sequencer\.fault_o", "skip", ""),
     "twin units": (r"u_twin_units\.fault_o", "control", r"u_core\.u_(hash|decode|encode)\."),

@@ -92,6 +92,25 @@ def test_zeroize_leaves_nothing(hosts):
     assert differing() == []
 
 
+def test_the_masks_are_warm_before_the_quickest_command_uses_them(hosts):
+    command = Command.OPERATION(Operation.KEYGEN) | Command.ALGORITHM(isa.ALGORITHMS.index(KEM))
+    of, spare = hosts.swarm.netlist.slices, 3  # cycles that a manager quicker than ours would save
+
+    def start(core):
+        driver = core.power_up()
+        driver.fill(Window.COINS, data(64))
+        driver.masks.seed()
+        driver.bus.write_word(Register.COMMAND, command)
+        driver.bus.run(100_000, until_interrupt=True)
+
+    hosts.begin({0: start})
+    watched = [*of("gen_side[0].u_control.setup_q"), *of("u_generator.warming_q")]
+    rows = bits_of(hosts.swarm.watch(watched, 40))
+    hosts.abandon()
+    first_use, warming = rows[:, 0].argmax() + 1, rows[:, 1:].any(axis=1)
+    assert warming[0] and warming.argmin() + 1 + spare <= first_use
+
+
 def revealed(hosts, action):
     """What each cell that joins shares gives, but for its zeros between two values."""
     hosts.run({0: action})

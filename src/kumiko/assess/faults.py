@@ -20,6 +20,7 @@ from kumiko import __version__
 from kumiko.assess import inputs, swarm
 from kumiko.assess.crew import Crew
 from kumiko.assess.hosts import Action, Hosts, Hung
+from kumiko.assess.native import Array
 from kumiko.assess.netlist import Netlist
 from kumiko.core import Core
 from kumiko.errors import InputError, KumikoError
@@ -33,6 +34,7 @@ OUTCOMES = ("unchanged", "alarm", "harmless", "dangerous")
 _PATIENCE = 2  # times the clean run's cycles
 _GRACE = 12_000  # cycles more, for the watchdog and the wipe that follows it
 _FETCH = ".u_core.u_sequencer.u_fetch."
+_STRIDE = 1024  # cycles
 _LANE = 8  # bytes; a result that holds so much of a secret gives it away
 
 
@@ -74,6 +76,7 @@ def run(netlist: Netlist, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
     with Crew(netlist, min(jobs, math.ceil(campaign.runs / swarm.COPIES))) as crew:
         bench = Bench(crew.members[0], campaign.alg, campaign.operation, campaign.seed)
         faults = list(itertools.islice(bench.faults(campaign.kinds), campaign.runs))
+        faults.sort(key=lambda fault: fault.cycle)  # so that a batch can start late
         batches = [faults[at : at + swarm.COPIES] for at in range(0, len(faults), swarm.COPIES)]
         results: list[tuple[str, str]] = []
         with tqdm(desc="Faults", total=len(faults), leave=False, unit=" runs", disable=None) as bar:
@@ -129,7 +132,8 @@ class Bench:
         self._slices = {
             (each.path, bit): each.first + n for each in signals for n, bit in enumerate(each.bits)
         }
-        self._instructions = self._find_instructions(hosts)
+        self._stops: list[list[Array]] = []  # the clean runs, every _STRIDE cycles
+        self._instructions = self._survey(hosts)
 
     def targets(self, kind: str) -> int:
         """How many bits, or instructions, the faults of a kind choose from."""
@@ -144,9 +148,11 @@ class Bench:
 
     def inject(self, hosts: Hosts, faults: Sequence[Fault]) -> list[tuple[str, str]]:
         """One run for each fault, all at once. Gives each outcome, and why if it is dangerous."""
-        cores = hosts.swarm
-        hosts.begin(self._actions(hosts, [fault.case for fault in faults]))
-        start = cores.now
+        cores, cases = hosts.swarm, [fault.case for fault in faults]
+        hosts.begin(self._actions(hosts, cases))
+        stop = min(fault.cycle for fault in faults) // _STRIDE
+        cores.restore(self._stops[stop], cases)
+        start = cores.now - stop * _STRIDE
         for copy, fault in sorted(enumerate(faults), key=lambda each: each[1].cycle):
             hosts.advance(start + fault.cycle)
             if fault.kind == "ram":
@@ -173,12 +179,16 @@ class Bench:
             hosts.mask_with(copy, random.Random(self._seed))
         return actions
 
-    def _find_instructions(self, hosts: Hosts) -> list[list[int]]:
-        """For each instruction that the first case runs, the cycles in which it comes on offer."""
+    def _survey(self, hosts: Hosts) -> list[list[int]]:
+        """Fills `_stops`. Gives the cycles in which each instruction comes on offer in case 0."""
         slices = [*self._netlist.slices(f"{_FETCH}valid_o")]
         slices += self._netlist.slices(f"{_FETCH}next_pc_o")
-        hosts.begin(self._actions(hosts, [0]))
-        rows = swarm.numbers_of(hosts.swarm.watch(slices, self.cycles)).tolist()
+        hosts.begin(self._actions(hosts, range(len(self.cases))))
+        rows: list[int] = []
+        for at in range(0, self.cycles, _STRIDE):
+            self._stops.append(hosts.swarm.save())
+            seen = hosts.swarm.watch(slices, min(_STRIDE, self.cycles - at))
+            rows[at:] = swarm.numbers_of(seen).tolist()
         hosts.finish()
         cycles: dict[int, list[int]] = {}
         for cycle, (before, now) in enumerate(itertools.pairwise(rows), 1):

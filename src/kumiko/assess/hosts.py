@@ -61,7 +61,7 @@ class Hosts:
             self._resume(self.swarm.advance(_FOREVER))
 
     def advance(self, until: int) -> None:
-        """Lets the hosts and the cores work until `swarm.now` is this, or all actions have ended."""
+        """Lets the hosts and the cores work until `swarm.now` is this, or all actions end."""
         while self._running and self.swarm.now < until:
             self._resume(self.swarm.advance(until))
 

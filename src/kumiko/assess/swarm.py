@@ -71,14 +71,16 @@ class Swarm:
         return self._banks[present : present + size]
 
     def save(self) -> list[Array]:
-        """The state and the RAMs of copy 0."""
-        return [(each[:, 0] & 1).astype(bool) for each in (self.state, *self.rams.values())]
+        """The state and the RAMs of the first eight copies."""
+        return [each[:, 0].astype(np.uint8) for each in (self.state, *self.rams.values())]
 
-    def restore(self, saved: Sequence[Array]) -> None:
-        """Gives all copies what `save` has given."""
-        for slices, bits in zip((self.state, *self.rams.values()), saved, strict=True):
-            slices[:] = 0
-            slices[bits] = _ONES
+    def restore(self, saved: Sequence[Array], sources: Sequence[int] = ()) -> None:
+        """Gives each copy what the saved one of its source had, or else what copy 0 had."""
+        source = np.pad(np.array(sources, np.uint8), (0, COPIES - len(sources)))
+        bits = np.arange(256, dtype=np.uint8)[:, None] >> source & 1
+        slice_for = np.packbits(bits, axis=1, bitorder="little").view(np.uint64)
+        for slices, byte in zip((self.state, *self.rams.values()), saved, strict=True):
+            slice_for.take(byte, axis=0, out=slices, mode="clip")
 
     # With the bus at rest
 
