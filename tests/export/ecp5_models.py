@@ -29,7 +29,8 @@ def _ram_port(p):
     if (RST{p}) out_{p} <= '0;
   end
 
-  initial if (REGMODE_{p} != "NOREG" || CLK{p}MUX != "CLK{p}" || RESETMODE != "SYNC") $fatal;
+  initial if (REGMODE_{p} != "NOREG" || CLK{p}MUX != "CLK{p}") $fatal;
+  always @(posedge CLK{p}) if (RST{p} && RESETMODE != "SYNC") $fatal;
 """
 
 

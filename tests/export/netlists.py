@@ -20,12 +20,14 @@ def same_answers_and_cycles(config, sources, algorithms=None):
     with netlist, kumiko.Core(config) as rtl:
         built = [each.name for each in schemes.SCHEMES if each.name in rtl.algorithms]
         for alg in algorithms or built:
-            if set(OPERATIONS_OF[schemes.scheme(alg).family]) <= set(config.operations):
+            whole = set(OPERATIONS_OF[schemes.scheme(alg).family]) <= set(config.operations)
+            if whole:
                 assert first_record.matches(netlist, alg), alg
-            else:
-                records = (r for each in vectors.read_all([CORNERS]).values() for r in each)
-                report = kat.run(netlist, (record for record in records if record.alg == alg))
-                assert report.ok, report
             for each in (netlist, rtl):
-                each.self_test(alg)
+                if whole:
+                    each.self_test(alg)
+                else:
+                    records = (r for file in vectors.read_all([CORNERS]).values() for r in file)
+                    report = kat.run(each, (record for record in records if record.alg == alg))
+                    assert report.ok and report.passed, report
             assert (netlist.cycles, netlist.total_cycles) == (rtl.cycles, rtl.total_cycles), alg

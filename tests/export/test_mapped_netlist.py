@@ -2,6 +2,7 @@
 """What synthesis makes for the ECP5: it gives the known answers, from either language."""
 
 import json
+import re
 from pathlib import Path
 
 import ecp5_models
@@ -50,12 +51,18 @@ def test_the_verilog_export_maps_as_well(mapped, tmp_path):
     def luts(cells):
         return cells["LUT4"] + 2 * cells["CCU2C"] + 6 * cells.get("TRELLIS_DPR16X4", 0)
 
-    _, before = mapped
+    def rams(folder):
+        """What each RAM has become. Which constant tables get a block too is Yosys' choice."""
+        said = (folder / "yosys.log").read_text()
+        return dict(re.findall(r"mapping memory (\S+words_q) via (\S+)", said))
+
+    folder, before = mapped
     after = synthesize(verilog.convert(export.TOP, export.sources(BUILD)), tmp_path)
     print(f"{luts(before)} LUTs from SystemVerilog, {luts(after)} from Verilog", before, after)
     assert luts(after) == pytest.approx(luts(before), rel=0.05)
-    for hard in ("DP16KD", "MULT18X18D"):
-        assert after[hard] == before[hard] > 0
+    assert rams(tmp_path) == rams(folder) and len(rams(folder)) == 4
+    assert 0 < after["DP16KD"] <= before["DP16KD"]
+    assert after["MULT18X18D"] == before["MULT18X18D"] > 0
 
 
 def test_the_mapped_netlist_gives_the_known_answers(mapped, tool):

@@ -46,6 +46,7 @@ def texts(folder):
         ("saber", export.TOP),
         *(pytest.param("saber", top.module, marks=FULL) for top in list(TOPS.values())[1:]),
         *(pytest.param(name, export.TOP, marks=FULL) for name in PROFILES if name != "saber"),
+        pytest.param("secure", export.TOP, marks=FULL),
     ],
 )
 def test_three_tools_read_it_and_the_ports_and_rams_are_the_same(exported, tool, profile, top):
@@ -58,6 +59,7 @@ def test_three_tools_read_it_and_the_ports_and_rams_are_the_same(exported, tool,
     ):
         subprocess.run(command, cwd=folder, check=True)
 
+    assert not any(re.search(r"^ *initial\b", text, re.M) for text in texts(folder).values())
     before = outline.elaborate(top, export.sources(resolve(profile), top))
     after = outline.elaborate(top, texts(folder))
     assert set(after.ports) == set(before.ports)
@@ -148,6 +150,6 @@ def test_the_four_state_bench_sees_an_unknown(exported, tool, tmp_path):
 
 
 @FULL
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", [*PROFILES, "secure"])
 def test_it_gives_the_same_answers_in_the_same_cycles(exported, profile):
     same_answers_and_cycles(resolve(profile), texts(exported(profile, export.TOP)))

@@ -144,6 +144,7 @@ def test_ml_kem_reveals_only_what_is_public(hosts):
         assert len(seen["decision"]) == 0
 
 
+@FULL
 def test_a_rejected_attempt_reveals_only_w1_and_its_verdict(hosts):
     scheme, sk = schemes.signature(DSA), keys(DSA)[1]
     coins = next(each for n in range(9) if (each := data(32, n)) != first_attempt_coins(DSA))
