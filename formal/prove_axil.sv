@@ -7,7 +7,8 @@
 // The monitors watch one bit of each channel, which the solver picks.
 module prove_axil #(
   parameter int unsigned BusWidth = 32,
-  parameter int unsigned Latency  = 3
+  parameter int unsigned Latency  = 3,
+  parameter int unsigned Masked   = 0   // the port as a masked build has it
 ) (
   input logic                  clk_i,
   input logic [6:0]            bit_i,
@@ -32,7 +33,13 @@ module prove_axil #(
   logic [BusWidth-1:0] rdata_o, req_wdata_o, rsp_rdata_i;
   logic [BusWidth/8-1:0] req_strb_o;
 
-  kumiko_axil_port #(.BusWidth(BusWidth), .ReadLatency(Latency)) u_dut (.*);
+  kumiko_axil_port #(
+    .BusWidth   (BusWidth),
+    .ReadLatency(Latency),
+    .Shallow    (Masked != 0),
+    .EarlyAddr  (Masked != 0),
+    .Heals      (Masked != 0)
+  ) u_dut (.*);
 
   prove_free_host #(.BusWidth(BusWidth), .Latency(Latency)) u_host (
     .clk_i,

@@ -21,7 +21,9 @@ module prove_packer #(
   logic [N*Field-1:0] beat;
   logic [$clog2(Width)-1:0] count, count_q;
 
-  kumiko_packer #(.Width(Width), .N(N), .Field(Field)) u_dut (.*, .flush_i(!started_q));
+  kumiko_packer #(.Width(Width), .N(N), .Field(Field)) u_dut (
+    .*, .flush_i(!started_q), .place_o()
+  );
 
   assign beat          = in_valid_i ? beat_i & ~({N * Field{1'b1}} << N * bits_i) : '0;
   assign queue         = queue_q | (2 * Width)'(beat) << count_q;

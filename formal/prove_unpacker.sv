@@ -24,7 +24,9 @@ module prove_unpacker #(
   logic [4:0] bits_q;
   logic [2*Width-1:0] stream;
 
-  kumiko_unpacker #(.Width(Width), .N(N), .Field(Field)) u_dut (.*, .flush_i(!started_q));
+  kumiko_unpacker #(.Width(Width), .N(N), .Field(Field)) u_dut (
+    .*, .flush_i(!started_q), .place_o()
+  );
 
   assign next        = at_q + N * bits_q;
   assign leaves_word = next + N * bits_q > 2 * Width;

@@ -104,11 +104,11 @@ def test_the_masks_are_warm_before_the_quickest_command_uses_them(hosts):
         driver.bus.run(100_000, until_interrupt=True)
 
     hosts.begin({0: start})
-    watched = [*of("gen_side[0].u_control.setup_q"), *of("u_generator.warming_q")]
+    watched = [*of("gen_side[0].u_control.setup_q"), *of("u_generator.random_o")]
     rows = bits_of(hosts.swarm.watch(watched, 40))
     hosts.abandon()
-    first_use, warming = rows[:, 0].argmax() + 1, rows[:, 1:].any(axis=1)
-    assert warming[0] and warming.argmin() + 1 + spare <= first_use
+    first_use, has_masks = rows[:, 0].argmax() + 1, rows[:, 1:].any(axis=1)
+    assert first_use > spare and has_masks[first_use - spare :].all()
 
 
 def revealed(hosts, action):
