@@ -92,7 +92,9 @@ def test_unified_with_single_ports(figures):
 
 @pytest.mark.full
 def test_unified_with_ml_kem_alone(figures):
-    assert not excess(figures("unified", "fpga", schemes="ml-kem"), {"lut": 15_000, "bram36": 8})
+    result = figures("unified", "fpga", schemes="ml-kem")
+    assert not excess(result, {"lut": 15_000, "bram36": 8, "latch": 0})
+    assert all(result["blocks"].values())
 
 
 @pytest.mark.full

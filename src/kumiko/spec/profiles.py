@@ -7,7 +7,16 @@ from typing import Any
 from kumiko import names
 from kumiko.spec.options import MULTIPLIERS, OPERATIONS_OF, OPTIONS, SCHEMES, Config
 
-__all__ = ["DEFAULT_PROFILE", "MULTIPLIERS", "PRESETS", "PROFILES", "SCHEMES", "Config", "resolve"]
+__all__ = [
+    "DEFAULT_PROFILE",
+    "MASKED_PROFILES",
+    "MULTIPLIERS",
+    "PRESETS",
+    "PROFILES",
+    "SCHEMES",
+    "Config",
+    "resolve",
+]
 
 DEFAULT_PROFILE = "unified"
 
