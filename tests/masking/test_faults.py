@@ -5,14 +5,15 @@ import itertools
 import json
 import random
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from masked_inputs import DSA, FULL, KEM, data, keys
 
-from kumiko import CoreError, cli, paths
-from kumiko.assess import faults
+from kumiko import CoreError, cli, export, paths
+from kumiko.assess import faults, netlist
 from kumiko.assess.datapath import DATA
 from kumiko.assess.hosts import Hosts
 from kumiko.assess.schedule import SLICE_BYTES
@@ -54,14 +55,24 @@ def test_no_control_fault_is_dangerous(secure, alg, operation):
         assert report["dangers"] == []
 
 
-def without(netlist, alarms):
+def without(model, alarms):
     """A netlist in which these flip-flops stay at zero: their gates write to a spare slice."""
-    chosen = [bits[-1] for path, bits in netlist.registers.items() if re.search(alarms, path)]
-    gates, bank = netlist.program.gates.copy(), netlist.program.bank_size
-    cut = np.isin(gates[:, 3], (np.array(chosen) + bank) * SLICE_BYTES)
-    assert cut.sum() == len(chosen) > 0
+    chosen = [bits for path, bits in model.registers.items() if re.search(alarms, path)]
+    slices = np.concatenate(chosen)
+    gates, bank = model.program.gates.copy(), model.program.bank_size
+    cut = np.isin(gates[:, 3], (slices + bank) * SLICE_BYTES)
+    assert cut.sum() == len(slices) > 0
     gates[cut, 3] = (bank - 1) * SLICE_BYTES
-    return replace(netlist, program=netlist.program._replace(gates=gates))
+    return replace(model, program=model.program._replace(gates=gates))
+
+
+def dangers(model, kind, targets):
+    """How often each danger comes of one batch of faults in a key generation."""
+    hosts = Hosts(model)
+    bench = faults.Bench(hosts, KEM, "keygen", seed=1)
+    aimed = (each for each in bench.faults([kind]) if re.search(targets, each.signal))
+    outcomes = bench.inject(hosts, list(itertools.islice(aimed, COPIES)))
+    return Counter(why for outcome, why in outcomes if outcome == "dangerous")
 
 
 # By defence: the flip-flops that report for it, and the kind and targets of the faults it stops.
@@ -73,7 +84,6 @@ DEFENCES = {
     "twin masked control": (r"u_masked\.fault_o", "control", r"gen_side\[0\]\.u_control\."),
     "state codes": (r"u_code\.fault_o", "control", r"u_lifecycle\.|u_loads\.|u_core\.u_memory\."),
     "parity": (r"(u_check|u_parity)\.fault_o", "data", r"\.rdata_o"),
-    "watchdog": (r"u_masks\.waited_q", "control", r"u_lifecycle\.|u_host\.u_control\."),
 }
 
 
@@ -82,24 +92,46 @@ DEFENCES = {
 )
 def test_without_a_defence_dangerous_runs_appear(secure, defence):
     alarms, kind, targets = DEFENCES[defence]
+    assert not dangers(secure, kind, targets)
+    assert dangers(without(secure, alarms), kind, targets)
 
-    def dangers(netlist):
-        hosts = Hosts(netlist)
-        bench = faults.Bench(hosts, KEM, "keygen", seed=1)
-        aimed = (each for each in bench.faults([kind]) if re.search(targets, each.signal))
-        outcomes = bench.inject(hosts, list(itertools.islice(aimed, COPIES)))
-        return sum(outcome == "dangerous" for outcome, _ in outcomes)
 
-    assert dangers(secure) == 0 < dangers(without(secure, alarms))
+@FULL
+def test_the_watchdog_ends_the_hangs_that_the_twins_would_have_seen(secure):
+    """It is a second line: with the twins in place, no single fault has got as far."""
+    twins, targets = r"u_twin_(units|sequencer)\.fault_o", r"u_core\.u_(hash|decode|encode)\."
+    watched, unwatched = (
+        dangers(without(secure, alarms), "control", targets)["no end in time"]
+        for alarms in (twins, rf"{twins}|u_masks\.waited_q")
+    )
+    assert watched < unwatched
+
+
+@FULL
+def test_without_its_parity_the_port_hangs(secure):
+    name = "rtl/bus/kumiko_axil_port.sv"
+    text = export.sources(secure.config)[name].replace("upset = Heals", "upset = 1'b0")
+    assert not dangers(secure, "control", r"^u_port\.")
+    assert dangers(netlist.of(secure.config, {name: text}), "control", r"^u_port\.")
+
+
+def outcomes_of_a_flipped_flag(hosts, flag):
+    bench = faults.Bench(hosts, KEM, "decaps", seed=1)
+    register = f".gen_flag[{flag}].u_flag.flag_o"
+    (path,) = (each.path for each in hosts.swarm.netlist.signals if each.path.endswith(register))
+    cycles = range(bench.cycles - 2000, bench.cycles, 8)
+    strikes = [faults.Fault("control", path, 0, cycle) for cycle in cycles]
+    return {outcome for outcome, _ in bench.inject(hosts, strikes)}
 
 
 def test_either_flag_alone_still_rejects(hosts):
-    bench = faults.Bench(hosts, KEM, "decaps", seed=1)
-    paths = [each.path for each in hosts.swarm.netlist.signals if ".u_flag.flag_o" in each.path]
-    cycles = range(bench.cycles - 2000, bench.cycles, 8)
-    strikes = [faults.Fault("control", path, 0, cycle) for path in paths for cycle in cycles]
-    assert len(paths) == 2
-    assert {outcome for outcome, _ in bench.inject(hosts, strikes)} == {"unchanged"}
+    assert [outcomes_of_a_flipped_flag(hosts, flag) for flag in (0, 1)] == [{"unchanged"}] * 2
+
+
+@FULL
+def test_with_one_flag_a_flip_gives_the_true_key(secure):
+    one_flag = without(secure, r"gen_flag\[1\]\.u_flag\.flag_o")
+    assert "dangerous" in outcomes_of_a_flipped_flag(Hosts(one_flag), 0)
 
 
 def test_an_alarm_zeroizes_and_stays_until_reset(hosts):
