@@ -134,6 +134,18 @@ def test_with_one_flag_a_flip_gives_the_true_key(secure):
     assert "dangerous" in outcomes_of_a_flipped_flag(Hosts(one_flag), 0)
 
 
+@FULL
+@pytest.mark.parametrize(("alg", "operation"), [(KEM, "keygen"), (DSA, "sign")])
+def test_checking_the_result_stops_faults_in_data(secure, alg, operation):
+    plain, checked = (
+        faults.run(secure, faults.Campaign(alg, operation, COPIES, 1, ["data"], checked))
+        for checked in (False, True)
+    )
+    # The check takes cycles of its own, so the same number of faults is spread thinner.
+    assert checked["dangerous"] * checked["cycles"] < plain["dangerous"] * plain["cycles"]
+    assert checked["alarm"] > 2 * plain["alarm"]
+
+
 def test_an_alarm_zeroizes_and_stays_until_reset(hosts):
     swarm, reset = hosts.swarm, hosts.swarm.netlist.pins["rst_ni"]
 
@@ -164,6 +176,6 @@ def test_the_table_of_data_registers_names_only_what_exists():
         assert set(names.split()) <= set(words), module
 
 
-@pytest.mark.parametrize("arguments", ["--runs 0", "--runs 5 --kind glitch"])
+@pytest.mark.parametrize("arguments", ["--runs 0", "--runs 5 --kind glitch", "--runs 5 --checked"])
 def test_bad_input_is_refused(arguments):
     assert cli.main(["faults", "--alg", KEM, "--operation", "decaps", *arguments.split()]) == 2

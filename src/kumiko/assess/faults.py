@@ -11,6 +11,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from kumiko.assess.native import Array
 from kumiko.assess.netlist import Netlist
 from kumiko.core import Core
 from kumiko.errors import InputError, KumikoError
+from kumiko.spec.profiles import Config
 from kumiko.spec.schemes import Kem, MlKem, Scheme, Signature
 
 VERSION = 1  # of the report
@@ -45,12 +47,19 @@ class Campaign:
     runs: int
     seed: int = 1
     kinds: Sequence[str] = KINDS
+    checked: bool = False  # the core checks its key pair, or verifies its signature
 
-    def check(self) -> None:
+    def check(self, config: Config) -> None:
         if self.runs < 1:
             raise InputError("a campaign takes at least one run")
         if not self.kinds or not set(self.kinds) <= set(KINDS):
             raise InputError(f"the kinds of fault are {', '.join(KINDS)}")
+        if self.checked:
+            core = Core(config, lazy=True)
+            scheme, operation = inputs.subject(core, self.alg, self.operation)
+            if operation != "keygen" and not (operation == "sign" and config.masked):
+                raise InputError("only keygen, and sign on a masked build, can check their results")
+            core.require(scheme.name, "pairwise")
 
 
 @dataclass(frozen=True)
@@ -72,9 +81,11 @@ class Fault:
 
 def run(netlist: Netlist, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
     """The report."""
-    campaign.check()
+    campaign.check(netlist.config)
     with Crew(netlist, min(jobs, math.ceil(campaign.runs / swarm.COPIES))) as crew:
-        bench = Bench(crew.members[0], campaign.alg, campaign.operation, campaign.seed)
+        bench = Bench(
+            crew.members[0], campaign.alg, campaign.operation, campaign.seed, campaign.checked
+        )
         faults = list(itertools.islice(bench.faults(campaign.kinds), campaign.runs))
         faults.sort(key=lambda fault: fault.cycle)  # so that a batch can start late
         batches = [faults[at : at + swarm.COPIES] for at in range(0, len(faults), swarm.COPIES)]
@@ -93,6 +104,7 @@ def run(netlist: Netlist, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
         "options": asdict(netlist.config),
         "alg": bench.scheme.name,
         "operation": bench.operation,
+        "checked": campaign.checked,
         "runs": campaign.runs,
         "seed": campaign.seed,
         "cycles": bench.cycles,
@@ -114,11 +126,13 @@ def run(netlist: Netlist, campaign: Campaign, jobs: int = 1) -> dict[str, Any]:
 class Bench:
     """The clean runs of one operation, and the faults that can strike it."""
 
-    def __init__(self, hosts: Hosts, alg: str, operation: str, seed: int) -> None:
+    def __init__(
+        self, hosts: Hosts, alg: str, operation: str, seed: int, checked: bool = False
+    ) -> None:
         self._netlist, self._seed, self._rng = hosts.swarm.netlist, seed, random.Random(seed)
         self.scheme, self.operation = inputs.subject(hosts.cores[0], alg, operation)
         with Core() as maker:
-            self.cases = _cases(maker, self.scheme, self.operation, self._rng)
+            self.cases = _cases(maker, self.scheme, self.operation, checked, self._rng)
         self._clean = hosts.run(self._actions(hosts, range(len(self.cases))))
         self.cycles = hosts.cores[0].cycles
 
@@ -210,10 +224,13 @@ class Bench:
                     yield Fault(kind, path, bit, int(rng.integers(self.cycles)), case)
 
 
-def _cases(core: Core, scheme: Scheme, operation: str, rng: random.Random) -> list[Case]:
+def _cases(
+    core: Core, scheme: Scheme, operation: str, checked: bool, rng: random.Random
+) -> list[Case]:
     alg, seed = scheme.name, rng.randbytes(scheme.keygen_coins)
     if operation == "keygen":
-        return [Case(lambda core: core.keygen(alg, seed), lambda _: "a faulty key pair")]
+        keygen = partial(Core.keygen, alg=alg, coins=seed, pairwise=checked)
+        return [Case(keygen, lambda _: "a faulty key pair")]
     pk, sk = inputs.key_pair(core, scheme, seed)
     if not isinstance(scheme, Signature):
         m = rng.randbytes(scheme.encaps_coins)
@@ -224,7 +241,7 @@ def _cases(core: Core, scheme: Scheme, operation: str, rng: random.Random) -> li
     coins = inputs.quick_coins(core, scheme, sk, rng)
 
     def sign(core: Core) -> bytes:
-        return core.sign(alg, sk, inputs.MESSAGE, coins=coins)
+        return core.sign(alg, sk, inputs.MESSAGE, coins=coins, verify_with=pk if checked else None)
 
     if operation == "sign":
         return [Case(sign, lambda _: "a faulty signature")]

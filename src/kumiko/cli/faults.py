@@ -18,6 +18,9 @@ def register(subparsers: options.Subparsers) -> None:
     add = parser.add_argument
     add("--runs", type=int, required=True, metavar="N", help="each has one fault")
     add("--kind", action="append", help="only control, skip, data or ram; may be repeated")
+    add(
+        "--checked", action="store_true", help="with the pairwise check, or verifying after signing"
+    )
     parser.set_defaults(run=run)
 
 
@@ -26,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
 
     config = assessment.config(args)
     kinds = args.kind or faults.KINDS
-    campaign = faults.Campaign(args.alg, args.operation, args.runs, args.seed, kinds)
-    campaign.check()
+    campaign = faults.Campaign(args.alg, args.operation, args.runs, args.seed, kinds, args.checked)
+    campaign.check(config)
     report = faults.run(netlist.of(config), campaign, assessment.jobs(args))
     status = int(report["dangerous_in_control"] > 0)
     if args.json:
