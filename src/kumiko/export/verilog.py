@@ -20,6 +20,8 @@ _TO_WORDS = (
     "bmuxmap",
     "demuxmap",
     "opt_clean -purge",
+    "splitnets -driver",  # or Icarus wakes all readers of a wide vector for each of its parts
+    "opt_clean -purge",
 )
 # Yosys' own notes go. The RTL's attributes stay: `keep` saves LUTs, for one.
 _NOTES = " ".join(f"-remove {name}" for name in "src hdlname unused_bits top full_case".split())
