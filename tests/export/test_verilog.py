@@ -12,10 +12,11 @@ from netlists import same_answers_and_cycles
 
 from kumiko import export, polymul, tools
 from kumiko.export import outline, verilog
-from kumiko.spec import isa, schemes
+from kumiko.spec import isa, measured, schemes
 from kumiko.spec.profiles import PROFILES, resolve
 from kumiko.spec.registers import Command, Operation, Piece, Register, Status, Window
 from kumiko.spec.tops import TOPS
+from kumiko.synth import Design, Target, synthesize
 
 FULL = pytest.mark.full
 pytestmark = pytest.mark.xdist_group("verilog")
@@ -70,6 +71,23 @@ def test_three_tools_read_it_and_the_ports_and_rams_are_the_same(exported, tool,
 def test_the_rtls_attributes_stay_and_yosys_own_go(exported):
     text = "".join(texts(exported("saber", export.TOP)).values())
     assert set(re.findall(r"\(\* (\w+)", text)) == {"keep", "no_rw_check"}
+
+
+def test_a_small_memory_is_written_a_word_at_a_time(exported):
+    text = "".join(texts(exported("saber", export.TOP)).values())
+    queues = re.findall(r"reg \[\d+:0\] (\S+commands_q) ", text)
+    assert re.findall(r"(\S+commands_q) \[.* <= ", text) == queues != []
+
+
+@FULL
+@pytest.mark.parametrize("profile", [*PROFILES, "secure"])
+def test_it_takes_the_same_luts_dsps_and_block_rams(exported, profile):
+    """On UltraScale+. test_profile_limits.py holds the SystemVerilog to the recorded figures."""
+    before = measured.of(profile, "fpga")
+    after = synthesize(Design(export.TOP, texts(exported(profile, export.TOP))), Target("xcup"))
+    print(f"{profile}: {before['lut']:,} LUTs from SystemVerilog, {after['lut']:,} from Verilog")
+    assert after["lut"] == pytest.approx(before["lut"], rel=0.05)
+    assert [after[name] - before[name] for name in ("dsp", "bram36", "latch")] == [0, 0, 0]
 
 
 def test_a_multiplier_alone(tool, tmp_path):

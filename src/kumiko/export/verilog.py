@@ -15,6 +15,7 @@ _TO_WORDS = (
     "opt_clean",
     "memory_collect",
     "opt -fast",
+    "opt_reduce",  # one write enable for a word, or each bit would get a LUT RAM of its own
     "memory_bmux2rom; memory_collect",
     "bwmuxmap",  # these three leave only multiplexers that Verilog can state
     "bmuxmap",
