@@ -23,6 +23,9 @@ _TO_WORDS = (
     "opt_clean -purge",
     "splitnets -driver",  # or Icarus wakes all readers of a wide vector for each of its parts
     "opt_clean -purge",
+    # Yosys orders an adder's operands by name, and on AMD's carry chains the first costs a LUT
+    # unless it is a register. So the unnamed wires come last, as they do from the SystemVerilog.
+    "rename -enumerate -pattern w_% w:*",
 )
 # Yosys' own notes go. The RTL's attributes stay: `keep` saves LUTs, for one.
 _NOTES = " ".join(f"-remove {name}" for name in "src hdlname unused_bits top full_case".split())
