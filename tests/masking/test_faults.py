@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from masked_inputs import DSA, FULL, KEM, data, keys
+from masked_inputs import DSA, FULL, KEM, data, keys, software
 
 from kumiko import CoreError, cli, export, paths
-from kumiko.assess import faults, netlist
+from kumiko.assess import faults, inputs, netlist
 from kumiko.assess.datapath import DATA
 from kumiko.assess.hosts import Hosts
 from kumiko.assess.schedule import SLICE_BYTES
@@ -135,15 +135,29 @@ def test_with_one_flag_a_flip_gives_the_true_key(secure):
 
 
 @FULL
-@pytest.mark.parametrize(("alg", "operation"), [(KEM, "keygen"), (DSA, "sign")])
-def test_checking_the_result_stops_faults_in_data(secure, alg, operation):
+def test_the_pairwise_check_stops_faults_in_data(secure):
     plain, checked = (
-        faults.run(secure, faults.Campaign(alg, operation, COPIES, 1, ["data"], checked))
+        faults.run(secure, faults.Campaign(KEM, "keygen", COPIES, 1, ["data"], checked))
         for checked in (False, True)
     )
     # The check takes cycles of its own, so the same number of faults is spread thinner.
     assert checked["dangerous"] * checked["cycles"] < plain["dangerous"] * plain["cycles"]
     assert checked["alarm"] > 2 * plain["alarm"]
+
+
+@FULL
+@pytest.mark.parametrize(("checked", "expected"), [(False, {"good", "bad"}), (True, {"good"})])
+def test_verifying_after_signing_lets_only_good_signatures_out(hosts, checked, expected):
+    """A faulty attempt is mostly rejected, and the next gives a good signature that differs."""
+    bench = faults.Bench(hosts, DSA, "sign", seed=1, checked=checked)
+    pk, _ = software.keygen(DSA, random.Random(1).randbytes(32))  # as the bench draws its key
+
+    def quality(signature):
+        return "good" if software.verify(DSA, pk, inputs.MESSAGE, signature) else "bad"
+
+    bench.cases = [replace(case, danger=quality) for case in bench.cases]
+    outcomes = bench.inject(hosts, list(itertools.islice(bench.faults(["data"]), COPIES)))
+    assert {why for outcome, why in outcomes if outcome == "dangerous"} == expected
 
 
 def test_an_alarm_zeroizes_and_stays_until_reset(hosts):

@@ -69,8 +69,7 @@ def test_every_profile_has_limits():
 
 @pytest.mark.parametrize(("profile", "target"), LIMITS)
 def test_the_recorded_figures_keep_the_limits(profile, target):
-    recorded = measured.of(profile, target) or pytest.skip("not measured: see `make figures`")
-    assert not excess(recorded, LIMITS[profile, target])
+    assert not excess(measured.of(profile, target), LIMITS[profile, target])
 
 
 @pytest.mark.full
