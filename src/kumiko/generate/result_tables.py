@@ -16,7 +16,6 @@ from kumiko.synth.netlist import BLOCKS
 
 _STANDARDS = [each.name for each in schemes.SCHEMES if each.family.startswith("ml-")]
 _MIDDLE_LEVELS = ("ML-KEM-768", "ML-DSA-65", "Saber")
-_BLOCKS = "The logic of each [block](synthesis.md#area-per-block), as LUTs / kGE:\n\n"
 _SIGNATURES = 200  # for the mean
 # Variants of the Saber profiles, from the slowest.
 _SABER_BUILDS: Sequence[tuple[str, Mapping[str, object]]] = (
@@ -58,7 +57,8 @@ def area() -> dict[str, str]:
     fpga, asic, routed, blocks = [], [], [], []
     for profile in PROFILES:
         name, figures = f"`{profile}`", measured.of(profile, "fpga")
-        fpga.append([name, *_cells(profile, "fpga", lut=0, ff=0, dsp=0), figures.get("bram36", "")])
+        block_rams = f"{figures['bram36']:g}"  # may end in a half
+        fpga.append([name, *_cells(profile, "fpga", lut=0, ff=0, dsp=0), block_rams])
         logic = _cells(profile, "asic", logic_kge=1, ram_bits=0, total_mm2=2)
         asic.append(
             [name, *logic, *_cells(profile, "asic", period_ns=2, period_with_ram_ns=2, power_mw=0)]
@@ -66,9 +66,7 @@ def area() -> dict[str, str]:
         if period := measured.of(profile, "ecp5").get("routed_ns"):
             used = _cells(profile, "ecp5", lut4=0, ff=0, dsp=0, bram18=0)
             routed.append([name, *used, _number(1000 / period, 1)])
-        luts, gates = figures.get("blocks", {}), measured.of(profile, "asic").get("blocks", {})
-        if luts and gates:
-            blocks.append([name, *(f"{luts[each]:,.0f} / {gates[each]:.1f}" for each in BLOCKS)])
+        blocks.append([name, *(_number(figures["blocks"][each]) for each in BLOCKS)])
     asic_head = ["Profile", "Logic, kGE", "RAM bits", "With RAMs, mm2", "Period of the logic, ns"]
     asic_head += ["Period with RAMs, ns", "Vectorless power of the logic, mW"]
     return {
@@ -78,8 +76,7 @@ def area() -> dict[str, str]:
         "fpga": _filled(["Profile", "LUTs", "Flip-flops", "DSPs", "BRAM36"], fpga),
         "asic": _filled(asic_head, asic),
         "ecp5": _filled(["Profile", "LUT4s", "Flip-flops", "DSPs", "BRAM18", "MHz"], routed),
-        "blocks": _BLOCKS * bool(blocks)
-        + _filled(["Profile", *map(str.capitalize, BLOCKS)], blocks),
+        "blocks": _filled(["Profile", *map(str.capitalize, BLOCKS)], blocks),
     }
 
 
