@@ -8,6 +8,7 @@ import pytest
 
 from kumiko.bench.cycles import measure
 from kumiko.generate import regions, result_tables
+from kumiko.spec import measured
 from kumiko.spec.profiles import PROFILES
 
 ROOT = Path(__file__).parents[2]
@@ -56,6 +57,13 @@ def test_a_broken_link_is_found(tmp_path):
 )
 def test_area_tables(page, bodies):
     assert regions.page(page, bodies())[page] == (ROOT / page).read_text("utf-8"), "make figures"
+
+
+def test_a_profile_that_is_not_yet_measured_gets_empty_cells(monkeypatch):
+    monkeypatch.delitem(measured.table()["profiles"], "kem")
+    tables = result_tables.area()
+    for name in ("fpga", "blocks", "asic"):
+        assert re.search(r"^\| `kem` \|[ |]+$", tables[name], re.MULTILINE), name
 
 
 @pytest.mark.parametrize(

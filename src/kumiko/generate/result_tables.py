@@ -57,7 +57,7 @@ def area() -> dict[str, str]:
     fpga, asic, routed, blocks = [], [], [], []
     for profile in PROFILES:
         name, figures = f"`{profile}`", measured.of(profile, "fpga")
-        block_rams = f"{figures['bram36']:g}"  # may end in a half
+        block_rams = _number(figures.get("bram36"), 1).removesuffix(".0")  # may end in a half
         fpga.append([name, *_cells(profile, "fpga", lut=0, ff=0, dsp=0), block_rams])
         logic = _cells(profile, "asic", logic_kge=1, ram_bits=0, total_mm2=2)
         asic.append(
@@ -66,7 +66,8 @@ def area() -> dict[str, str]:
         if period := measured.of(profile, "ecp5").get("routed_ns"):
             used = _cells(profile, "ecp5", lut4=0, ff=0, dsp=0, bram18=0)
             routed.append([name, *used, _number(1000 / period, 1)])
-        blocks.append([name, *(_number(figures["blocks"][each]) for each in BLOCKS)])
+        luts = figures.get("blocks", {})
+        blocks.append([name, *(_number(luts.get(each)) for each in BLOCKS)])
     asic_head = ["Profile", "Logic, kGE", "RAM bits", "With RAMs, mm2", "Period of the logic, ns"]
     asic_head += ["Period with RAMs, ns", "Vectorless power of the logic, mW"]
     return {
