@@ -31,7 +31,6 @@ package kumiko_masked_isa_pkg;
     MaskedVerdict = 6'd58
   } masked_op_e;
 
-  /* verilator lint_off UNUSEDPARAM */  // by a build without masks
   localparam int unsigned FirstMaskedMode = 32;
   localparam int unsigned LengthFieldBits = 9;
   localparam int unsigned FactorSlots = 8;
@@ -42,5 +41,4 @@ package kumiko_masked_isa_pkg;
   localparam int unsigned MasksAlarm = 9;
   localparam logic [63:0] SecretUnpacks = 64'h66030a00;  // by format
   localparam logic [63:0] SecretPacks = 64'hc07e00;  // by format
-  /* verilator lint_on UNUSEDPARAM */
 endpackage

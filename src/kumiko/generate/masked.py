@@ -38,13 +38,11 @@ def files() -> dict[str, str]:
         ",\n".join(codes),
         "  } masked_op_e;",
         "",
-        "  /* verilator lint_off UNUSEDPARAM */  // by a build without masks",
         *(f"  localparam int unsigned {name} = {value};" for name, value in numbers.items()),
         *(
             f"  localparam logic [63:0] {name} = {value};  // by format"
             for name, value in sets.items()
         ),
-        "  /* verilator lint_on UNUSEDPARAM */",
         "endpackage",
         "",
     ]
