@@ -136,6 +136,29 @@ def test_with_one_flag_a_flip_gives_the_true_key(secure):
 
 
 @FULL
+def test_the_second_check_of_z_holds_back_what_the_flags_let_through(secure):
+    """It is a second line, so both flags are out. Almost half of all attempts have a large z."""
+    oracle, (_, sk) = ML_DSA[DSA], keys(DSA)
+
+    def signing(coins):
+        return lambda core: core.sign(DSA, sk, inputs.MESSAGE, coins=coins)
+
+    def large_z_released(alarms):
+        hosts = Hosts(without(secure, alarms))
+        actions = {copy: signing(bytes([copy]) * 32) for copy in range(16)}
+        for copy in actions:
+            hosts.mask_with(copy, random.Random(copy))
+        hosts.begin(actions)
+        signatures = [each for each in hosts.finish().values() if isinstance(each, bytes)]
+        assert signatures
+        zs = [oracle._unpack_sig(signature)[1] for signature in signatures]
+        return sum(z.check_norm_bound(oracle.gamma_1 - oracle.beta) for z in zs)
+
+    flags = r"u_flag\.flag_o"
+    assert large_z_released(flags) == 0 < large_z_released(rf"{flags}|encode\.fail_o")
+
+
+@FULL
 def test_the_pairwise_check_stops_faults_in_data(secure):
     plain, checked = (
         faults.run(secure, faults.Campaign(KEM, "keygen", COPIES, 1, ["data"], checked))
@@ -159,7 +182,7 @@ def test_verifying_after_signing_lets_only_good_signatures_out(hosts, checked, e
     bench.cases = [replace(case, danger=quality) for case in bench.cases]
     outcomes = bench.inject(hosts, list(itertools.islice(bench.faults(["data"]), COPIES)))
     found = {why for outcome, why in outcomes if outcome == "dangerous"}
-    assert found - {"no end in time"} == expected  # those are still in a later attempt
+    assert found - {"no end in time"} == expected  # a later attempt can take that long
 
 
 def test_an_alarm_zeroizes_and_stays_until_reset(hosts):
