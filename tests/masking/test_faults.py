@@ -19,6 +19,7 @@ from kumiko.assess.datapath import DATA
 from kumiko.assess.hosts import Hosts
 from kumiko.assess.schedule import SLICE_BYTES
 from kumiko.assess.swarm import COPIES, bits_of
+from kumiko.spec.isa import SPENT_NONCES
 
 OPERATIONS = [(KEM, each) for each in ("keygen", "encaps", "decaps")]
 OPERATIONS += [(DSA, each) for each in ("keygen", "sign", "verify")]
@@ -169,20 +170,44 @@ def test_the_pairwise_check_stops_faults_in_data(secure):
     assert checked["alarm"] > 2 * plain["alarm"]
 
 
+def spend_the_nonces(swarm):
+    """Winds both sequencers' counters on to where signing gives up after its present attempt."""
+    counters = [each for each in swarm.netlist.signals if each.path.endswith("sequencer.nonce_q")]
+    assert len(counters) == 2
+    for counter in counters:
+        slices = [counter.first + n for n in counter.bits if SPENT_NONCES >> n & 1]
+        swarm.state[slices] = ~np.uint64(0)
+
+
 @FULL
 @pytest.mark.parametrize(("checked", "expected"), [(False, {"good", "bad"}), (True, {"good"})])
-def test_verifying_after_signing_lets_only_good_signatures_out(hosts, checked, expected):
-    """A faulty attempt is mostly rejected, and the next gives a good signature that differs."""
+def test_verifying_after_signing_lets_only_good_signatures_out(
+    hosts, monkeypatch, checked, expected
+):
+    """A faulty attempt is mostly rejected, and the next gives a good signature that differs.
+
+    Some faults spoil every attempt. Those runs must give up, which tells them from a hang.
+    """
     bench = faults.Bench(hosts, DSA, "sign", seed=1, checked=checked)
     pk, _ = software.keygen(DSA, random.Random(1).randbytes(32))  # as the bench draws its key
 
     def quality(signature):
         return "good" if ML_DSA[DSA].verify(pk, inputs.MESSAGE, signature) else "bad"
 
+    finish, errors = hosts.finish, []
+
+    def finish_with_the_last_attempt(deadline):
+        hosts.advance(deadline)
+        spend_the_nonces(hosts.swarm)
+        results = finish(deadline + 2 * bench.cycles)
+        errors.extend(str(each) for each in results.values() if isinstance(each, Exception))
+        return results
+
+    monkeypatch.setattr(hosts, "finish", finish_with_the_last_attempt)
     bench.cases = [replace(case, danger=quality) for case in bench.cases]
     outcomes = bench.inject(hosts, list(itertools.islice(bench.faults(["data"]), COPIES)))
-    found = {why for outcome, why in outcomes if outcome == "dangerous"}
-    assert found - {"no end in time"} == expected  # a later attempt can take that long
+    assert {why for outcome, why in outcomes if outcome == "dangerous"} == expected
+    assert any("too_many_attempts" in error for error in errors)
 
 
 def test_an_alarm_zeroizes_and_stays_until_reset(hosts):
