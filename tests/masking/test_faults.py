@@ -172,11 +172,10 @@ def test_the_pairwise_check_stops_faults_in_data(secure):
 
 def spend_the_nonces(swarm):
     """Winds both sequencers' counters on to where signing gives up after its present attempt."""
-    counters = [each for each in swarm.netlist.signals if each.path.endswith("sequencer.nonce_q")]
+    counters = np.reshape(swarm.netlist.slices("sequencer.nonce_q"), (-1, 16))
     assert len(counters) == 2
-    for counter in counters:
-        slices = [counter.first + n for n in counter.bits if SPENT_NONCES >> n & 1]
-        swarm.state[slices] = ~np.uint64(0)
+    spent_bits = [n for n in range(16) if SPENT_NONCES >> n & 1]
+    swarm.state[counters[:, spent_bits]] = ~np.uint64(0)
 
 
 @FULL
