@@ -31,7 +31,7 @@ module kumiko_axil #(
   parameter int unsigned Masked = 0,
   parameter int unsigned VerifierTest = 0,
   parameter int unsigned EightBanks = 0,
-  parameter int unsigned Recompute = 0,
+  parameter int unsigned Recompute = Masked,
   parameter int unsigned LeanKeccak = 0
   // end
 ) (
@@ -74,7 +74,6 @@ module kumiko_axil #(
     .BusWidth   (BusWidth),
     .ReadLatency(kumiko_host_pkg::read_latency(RamRegister)),
     .Shallow    (QueueDepth == 1 || Masked != 0),
-    .EarlyAddr  (Masked != 0),
     .Heals      (Masked != 0)
   ) u_port (
     .clk_i,

@@ -41,7 +41,7 @@ module kumiko_subsystem
   parameter int unsigned Masked = 0,
   parameter int unsigned VerifierTest = 0,
   parameter int unsigned EightBanks = 0,
-  parameter int unsigned Recompute = 0,
+  parameter int unsigned Recompute = Masked,
   parameter int unsigned LeanKeccak = 0
   // end
 ) (

@@ -23,8 +23,9 @@ def test_the_folder_stands_alone_with_the_builds_defaults(kumiko, tool):
     texts = {name: (folder / name).read_text().replace(waiver, "") for name in names}
     assert texts == export.sources(config)
     (top,) = [name for name in names if name.endswith("/kumiko_axil.sv")]
-    defaults = re.findall(r"parameter int unsigned (\w+) *= (\d+)", (folder / top).read_text())
-    assert {name: int(value) for name, value in defaults} == config.parameters()
+    found = re.findall(r"parameter int unsigned (\w+) *= (\w+)", (folder / top).read_text())
+    defaults = {name: str(value) for name, value in config.parameters().items()}
+    assert dict(found) == defaults | {"Recompute": "Masked"}
     lint = [
         tool("verilator"),
         "--lint-only",

@@ -50,7 +50,8 @@ def _names_used(text: str) -> frozenset[str]:
 
 
 def _with_defaults(text: str, parameters: Mapping[str, int | str], module: str) -> str:
-    """Changes nothing but the defaults, so comments and layout stay."""
+    """Changes nothing but the defaults, so comments and layout stay. A default that names another
+    parameter stays too if that has the wanted value, and so goes on following it."""
     places: dict[str, slice] = {}
 
     def note(declaration: Any) -> None:
@@ -65,5 +66,6 @@ def _with_defaults(text: str, parameters: Mapping[str, int | str], module: str) 
         raise ToolError(f"{module} does not declare the parameter {missing[0]}")
     edited = bytearray(text.encode())  # the parser counts bytes
     for name in sorted(parameters, key=lambda name: places[name].start, reverse=True):
-        edited[places[name]] = str(parameters[name]).encode()
+        if parameters.get(edited[places[name]].decode()) != parameters[name]:
+            edited[places[name]] = str(parameters[name]).encode()
     return edited.decode()

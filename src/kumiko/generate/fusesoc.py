@@ -2,7 +2,7 @@
 """The FuseSoC core file, from rtl/files.f and the options of a build."""
 
 from kumiko import __version__, export
-from kumiko.generate.options import codes
+from kumiko.generate.options import codes, parameter_default
 from kumiko.spec.options import OPTIONS, Config
 
 _CORE = """\
@@ -65,18 +65,17 @@ targets:
 
 def render() -> dict[str, str]:
     files = export.sources(Config(), "kumiko_axil") | export.sources(Config(), "kumiko_apb")
-    defaults = Config().parameters()
     parameters = []
     for option in OPTIONS.values():
         name = option.parameter
         parameters.append(
             f"  {name}:\n    datatype: int\n    paramtype: vlogparam\n"
-            f"    description: {codes(option)}; {defaults[name]} by default"
+            f"    description: {codes(option)}; {parameter_default(option)} by default"
         )
     text = _CORE.format(
         version=__version__,
         files="\n".join(f"      - {name}" for name in files),
         parameters="\n".join(parameters),
-        names="\n".join(f"      - {name}" for name in defaults),
+        names="\n".join(f"      - {name}" for name in Config().parameters()),
     )
     return {"kumiko.core": text}

@@ -56,6 +56,8 @@ HAS_MERKLE = any_of(HASH_BASED, "schemes")
 LONG_KEMS = f"({HAS_CURVES} and {_AGREES})"  # the builds with memory.LONG_REGIONS
 KEM_NTT = "(lut_ram and not programmable)"  # the builds with the NTT for ML-KEM alone
 SERIAL = "(butterflies == 1 and 'ml-kem' in schemes)"  # the builds with the serial ARITH
+# Unless it is given, each of these options, and its parameter, has the value of another.
+FOLLOWS = {"recompute": "masked"}
 
 
 def _option(default: _T, choices: tuple[Any, ...], meaning: str, prefix: str = "") -> _T:

@@ -4,7 +4,7 @@
 from dataclasses import replace
 from typing import Any
 
-from kumiko.spec.options import OPERATIONS_OF, OPTIONS, Config
+from kumiko.spec.options import FOLLOWS, OPERATIONS_OF, OPTIONS, Config
 from kumiko.support import names
 
 DEFAULT_PROFILE = "unified"
@@ -107,8 +107,7 @@ def resolve(profile: str = DEFAULT_PROFILE, /, **overrides: object) -> Config:
         implied |= {"verifier_test": False, "eight_banks": False}
     if given.get("ram_ports") == 2:
         implied["eight_banks"] = False
-    if "masked" in given:
-        implied["recompute"] = given["masked"]
+    implied |= {name: given[leader] for name, leader in FOLLOWS.items() if leader in given}
     # So does a scheme that is left without an operation, unless all would.
     operations = set(given.get("operations", base.operations))
     served = tuple(s for s in base.schemes if operations & set(OPERATIONS_OF.get(s, operations)))
