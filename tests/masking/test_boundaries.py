@@ -29,7 +29,7 @@ NEUTRAL = r"\.u_twiddles\.|\.u_worth\.(blinded|random)_q$|\.crossed_q$"
 
 def merged(gates):
     """The groups of places that have a flip-flop in common, unless it is a constant."""
-    constant = set(np.flatnonzero(is_constant(gates)).tolist())
+    constant = constants(gates)
     places = defaultdict(set)
     for path, slices in gates.registers.items():
         for each in set(slices) - constant:
@@ -52,8 +52,19 @@ def spread(gates, marks):
     return np.array(found[to_next : to_next + size])
 
 
-def is_constant(gates):
-    return spread(gates, [0, 0, *[1] * (len(gates.program.group_of) - 2)]) == 0
+def constants(gates):
+    """The flip-flops that take a constant, at once or down a pipeline."""
+    read_ports = {f"{ram.path}.rdata_o" for ram in gates.rams}  # no gate drives these
+    registers = (e for e in gates.signals if e.kind in ("control", "data"))
+    spans = (range(e.first, e.first + len(e.bits)) for e in registers if e.path not in read_ports)
+    flops = {each for span in spans for each in span}
+    found, known = {netlist.ZERO, netlist.ONE}, set()
+    while found != known:
+        known = found
+        varies = spread(gates, [int(n not in known) for n in range(len(gates.program.group_of))])
+        found = known | {each for each in flops if not varies[each]}
+    assert len(found) < len(flops) / 100
+    return found
 
 
 def share_of(signal, bit):

@@ -81,7 +81,6 @@ module kumiko_unpacker #(
     out_valid_o <= !drop_i && (loads || (out_valid_o && !(steps && !stays_q)));
 
     if (start_i) begin
-      stride_q                <= stride;
       above_q                 <= stride;
       {stays_q, next_above_q} <= {stride, 1'b0};
     end else if (steps) begin
@@ -89,7 +88,13 @@ module kumiko_unpacker #(
       {stays_q, next_above_q} <= {1'b0, next_above_q} + {1'b0, stride_q};
     end
 
-    if (flush_i) {out_valid_o, stride_q, above_q, stays_q, next_above_q} <= '0;
+    if (flush_i) {out_valid_o, above_q, stays_q, next_above_q} <= '0;
+  end
+
+  // The two shares of a masked build load the same value here, and must not share the register.
+  (* keep *) always_ff @(posedge clk_i) begin
+    if (flush_i) stride_q <= '0;
+    else if (start_i) stride_q <= stride;
   end
 
 `ifndef SYNTHESIS

@@ -52,7 +52,6 @@ module kumiko_ntt_storer
   always_ff @(posedge clk_i) begin
     if (flush_i) begin
       idle_o    <= 1'b1;
-      slot_q    <= '0;
       word_q    <= '0;
       bank_q    <= '0;
       owed_q    <= '0;
@@ -62,7 +61,6 @@ module kumiko_ntt_storer
     end else begin
       if (start_i) begin
         idle_o <= 1'b0;
-        slot_q <= slot_i;
         bank_q <= bank_of(Build, '0);
       end else if (reads) begin
         idle_o <= word_q == last_word;
@@ -75,6 +73,12 @@ module kumiko_ntt_storer
       if (moves) valid_o <= buffered;
     end
     if (moves) data_o <= beat;
+  end
+
+  // The two shares of a masked build load the same value here, and must not share the register.
+  (* keep *) always_ff @(posedge clk_i) begin
+    if (flush_i) slot_q <= '0;
+    else if (start_i) slot_q <= slot_i;
   end
 
   kumiko_fifo #(.Width($bits(head)), .Depth(2)) u_buffer (

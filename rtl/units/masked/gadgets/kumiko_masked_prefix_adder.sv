@@ -39,7 +39,7 @@ module kumiko_masked_prefix_adder
           assign {a, b}     = {a_i[1][n], a_i[0][n], b_i[1][n], b_i[0][n]};
           assign propagates = half_sum_q;
 
-          always_ff @(posedge clk_i) if (enable_i) half_sum_q <= a ^ b;
+          (* keep *) always_ff @(posedge clk_i) if (enable_i) half_sum_q <= a ^ b;
 
           kumiko_masked_and u_generates (
             .clk_i,
@@ -56,7 +56,7 @@ module kumiko_masked_prefix_adder
           assign own_generates  = gen_level[level-1].gen_bit[n].generates;
           assign own_propagates = gen_level[level-1].gen_bit[n].propagates;
 
-          always_ff @(posedge clk_i) begin
+          (* keep *) always_ff @(posedge clk_i) begin
             if (enable_i) half_sum_q <= gen_level[level-1].gen_bit[n].half_sum_q;
           end
 
