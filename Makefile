@@ -64,7 +64,8 @@ COVERED ?= tests/units tests/chip tests/dma tests/board/test_bridge.py \
   tests/host/test_bus_accesses.py tests/host/test_bus_commands.py tests/host/test_vault.py \
   tests/host/test_side_ports.py tests/host/test_held_keys.py tests/device/test_hybrid.py \
   tests/device/test_root.py tests/device/test_kem_tiny.py tests/masking/test_seeds.py \
-  tests/masking/test_secure.py tests/model/test_lockstep.py tests/model/test_example_programs.py
+  tests/masking/test_secure.py tests/masking/test_recompute.py tests/model/test_lockstep.py \
+  tests/model/test_example_programs.py
 coverage: $(DEV)
 	$(PY) tests/rtl_coverage.py -n $(WORKERS) --dist loadgroup $(COVERED)
 

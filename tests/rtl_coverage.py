@@ -31,7 +31,11 @@ LIMIT_PERCENT = 98
 ALSO = (
     "test_a_64_bit_bus_reads_0_after_each_register[narrow]",
     "test_every_operation_in_one_queue[narrow-rough]",
+    "test_a_random_port_that_gives_zeros_ends_the_command",
     "test_no_secret_moves_by_dma",
+    "test_one_run_on_two_ports_keeps_its_cycles[ML-KEM-768]",
+    "test_products_equal_schoolbook_products[2-kem-23]",
+    "test_products_equal_schoolbook_products[2-saber+kem+dsa-23-paired-1port]",
     "test_the_vault_and_the_side_ports[ML-KEM-512]",
 )
 

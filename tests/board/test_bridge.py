@@ -148,6 +148,17 @@ def test_an_unknown_function_with_a_bad_crc_gets_no_reply(link):
     assert link.read(BRIDGE, 4)
 
 
+def test_the_end_of_an_overlong_frame_is_no_request(link):
+    """The bridge counts bytes in 9 bits, and must not start again when those run over."""
+    link.write(0, b"the same")
+    write = modbus.with_crc(bytes.fromhex("01 10 0000 0004 08") + b"an other")
+    link._serial.write(bytes.fromhex("01 41") + bytes(510) + write)
+    link._serial.timeout = IMPATIENT
+    assert link._serial.read(1) == b""
+    link._serial.timeout = PATIENT
+    assert link.read(0, 8) == b"the same"
+
+
 def test_the_host_never_sends_ctrl_x_ctrl_c(port, tmp_path):
     """Not in data, an address or a CRC, and not from one frame into the next."""
 
