@@ -37,7 +37,6 @@ module prove_axil #(
     .BusWidth   (BusWidth),
     .ReadLatency(Latency),
     .Shallow    (Masked != 0),
-    .EarlyAddr  (Masked != 0),
     .Heals      (Masked != 0)
   ) u_dut (.*);
 

@@ -171,7 +171,7 @@ module kumiko_host
   logic     busy, running, waiting, input_wanted, resuming, expanding, clearing, wiping;
   logic     done, valid, begun, succeeded, failed, issue_free;
   logic     move, moving, second_share, seeds, draws;
-  logic     scrub, foreseen, scrub_busy, uncounted, scrubbing, scrub_has_port, scrubbed;
+  logic     scrub, foreseen, scrub_busy, uncounted, scrubbing, scrubbed, bus_access;
 
   slot_state_t slot;
 
@@ -290,7 +290,7 @@ module kumiko_host
         .attention_i   (attention),
         .status_i      (status),
         .wiping_i      (wiping),
-        .scrubbing_i   (scrub_has_port),
+        .scrubbing_i   (scrubbing && !bus_access),
         .second_i      (second_share),
         .draw_i        (draws),
         .patient_i     (random_ready_o || key_ready_o),
@@ -319,8 +319,9 @@ module kumiko_host
   access_t    mover_access, scrub_access;
   logic       window_filled, debug, read_allowed;
 
-  assign counted = masks_o.share ? '0 : words;  // only share 0 counts, and it comes last
-  assign held_o = held;
+  assign counted    = masks_o.share ? '0 : words;  // only share 0 counts, and it comes last
+  assign bus_access = written || read_allowed;
+  assign held_o     = held;
   assign keys = '{
     kem_algorithm: kem_algorithm, kem_held: held.kem,
     sign_algorithm: sign_algorithm, sign_held: held.sign,
@@ -382,7 +383,6 @@ module kumiko_host
     .vault_used_i  (vault.used),
     .close_i       (command_write || resume || clearing || start_o),
     .issue_free_o  (issue_free),
-    .inner_i       (moving || scrub_has_port),
     .access_i      (mover_access | scrub_access),
     .host_we_o,
     .host_wide_o,
@@ -425,7 +425,7 @@ module kumiko_host
     .uncounted_o     (uncounted),
     .scrubbed_o      (scrubbed),
     .withdraw_i      (piece_write && valid && done),
-    .bus_access_i    (written || read_allowed),
+    .bus_access_i    (bus_access),
     .written_i       (written),
     .commanded_i     (command_write),
     .begun_i         (begun),
@@ -438,7 +438,6 @@ module kumiko_host
     .held_i          (held),
     .kem_algorithm_i (kem_algorithm),
     .sign_algorithm_i(sign_algorithm),
-    .has_port_o      (scrub_has_port),
     .access_o        (scrub_access),
     .wipe_o          (scrub_o)
   );

@@ -135,7 +135,7 @@ module kumiko_host_control
           error_d = outcome;
           done_d  = !AlwaysScrub;
           valid_d = !AlwaysScrub && good;
-        end else if (core_waiting_i) begin
+        end else if (core_waiting_i && !core_resume_o) begin
           state_d = Wait;
           valid_d = more_output_i && !input_wanted_q;
         end
@@ -246,7 +246,7 @@ module kumiko_host_control
   assign foreseen_o  = after_run && (good || bad_input);
 
   assign core_start_o   = (begins && direct && !resuming_q) || (state_q == Start && !stop);
-  assign core_resume_o  = begins && resuming_q;
+  assign core_resume_o  = begun_q && resuming_q;  // from registers: it goes far, to the fetch
   assign core_zeroize_o = zeroize_i;
   // An abort must not cut a wipe short.
   assign core_abort_o   = !zeroize_i && (state_q == Abandon || (abort_i && state_q != Clear));

@@ -33,8 +33,7 @@ module kumiko_host_windows
   input  logic                  close_i,         // closes the open window
   output logic                  issue_free_o,
 
-  input  logic                  inner_i,         // access_i has the port; only while busy
-  input  access_t               access_i,
+  input  access_t               access_i,        // from within, or 0; it gives way to the bus
 
   output logic                  host_we_o,
   output logic                  host_wide_o,
@@ -50,6 +49,12 @@ module kumiko_host_windows
   localparam by_window_t Capacities = capacities(Cfg, fillable(Cfg) | Programs);
   localparam by_window_t Bases = bases(Cfg);
   localparam int unsigned MemoryBits = $clog2(window_bytes(WindowMemory));
+
+  function automatic by_window_t last_lanes();
+    for (int w = 0; w < Windows; w++) last_lanes[w] = (Capacities[w] - size_t'(1)) >> 3;
+  endfunction
+
+  localparam by_window_t LastLanes = last_lanes();
 
   // Which halves of a lane the access covers.
   logic low, high, whole_words;
@@ -84,7 +89,9 @@ module kumiko_host_windows
   assign to_memory       = Cfg.debug_memory
       && addr_i >> MemoryBits == (bus_addr_t'(WindowMemory) << WindowBits) >> MemoryBits;
 
-  logic in_order, open_now, within_window;
+  // A window is filled in order, so its end is noted as it passes, and needs no comparison now.
+  logic full_q;
+  logic in_order, open_now, within_window, ends_window;
 
   always_comb begin
     if (to_issue) open_now = issue_free_o;
@@ -94,7 +101,8 @@ module kumiko_host_windows
   end
 
   assign in_order      = position == next_q || (to_memory ? low : position.word == '0);
-  assign within_window = size_t'({lane, 3'b000}) < Capacities[position.window];
+  assign within_window = Capacities[position.window] != '0 && (position.word == '0 || !full_q);
+  assign ends_window   = high && size_t'(lane) == LastLanes[position.window];
   assign debug_o       = to_memory && !locked_i && !vault_used_i && (!busy_i || waiting_i);
   assign written_o     = write_i && whole_words && in_order
                       && (debug_o || (open_now && within_window));
@@ -102,25 +110,28 @@ module kumiko_host_windows
   // A lane is written once for each half; the low half waits here for the high one.
   logic [31:0] low_q, high_q;
   addr_t       window_lane, bus_lane;
+  logic        bus_has_port;
 
-  assign window_lane = addr_t'(Bases[position.window]) + addr_t'(lane);
-  assign bus_lane    = to_memory ? addr_t'(addr_i >> 3) : window_lane;
+  assign bus_has_port = written_o || read_i;
+  assign window_lane  = addr_t'(Bases[position.window]) + addr_t'(lane);
+  assign bus_lane     = to_memory ? addr_t'(addr_i >> 3) : window_lane;
 
   always_ff @(posedge clk_i) begin
     if (close_i) next_q <= '0;
     else if (written_o) next_q <= '{window: position.window, word: {lane, high} + 1'b1};
 
+    if (close_i) full_q <= 1'b0;
+    else if (written_o) full_q <= ends_window;
+
     if (close_i) low_q <= '0;
-    else if (access_i.write && !access_i.high) low_q <= access_i.word;
     else if (written_o && low) low_q <= wdata_i[31:0];
+    else if (access_i.write && !access_i.high) low_q <= access_i.word;
 
-    if (inner_i) high_q <= access_i.high ? access_i.word : '0;
-    else high_q <= write_i && high ? wdata_i[BusWidth-1-:32] : '0;
+    if (access_i.high) high_q <= access_i.word;
+    else high_q <= written_o && high ? wdata_i[BusWidth-1-:32] : '0;
 
-    host_wide_o <= access_i.wide;
-
-    if (inner_i) host_addr_o <= access_i.addr;
-    else host_addr_o <= write_i || read_i ? bus_lane : '0;
+    host_wide_o <= access_i.wide && !bus_has_port;
+    host_addr_o <= bus_has_port ? bus_lane : access_i.addr;
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -131,8 +142,8 @@ module kumiko_host_windows
       program_we_o <= 1'b0;
     end else begin
       filled_o     <= written_o;
-      host_we_o    <= access_i.write || (written_o && !to_program && !to_issue);
-      host_re_o    <= access_i.read || read_i;
+      host_we_o    <= written_o ? !to_program && !to_issue : access_i.write && !read_i;
+      host_re_o    <= read_i || (access_i.read && !written_o);
       program_we_o <= written_o && to_program;
     end
   end
@@ -177,9 +188,11 @@ module kumiko_host_windows
   assign in_reset = !rst_ni;
 
   always_ff @(posedge clk_i) if (!in_reset) begin
-    inner_accesses_have_the_port: assert (inner_i || !(access_i.write || access_i.read));
-    the_bus_stays_out: assert (!inner_i || !(written_o || read_i));
+    only_zeros_give_way: assert (!bus_has_port || (!access_i.high && access_i.word == '0));
     one_access_at_a_time: assert (!(host_we_o && host_re_o));
+`ifdef VERILATOR  // a write of the low half has ended any scrub; the prover does not get that far
+    no_half_lane_is_lost: assert (!(written_o && !low && access_i.write));
+`endif
   end
 
   kumiko_handshake_check #(.Width(64)) u_issue_check (

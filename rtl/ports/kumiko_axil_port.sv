@@ -7,7 +7,6 @@ module kumiko_axil_port #(
   parameter int unsigned BusWidth    = 32,
   parameter int unsigned ReadLatency = 2,    // the most cycles from a request to its response
   parameter bit          Shallow     = 1'b0, // room for two reads' responses only, which slows them
-  parameter bit          EarlyAddr   = 1'b0, // req_addr_o is a register of its own
   parameter bit          Heals       = 1'b0  // a flipped bit makes it idle, and not hang
 ) (
   input  logic                  clk_i,
@@ -50,14 +49,13 @@ module kumiko_axil_port #(
 
   writes_t     writes_d, writes_q;
   reads_t      reads_d, reads_q;
-  logic [17:0] awaddr_d, awaddr_q, araddr_d, araddr_q, addr_q;
+  logic [17:0] awaddr_d, awaddr_q, araddr_d, araddr_q;
   logic        aw_full_d, aw_full_q, w_full_d, w_full_q, ar_full_d, ar_full_q;
   logic        write_turn_d, write_turn_q, can_write, can_read, write, read, b_error, r_error;
   logic        valid_d, write_d, parity_q, upset;
 
-  assign req_addr_o = EarlyAddr ? addr_q : req_write_o ? awaddr_q : araddr_q;
-  assign write      = req_write_o && req_ready_i;
-  assign read       = req_valid_o && !req_write_o && req_ready_i;
+  assign write = req_write_o && req_ready_i;
+  assign read  = req_valid_o && !req_write_o && req_ready_i;
 
   assign awready_o = !aw_full_q || write;
   assign wready_o  = !w_full_q || write;
@@ -118,7 +116,7 @@ module kumiko_axil_port #(
   // A word, which may be secret, is gone in the cycle after it is passed on.
   always_ff @(posedge port_clk) begin
     {awaddr_q, araddr_q} <= {awaddr_d, araddr_d};
-    addr_q               <= write_d ? awaddr_d : araddr_d;
+    req_addr_o           <= write_d ? awaddr_d : araddr_d;
     if (wready_o) begin
       req_wdata_o <= wvalid_i ? wdata_i : '0;
       req_strb_o  <= wstrb_i;

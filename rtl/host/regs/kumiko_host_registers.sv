@@ -88,7 +88,7 @@ module kumiko_host_registers
   option_reg_t                       option_shown;
   slot_info_reg_t                    slot_shown;
   logic [31:0]                       word, kem_tag, sign_tag, vault_tag;
-  logic                              in_block, known, open, idle, stops, reads, writes;
+  logic                              in_block, known, idle, stops, reads;
 
   assign register = register_e'(access_i.addr);
   assign in_block = access_i.addr >> $bits(register_e) == '0;
@@ -129,37 +129,48 @@ module kumiko_host_registers
     endcase
   end
 
+  // Each register decides alone whether it takes a write, which keeps its enable short.
+  struct packed {
+    logic command, piece, control, events, irq_enable, lock, option, slot_info;
+    logic kem_tag, sign_tag, vault_tag;
+  } takes;
+
   always_comb begin
-    case (register)
-      RegisterControl:                   open = status_i.waiting || !control.resume || stops;
-      RegisterEvents, RegisterIrqEnable: open = 1'b1;
-      RegisterPiece:                     open = idle || status_i.waiting;
-      RegisterLock:                      open = idle && !lock_o.locked;
-      RegisterCommand, RegisterOption, RegisterSlotInfo,
-      RegisterKemTag, RegisterSignTag, RegisterVaultTag:
-                                         open = idle;
-      default:                           open = 1'b0;
-    endcase
+    takes = '0;
+    if (access_i.write && in_block) begin
+      case (register)
+        RegisterCommand:   takes.command    = idle;
+        RegisterPiece:     takes.piece      = idle || status_i.waiting;
+        RegisterControl:   takes.control    = status_i.waiting || !control.resume || stops;
+        RegisterEvents:    takes.events     = 1'b1;
+        RegisterIrqEnable: takes.irq_enable = 1'b1;
+        RegisterLock:      takes.lock       = idle && !lock_o.locked;
+        RegisterOption:    takes.option     = idle;
+        RegisterSlotInfo:  takes.slot_info  = idle;
+        RegisterKemTag:    takes.kem_tag    = idle;
+        RegisterSignTag:   takes.sign_tag   = idle;
+        RegisterVaultTag:  takes.vault_tag  = idle;
+        default: ;
+      endcase
+    end
   end
 
   assign reads    = access_i.read && in_block && known && register != RegisterControl;
-  assign writes   = access_i.write && in_block && open;
   assign answer_o = '{
-    exists: in_block && known, allowed: reads || writes, rdata: reads ? word : '0
+    exists: in_block && known, allowed: reads || takes != '0, rdata: reads ? word : '0
   };
 
-  assign command_write_o = writes && register == RegisterCommand;
-  assign piece_write_o   = writes && register == RegisterPiece;
+  assign command_write_o = takes.command;
+  assign piece_write_o   = takes.piece;
 
   // ---- The state
 
   events_reg_t raised, acknowledged;
-  logic        control_write, goes_on;
+  logic        goes_on;
 
-  assign control_write = writes && register == RegisterControl;
-  assign goes_on       = command_write_o || (control_write && (control.resume || stops));
-  assign raised        = '{attention: attention_i, refused: refused_i};
-  assign acknowledged  = writes && register == RegisterEvents ? events_fields(access_i.wdata) : '0;
+  assign goes_on      = takes.command || (takes.control && (control.resume || stops));
+  assign raised       = '{attention: attention_i, refused: refused_i};
+  assign acknowledged = takes.events ? events_fields(access_i.wdata) : '0;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -167,19 +178,19 @@ module kumiko_host_registers
       {events_q, enabled_q, option_q, slot_q, irq_o} <= '0;
     end else begin
       // A length or code too large for its field must not pass for a smaller one.
-      if (command_write_o) begin
+      if (takes.command) begin
         command_o       <= command;
         command_stray_o <= access_i.wdata != command_word(command);
       end
-      if (piece_write_o) begin
+      if (takes.piece) begin
         piece_o       <= piece_fields(access_i.wdata);
         piece_stray_o <= access_i.wdata != piece_word(piece_fields(access_i.wdata));
       end
-      control_o <= control_write ? control : '0;
-      if (writes && register == RegisterLock) lock_o <= lock;
-      if (writes && register == RegisterIrqEnable) enabled_q <= irq_enable_fields(access_i.wdata);
-      if (writes && register == RegisterOption) option_q <= option.index;
-      if (writes && register == RegisterSlotInfo && Cfg.key_slots > 0) slot_q <= slot_info.index;
+      control_o <= takes.control ? control : '0;
+      if (takes.lock) lock_o <= lock;
+      if (takes.irq_enable) enabled_q <= irq_enable_fields(access_i.wdata);
+      if (takes.option) option_q <= option.index;
+      if (takes.slot_info && Cfg.key_slots > 0) slot_q <= slot_info.index;
 
       events_q <= (events_q & ~acknowledged) | raised;
       if (goes_on) events_q.attention <= 1'b0;
@@ -190,7 +201,7 @@ module kumiko_host_registers
   // Whatever replaces a held key first drops the old one, so `held` falls in between.
   kumiko_tag #(.Built(takers(Cfg, WindowKemSecret) != '0)) u_kem_tag (
     .clk_i,
-    .write_i(writes && register == RegisterKemTag),
+    .write_i(takes.kem_tag),
     .wdata_i(access_i.wdata),
     .clear_i(!keys_i.kem_held),
     .tag_o  (kem_tag)
@@ -198,7 +209,7 @@ module kumiko_host_registers
 
   kumiko_tag #(.Built(takers(Cfg, WindowSignSecret) != '0)) u_sign_tag (
     .clk_i,
-    .write_i(writes && register == RegisterSignTag),
+    .write_i(takes.sign_tag),
     .wdata_i(access_i.wdata),
     .clear_i(!keys_i.sign_held),
     .tag_o  (sign_tag)
@@ -206,7 +217,7 @@ module kumiko_host_registers
 
   kumiko_tag #(.Built(Cfg.key_slots > 0)) u_vault_tag (
     .clk_i,
-    .write_i(writes && register == RegisterVaultTag),
+    .write_i(takes.vault_tag),
     .wdata_i(access_i.wdata),
     .clear_i(vault_i.changing),
     .tag_o  (vault_tag)

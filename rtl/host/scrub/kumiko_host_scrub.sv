@@ -45,8 +45,7 @@ module kumiko_host_scrub
   input  algorithm_e kem_algorithm_i,
   input  algorithm_e sign_algorithm_i,
 
-  output logic       has_port_o,     // access_o has the memory's port
-  output access_t    access_o,
+  output access_t    access_o,       // it gives way to bus_access_i
   output wipe_t      wipe_o          // for the multiplier
 );
   access_t sweep_access, trace_access;
@@ -73,8 +72,7 @@ module kumiko_host_scrub
 
   assign scrubbed_o  = swept && !keys_only;
   assign scrubbing_o = busy_o || tracing;
-  assign has_port_o  = scrubbing_o && !bus_access_i;
-  assign access_o    = has_port_o ? sweep_access | trace_access : '0;
+  assign access_o    = sweep_access | trace_access;
   assign wipe_o      = sweep_wipe | trace_wipe;
 
   generate
@@ -142,8 +140,8 @@ module kumiko_host_scrub
       logic unused_events;
 
       assign unused_events = ^{
-        foreseen_i, abort_i, withdraw_i, written_i, commanded_i, begun_i, algorithm_i, plan_i,
-        pairwise_i, own_program_i
+        foreseen_i, abort_i, withdraw_i, bus_access_i, written_i, commanded_i, begun_i,
+        algorithm_i, plan_i, pairwise_i, own_program_i
       };
       assign sweep_all = start_i;
       assign busy_o    = sweeping;

@@ -25,6 +25,8 @@ module kumiko_absorb_path
   output write_t            write_o,
   output logic              writing_o,   // data_o counts
   output position_t         row_o,       // where it goes, or 0
+  output logic              coming_o,    // a beat's data come in the next cycle, for that row
+  output position_t         next_row_o,
   output lane_t [Lanes-1:0] data_o,
   output logic [39:0]       witness_o
 );
@@ -67,7 +69,10 @@ module kumiko_absorb_path
   logic [Lanes-1:0]      lanes, tail_lane;
   lane_t                 ending;
 
-  assign due       = beats_q[Latency-2];
+  assign due        = beats_q[Latency-2];
+  assign coming_o   = due.valid;
+  assign next_row_o = due.row;
+
   assign lanes     = due.valid && due.reads && !flush_i ? due.lanes[Lanes-1:0] : '0;
   assign witness_o = 40'({message_q, ending_q});
   assign tail_lane = due.tail_bytes != '0 ? lanes & ~(lanes >> 1) : '0;

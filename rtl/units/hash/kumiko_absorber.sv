@@ -12,7 +12,8 @@ module kumiko_absorber
 #(
   parameter int unsigned Lanes     = 1,
   parameter bit          PadsSeeds = 1'b1,  // a seed's last beat can bring the padding along
-  parameter bit          SlowState = 1'b0   // every beat must wait for the last one's notice
+  parameter bit          SlowState = 1'b0,  // every beat must wait for the last one's notice
+  parameter bit          Settles   = 1'b0   // a lane cannot be written in two cycles running
 ) (
   input  logic       clk_i,
   input  logic       flush_i,
@@ -52,6 +53,7 @@ module kumiko_absorber
   span_t      span_q;  // the lanes that are left, counted from the start of the row
   logic [2:0] tail_bytes_q;
   logic       empty_q, opening_d, opening_q, reading_d, pad_q, blocked_d, blocked_q, go_q;
+  logic       settling_q;  // a partial lane has just gone, and the padding is for the same one
 
   // ---- The next beat
 
@@ -70,7 +72,7 @@ module kumiko_absorber
   assign rd_req_o = go_q && !empty_q;
   assign moved    = go_q && (empty_q || rd_gnt_i);
   assign read_o   = moved && (last || empty_q);
-  assign padding  = pad_q && !reading_o && !blocked_q;
+  assign padding  = pad_q && !reading_o && !blocked_q && !settling_q;
   assign clear_o  = go_q && opening_q;
 
   always_comb begin
@@ -105,6 +107,8 @@ module kumiko_absorber
     blocked_q <= blocked_d;
     pad_q     <= pad_i || (pad_q && !(beat_o.valid && beat_o.pads));
     go_q      <= (go_q && !moved) || (reading_d && !blocked_d && safe_i && (spare_i || !opening_d));
+
+    settling_q <= Settles && moved && !fills_row && !flush_i;
 
     // While idle these follow the command on offer, which keeps read_i off their enables.
     if (!reading_o) begin

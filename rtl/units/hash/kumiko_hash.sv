@@ -64,6 +64,9 @@ module kumiko_hash
   input  keccak_request_t   guest_i,
   output keccak_reply_t     guest_o
 );
+  localparam bit Loads = Lean && Lanes == 1 && Rounds == 1 && Fold == 1 && !Ahead;
+  localparam bit Prefetch = Loads && SqueezeBuffer && !Guest;
+
 `ifndef SYNTHESIS
   generate
     if ((Lanes != 1 && Lanes != 2 && Lanes != 4) || (Latency != 2 && Latency != 3) ||
@@ -127,15 +130,16 @@ module kumiko_hash
 
   beat_t             beat;
   write_t            write;
-  position_t         write_row;
+  position_t         write_row, next_row;
   lane_t [Lanes-1:0] write_data;
   logic [39:0]       path_witness;
-  logic              spare, notice, clear, write_now;
+  logic              spare, notice, clear, write_now, write_next;
 
   kumiko_absorber #(
     .Lanes    (Lanes),
     .PadsSeeds(SqueezeBuffer),
-    .SlowState(Fold > 1)
+    .SlowState(Fold > 1),
+    .Settles  (Prefetch)
   ) u_absorber (
     .clk_i,
     .flush_i,
@@ -174,6 +178,8 @@ module kumiko_hash
     .write_o   (write),
     .writing_o (write_now),
     .row_o     (write_row),
+    .coming_o  (write_next),
+    .next_row_o(next_row),
     .data_o    (write_data),
     .witness_o (path_witness)
   );
@@ -208,7 +214,8 @@ module kumiko_hash
     .Fold       (Fold),
     .Buffer     (SqueezeBuffer),
     .Ahead      (Ahead),
-    .Lean       (Lean),
+    .Loads      (Loads),
+    .Prefetch   (Prefetch),
     .ControlOnly(ControlOnly),
     .Guest      (Guest)
   ) u_sponge (
@@ -222,6 +229,8 @@ module kumiko_hash
     .write_i      (write),
     .writing_i    (write_now),
     .write_row_i  (write_row),
+    .coming_i     (write_next),
+    .next_row_i   (next_row),
     .data_i       (write_data),
     .ending_i     (ending_q),
     .writer_idle_i(absorber_idle && !flying),

@@ -8,7 +8,7 @@
 // With Adds, a write adds its data to the lane. Without, it overwrites the lane, which saves two
 // gates for each bit: the caller then supplies the sum, holds data_i at zero between writes, and
 // never restores. Loads brings that sum in through the round's own logic, which takes fewer LUTs
-// and more gates. It needs one lane and one round.
+// and more gates, and ignores data_i between writes. It needs one lane and one round.
 module kumiko_keccak
   import kumiko_pkg::*;
   import kumiko_keccak_pkg::*;
@@ -137,7 +137,7 @@ module kumiko_keccak
         !((write_i.valid || start_i || restore_i) && (queued_q || (run_q && !last_o))));
     ending_has_its_own_lane: assert ((write_i.lanes & write_i.seed_end) == '0);
     a_clear_comes_alone: assert (!clear_i || (write_i.seed_end | write_i.last_bit) == '0);
-    zeros_between_writes: assert (Adds || !(clear_q || run_q) || data_i == '0);
+    zeros_between_writes: assert (Adds || Loads || !(clear_q || run_q) || data_i == '0);
   end
 `endif
 endmodule

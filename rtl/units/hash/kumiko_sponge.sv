@@ -20,7 +20,8 @@ module kumiko_sponge
   parameter int unsigned Fold        = 1,
   parameter bit          Buffer      = 1'b1,
   parameter bit          Ahead       = 1'b0,
-  parameter bit          Lean        = 1'b0,
+  parameter bit          Loads       = 1'b0,  // see kumiko_keccak
+  parameter bit          Prefetch    = 1'b0,  // with Loads and Buffer: old lanes are picked early
   parameter bit          ControlOnly = 1'b0,
   parameter bit          Guest       = 1'b0
 ) (
@@ -36,6 +37,8 @@ module kumiko_sponge
   input  write_t            write_i,
   input  logic              writing_i,
   input  position_t         write_row_i,
+  input  logic              coming_i,
+  input  position_t         next_row_i,
   input  lane_t [Lanes-1:0] data_i,
   input  ending_t           ending_i,
   input  logic              writer_idle_i,
@@ -62,7 +65,6 @@ module kumiko_sponge
   localparam int unsigned Patience = 32;
 
   // Unless the state adds the data itself, the writer picks the old lanes and gives it the sum.
-  localparam bit Loads = Lean && Lanes == 1 && Rounds == 1 && Fold == 1 && !Ahead;
   localparam bit Adds = (Buffer && !Loads) || Fold > 1;
 
   localparam lane_t Readable = '1 >> (64 - 64 / Fold);
@@ -150,10 +152,12 @@ module kumiko_sponge
 
   lane_t [Lanes-1:0] picked, sum;
   lane_t             state_lane;  // for the Merkle unit, and for the writer behind a buffer
-  position_t         position;
+  position_t         position, writer_row;
+  logic              unused_early;
 
   assign position      = Buffer || Adds ? position_i : position_i | write_row_i;
-  assign sum           = writing_i ? (Buffer ? {Lanes{state_lane}} : picked) ^ data_i : '0;
+  assign unused_early  = ^{coming_i, writer_row};
+  assign writer_row    = Prefetch ? next_row_i : write_row_i;
   assign witness_o[83] = Buffer && copy_q;
 
   // The buffer is cheap on an FPGA, so a whole state without it is taken to be for silicon.
@@ -192,15 +196,34 @@ module kumiko_sponge
     if ((Guest && !Shares) || (Buffer && Loads)) begin : gen_state_picker
       lane_t rate[RateLanes];
 
-      always_comb for (int i = 0; i < RateLanes; i++) rate[i] = state[i];
+      always_comb begin
+        for (int i = 0; i < RateLanes; i++) rate[i] = state[i];
+        if (Prefetch) rate[0] = state[1];  // any lane will do
+      end
 
       kumiko_lane_picker u_picker (
         .block_i   (rate),
-        .position_i(Guest && guest_i.present ? guest_i.position : write_row_i),
+        .position_i(Guest && guest_i.present ? guest_i.position : writer_row),
         .data_o    (state_lane)
       );
     end else begin : gen_shared_picker
       assign state_lane = picked[0];
+    end
+
+    // The picker and the round together would be the longest path on an FPGA. Lane 0 is not picked
+    // early, since its write may come right after a permutation or a clear.
+    if (Prefetch) begin : gen_prefetch
+      lane_t old_q;
+      logic  first_q;
+
+      always_ff @(posedge clk_i) begin
+        first_q <= coming_i && next_row_i == '0;
+        old_q   <= next_row_i != '0 ? state_lane : '0;
+      end
+
+      assign sum = (first_q ? state[0] : '0) ^ old_q ^ data_i;
+    end else begin : gen_direct
+      assign sum = writing_i ? (Buffer ? {Lanes{state_lane}} : picked) ^ data_i : '0;
     end
   endgenerate
 

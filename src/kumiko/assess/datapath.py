@@ -24,7 +24,7 @@ DATA = {
     "bytes": "fetched_q wr_data_o",
     "hint_packer": "pending_q bits_q",
     "hint_unpacker": "byte_q value_o",
-    "sponge": "lane_q",
+    "sponge": "lane_q old_q",
     "keccak": "lane_q",
     "keccak_folded": "lane_q data_q last_bit_q",
     "squeezer": "data_o",
