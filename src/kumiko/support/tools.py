@@ -2,6 +2,7 @@
 """Finds and runs Yosys, OpenSTA, Icarus Verilog, and the tools that make bitstreams."""
 
 import re
+import resource
 from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
@@ -16,6 +17,7 @@ def install_hint(extra: str) -> str:
     return f"pip install '.[{extra}]', in your clone of Kumiko"
 
 
+_STACK_BYTES = 256 << 20
 _BOARD_EXTRA = install_hint("board")
 # The programs that can play each part, best first, and how to get one.
 _TOOLS = {
@@ -92,4 +94,14 @@ def stage(sources: Mapping[str, str], folder: Path) -> str:
 
 def yosys(commands: list[str], folder: Path) -> None:
     (folder / "flow.ys").write_text("\n".join(commands) + "\n", encoding="utf-8")
+    _allow_a_deep_stack()
     run("yosys", ["flow.ys"], folder)
+
+
+def _allow_a_deep_stack() -> None:
+    """For the programs that start from now on. With the usual 8 MiB, Yosys' `opt_clean` crashes
+    on some masked builds."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if 0 < soft < _STACK_BYTES:  # no limit is -1
+        wanted = min(hard, _STACK_BYTES) if hard > 0 else _STACK_BYTES
+        resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
