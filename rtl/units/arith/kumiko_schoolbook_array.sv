@@ -44,11 +44,19 @@ module kumiko_schoolbook_array #(
     end
   end
 
+  // The second chain's first row has nothing to add to, and so no adder. Its negative terms are
+  // only inverted, and the 1 that each lacks is the carry into the adder that joins the chains.
+  logic [255:0] lacks_one;
+
   generate
+    if (!Split) begin : gen_one_chain
+      assign lacks_one = '0;
+    end
+
     for (genvar r = 0; r < Rows; r++) begin : gen_row
       logic [12:0] once_q, thrice_q, five_q, multiples[8];
       logic [12:0] earlier[256], sums[256];
-      digit_t      digits[256];
+      digit_t      digits[256], taken[256];
 
       assign multiples = '{once_q << 2, once_q, once_q << 1, thrice_q, '0, five_q, '0, five_q};
 
@@ -60,13 +68,21 @@ module kumiko_schoolbook_array #(
       end
 
       always_comb begin
-        for (int i = 0; i < 256; i++) digits[i] = secret_q[(i+256-r)%256] ^ (i < r ? Sign : '0);
+        for (int i = 0; i < 256; i++) begin
+          digits[i] = secret_q[(i+256-r)%256] ^ (i < r ? Sign : '0);
+          taken[i]  = Split && r == 2 ? digits[i] & ~Sign : digits[i];
+        end
       end
 
       if (r == 0) begin : gen_first
         assign earlier = sums_q;
       end else if (Split && r == 2) begin : gen_second_chain
         assign earlier = '{default: '0};
+        always_comb for (int i = 0; i < 256; i++) lacks_one[i] = (digits[i] & Sign) != '0;
+      end else if (Split && r == 3) begin : gen_after_the_inversion
+        always_comb begin
+          for (int i = 0; i < 256; i++) earlier[i] = gen_row[2].sums[i] ^ {13{lacks_one[i]}};
+        end
       end else begin : gen_chained
         assign earlier = gen_row[r-1].sums;
       end
@@ -74,7 +90,7 @@ module kumiko_schoolbook_array #(
       // A single row has time to spare.
       kumiko_mac_row #(.Pieces(Rows == 1 ? 3 : 1)) u_row (
         .multiples_i(multiples),
-        .digits_i   (digits),
+        .digits_i   (taken),
         .sums_i     (earlier),
         .sums_o     (sums)
       );
@@ -84,7 +100,8 @@ module kumiko_schoolbook_array #(
   always_comb begin
     for (int i = 0; i < 256; i++) begin
       if (drain_i) sums_d[i] = i + Group < 256 ? sums_q[(i+Group)%256] : '0;
-      else sums_d[i] = gen_row[Rows-1].sums[i] + (Split ? gen_row[(Rows-1)/2].sums[i] : '0);
+      else if (!Split) sums_d[i] = gen_row[Rows-1].sums[i];
+      else sums_d[i] = gen_row[Rows-1].sums[i] + gen_row[(Rows-1)/2].sums[i] + 13'(lacks_one[i]);
     end
   end
 
