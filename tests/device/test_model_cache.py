@@ -117,6 +117,13 @@ def test_a_model_follows_its_sources_and_powers_up_at_random(empty_cache):
         build.library(broken)
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_model_loads_whichever_compiler_made_it(empty_cache, monkeypatch, tool, compiler):
+    monkeypatch.setenv("CXX", tool(compiler))
+    word = ctypes.CDLL(str(build.library(PROBE))).word
+    assert word(1, 5) != word(2, 5)
+
+
 @pytest.fixture
 def system():
     """The system's own Verilator. On Debian that is 5.006, the oldest that we support."""

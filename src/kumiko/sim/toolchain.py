@@ -54,9 +54,12 @@ class Toolchain:
             command = [each for each in (*found, *bundled) if each][:1]
         if not command:
             raise ToolError("a C++ compiler is missing; install it with: sudo apt-get install g++")
-        # conda's C++ library is newer than the one that this process may already have loaded.
-        private = "-conda-linux-" in os.path.realpath(command[0]) or "-conda-linux-" in command[0]
-        return command, ["-static-libstdc++", "-static-libgcc"] if private else []
+        names = f"{command[0]} {os.path.realpath(shutil.which(command[0]) or command[0])}"
+        if "-conda-linux-" in names:
+            # conda's C++ library is newer than the one that this process may already have loaded.
+            return command, ["-static-libstdc++", "-static-libgcc"]
+        # Clang compiles Verilator's check of its atomics into a library call.
+        return command, ["-latomic"] if "clang" in names and sys.platform == "linux" else []
 
 
 def find() -> Toolchain:
