@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Runs every test that has not passed yet on what it depends on: `make test-full`.
 
-    python tests/full_suite.py [--workers N] [--shard I/N] [--report] [PYTEST_ARGUMENTS...]
+    python tests/full_suite.py [--workers N] [--shard I/N] [--missing] [--report] [PYTEST_ARGS...]
 
 A result is kept under a digest of the case's name, the machine's tools, and the files that the case
 can read. Nothing guesses which files those are. Each test module runs in a copy of just the files
@@ -28,7 +28,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -53,6 +53,7 @@ WITHHELD = {"tests/mulgen/": r"(rtl|driver|formal|provider)/.*"}
 LAUNCHERS = ("cc", "c++", "iverilog", "verilator", "yosys")
 SETTINGS = r"KUMIKO_(?!JOBS|CACHE|SHARED).*|CC|CXX|PDK_ROOT|PYTEST_ADDOPTS|VERILATOR_ROOT"
 RESULTS = ROOT / "build/test-full"
+RECORD = "docs/reference/what-was-run.json"  # it carries results from one machine to the next
 OUTCOMES = ("passed", "failed", "skipped", "not run")
 
 
@@ -152,6 +153,11 @@ def store(
     partial.replace(path)
 
 
+def unit_of(case: str) -> str:
+    """What stays together: a test function, whose cases often share models, or one long case."""
+    return case if case.startswith(LONG) else case.partition("[")[0]
+
+
 def result_in(path: Path) -> dict:
     try:
         return json.loads(path.read_text())
@@ -174,27 +180,59 @@ class Suite:
     def of_the_checkout(cls, results: Path = RESULTS) -> "Suite":
         return cls(ROOT, results, shared_folder(), machine(shared_folder()))
 
+    def _functions(self, batches: list[Batch]) -> dict[str, list[str]]:
+        """The cases of each test function, by a mark that stands for them on today's RTL."""
+        functions = defaultdict(list)
+        for batch in batches:
+            for case in batch.cases:
+                functions[unit_of(case)].append(case)
+        return {digest(self.tree.rtl, sorted(cases))[:10]: cases for cases in functions.values()}
+
+    def on_this_rtl(self, batches: list[Batch]) -> dict[str, dict]:
+        """Each case's last result, even of other software or tools: stored here, or on RECORD."""
+        results = {}
+        with suppress(FileNotFoundError, KeyError):
+            record = json.loads((self.root / RECORD).read_text())["suite"]
+            finished = record["finished"].split()
+            skips = {case: why for why, cases in record["skipped"].items() for case in cases}
+            for mark, cases in self._functions(batches).items():
+                for case in cases if mark in finished else ():
+                    outcome = "skipped" if case in skips else "passed"
+                    results[case] = {"outcome": outcome, "reason": skips.get(case, "")}
+        stored = map(result_in, sorted(self.results.glob("*.json"), key=os.path.getmtime))
+        return results | {each["case"]: each for each in stored if each.get("rtl") == self.tree.rtl}
+
+    def missing(self, batches: list[Batch]) -> list[Batch]:
+        """Without the cases that have ever passed on today's RTL, or were skipped."""
+        known = self.on_this_rtl(self.plan([]))
+        ended = {case for case, each in known.items() if each["outcome"] != "failed"}
+        return [
+            replace(batch, cases={c: at for c, at in batch.cases.items() if c not in ended})
+            for batch in batches
+        ]
+
     def summary(self) -> dict:
         """Of every case, for the manual. Without a result for today's files, a case has its last
         one on today's RTL, and counts as `earlier`."""
-        stored = sorted(self.results.glob("*.json"), key=os.path.getmtime)
-        on_this_rtl = {
-            r["case"]: r for r in map(result_in, stored) if r.get("rtl") == self.tree.rtl
-        }
+        batches = self.plan([])
+        known, ended = self.on_this_rtl(batches), set()
         counts, earlier = dict.fromkeys(OUTCOMES, 0), 0
         cases = {"failed": defaultdict(list), "skipped": defaultdict(list), "not run": Counter()}
-        for batch in self.plan([]):
+        for batch in batches:
             for case, place in batch.cases.items():
                 result = result_in(place)
-                if result["outcome"] == "not run" and case in on_this_rtl:
-                    result, earlier = on_this_rtl[case], earlier + 1
+                if result["outcome"] == "not run" and case in known:
+                    result, earlier = known[case], earlier + 1
                 counts[outcome := result["outcome"]] += 1
+                if outcome in ("passed", "skipped"):
+                    ended.add(case)
                 if outcome == "not run":
                     cases[outcome][batch.module] += 1
                 elif outcome != "passed":
                     reason = re.sub(r"(?<![\w.])/[\w./-]+/", "", result["reason"])  # no folders
                     cases[outcome][reason[:200]].append(case)
-        return {"counts": counts, "earlier": earlier, **cases}
+        marks = (mark for mark, each in self._functions(batches).items() if ended >= set(each))
+        return {"counts": counts, "earlier": earlier, **cases, "finished": " ".join(marks)}
 
     def _pytest(self, folder: Path, orders: dict, arguments: list[str], log: Path) -> int:
         with tempfile.NamedTemporaryFile("w") as file, log.open("w") as output:
@@ -208,7 +246,6 @@ class Suite:
             return subprocess.run(command, cwd=folder, env=environment, **streams).returncode
 
     def plan(self, selection: list[str], shard: int = 1, shards: int = 1) -> list[Batch]:
-        """A test function stays in one shard, since its cases often share their models."""
         with tempfile.TemporaryDirectory() as name:
             listing, log = Path(name) / "cases", Path(name) / "log"
             arguments = ["--collect-only", *selection]
@@ -218,7 +255,7 @@ class Suite:
         groups = defaultdict(list)
         for case in sorted(collected, key=lambda case: not case.startswith(LONG)):
             alone = case if case.startswith(LONG) else ""
-            if zlib.crc32((alone or case.partition("[")[0]).encode()) % shards == shard - 1:
+            if zlib.crc32(unit_of(case).encode()) % shards == shard - 1:
                 groups[case.partition("::")[0], case.startswith(WHOLE_TREE), alone].append(case)
         batches = []
         for (module, whole, _), cases in groups.items():
@@ -338,6 +375,7 @@ def main() -> int:
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     parser.add_argument("--shard", default="1/1", metavar="I/N")
     parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
+    parser.add_argument("--missing", action="store_true", help="only what never ran on this RTL")
     parser.add_argument("--report", action="store_true", help="run nothing")
     args, selection = parser.parse_known_args()
     found = re.fullmatch(r"(\d+)/(\d+)", args.shard)
@@ -345,6 +383,8 @@ def main() -> int:
         parser.error("--shard takes I/N, with I from 1 to N")
     suite = Suite.of_the_checkout(args.results.resolve())
     batches = suite.plan(selection, *map(int, found.groups()))
+    if args.missing:
+        batches = suite.missing(batches)
     if not args.report:
         with suppress(KeyboardInterrupt):
             suite.run(batches, args.workers)

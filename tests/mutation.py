@@ -34,7 +34,7 @@ from mutants import Mutant
 TABLE = Path(__file__).with_suffix(".toml")
 RESULTS = ROOT / "build/mutation"
 OUTCOMES = ("killed", "equivalent", "survived", "not run")
-SECONDS = 1200  # for one entry of a unit's tests; past them, the mutant has made a test hang
+SECONDS = 180  # for one case; past them, the mutant has made it hang
 # A failure with one of these says nothing of the tests: the mutant does not compile, or it is on a
 # line in which a test plants a fault of its own. The next mutant takes its place.
 UNFIT = ("verilator failed", "yosys failed", "exactly once")
@@ -158,10 +158,14 @@ class Campaign:
             "KUMIKO_CACHE": str(self.results / "cache"),  # or the mutants would crowd the user's
             "KUMIKO_JOBS": "1",
         }
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        deadline = time.monotonic() + SECONDS
-        with subprocess.Popen(command, cwd=copy, env=environment, process_group=0, **quiet) as run:
-            while run.poll() is None and time.monotonic() < deadline:
+        progress = copy / "progress.log"  # pytest writes a character for each case
+        with (
+            progress.open("w") as log,
+            subprocess.Popen(
+                command, cwd=copy, env=environment, process_group=0, stdout=log, stderr=log
+            ) as run,
+        ):
+            while run.poll() is None and time.time() < progress.stat().st_mtime + SECONDS:
                 if self.stopping.wait(0.1):
                     break
             status = run.poll()

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The runner of `make test-full`, on a project of a few lines."""
 
+import json
 import shutil
 import subprocess
 
@@ -90,7 +91,9 @@ def test_the_manuals_summary_keeps_results_only_while_the_rtl_stays(project):
     suite = project.suite()
     suite.run(suite.plan(["tests/test_limit.py", "tests/test_named.py"]), 1)
     project.write("src/limit.txt", "2")
-    assert project.suite().summary() == {
+    summary = project.suite().summary()
+    assert len(summary.pop("finished").split()) == 2
+    assert summary == {
         "counts": {"passed": 1, "failed": 0, "skipped": 1, "not run": 1},
         "earlier": 2,
         "failed": {},
@@ -99,6 +102,29 @@ def test_the_manuals_summary_keeps_results_only_while_the_rtl_stays(project):
     }
     project.write("rtl/new.sv", "")
     assert project.suite().summary()["counts"]["not run"] == 3
+
+
+def test_the_record_carries_finished_functions_to_another_machine(project):
+    def missing():
+        suite = project.suite("other tools")
+        return set(found(suite.missing(suite.plan([]))))
+
+    cases = "import pytest\n@pytest.mark.parametrize('n', {})\ndef test_n(n): assert n"
+    project.write("tests/test_limit.py", cases.format([1, 2]))
+    project.write("tests/test_named.py", "import pytest\ndef test_skips(): pytest.skip('why')")
+    project.write("docs/page.md", "a wrong page")
+    suite = project.suite()
+    suite.run(suite.plan([]), 1)
+    project.write(full_suite.RECORD, json.dumps({"suite": (first := suite.summary())}))
+    shutil.rmtree(suite.results)
+    second = project.suite().summary()
+    assert second["counts"] == {"passed": 2, "failed": 0, "skipped": 1, "not run": 1}
+    assert (second["earlier"], second["skipped"]) == (3, first["skipped"])
+    assert missing() == {"page"}
+    project.write("tests/test_limit.py", cases.format([1, 2, 3]))
+    assert missing() == {"page", "n[1]", "n[2]", "n[3]"}
+    project.write("rtl/new.sv", "")
+    assert "skips" in missing()
 
 
 def test_an_edit_during_a_run_earns_no_pass(project):
