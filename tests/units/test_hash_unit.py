@@ -194,3 +194,10 @@ def test_cycles_of_short_hashes(build):
     if build.ahead:
         entry = [*message("shake128", 32, nonce=b"ij"), reject(96, "uniform23")]
         assert period(build, *entry, greed=(6,)) == overlapped + 4 * build.permutation
+
+
+def test_asking_briefly_for_more_starts_no_detour():
+    """Each cycle in which the consumer asks in vain costs that cycle, and no permutation."""
+    entry = [*message("shake128", 32, nonce=b"ij"), reject(96, "uniform23")]
+    beyond = {period(QUICK[1], *entry, greed=(greed,)) - greed for greed in range(10, 31, 2)}
+    assert len(beyond) == 1

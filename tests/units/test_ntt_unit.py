@@ -3,6 +3,7 @@
 
 import itertools
 import random
+from contextlib import closing
 
 import pytest
 from dilithium_py.polynomials.polynomials import PolynomialRing as DilithiumRing
@@ -182,6 +183,18 @@ def test_commands_take_their_steps_and_follow_without_a_gap(bench):
             if op in TRANSFORMS and before not in TRANSFORMS:
                 wait += 1 if before == "mul" else 2
             assert new.ended - old.ended == steps(bench, name, op) + wait, (name, before, op)
+
+
+def test_the_deepest_paired_build_starts_an_inverse_on_the_last_one_at_once():
+    """It is the one build in which the wait depends on the level at which the inverse starts."""
+    with closing(Bench(Build(2, ("kem",), paired=True, ports=1))) as bench:
+        times = []
+        for source in (0, 2):  # the first one's result, and another slot
+            bench.choose("kem")
+            first, second = arith("kem", "intt", 0, 4), arith("kem", "intt", 6, source)
+            bench.run([first, second, store(6)])
+            times.append(second.ended - first.ended)
+    assert times[0] == times[1]
 
 
 def least_rates(build, name, op):
