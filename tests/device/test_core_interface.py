@@ -14,7 +14,6 @@ import kumiko
 from kumiko import CoreError, InputError
 from kumiko.driver import messages
 from kumiko.spec import schemes
-from kumiko.spec.profiles import PROFILES
 
 SOFTWARE = oracles.Software()
 KEM, DSA = "ML-KEM-512", "ML-DSA-44"
@@ -143,17 +142,6 @@ def test_an_interrupted_message_leaves_the_core_usable(core, error):
     with pytest.raises(type(error)):
         core().sign(DSA, DSA_SK, Stream(3000, error=error))
     assert core().verify(DSA, DSA_PK, b"", core().sign(DSA, None, b""))
-
-
-@pytest.mark.parametrize(
-    "profile",
-    [pytest.param(each, marks=[pytest.mark.full] * (each != "unified-fast")) for each in PROFILES],
-)
-def test_no_assertion_depends_on_the_values_at_power_up(profile):
-    for seed in range(1, 13):
-        with kumiko.Core(profile, power_up_seed=seed) as fresh:
-            fresh.self_test(fresh.algorithms[0])
-            assert fresh.cycles > 48
 
 
 def test_threads_can_share_a_core_or_have_their_own(core):

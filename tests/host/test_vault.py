@@ -307,6 +307,21 @@ def test_an_abort_leaves_a_slot_whole_or_empty(vault, step):
     assert vault.decaps(KEM, Slot(0), CT) == SS
 
 
+def test_an_abort_drops_the_word_that_is_on_its_way(vault):
+    """The sweep starts at once, and its zeros share the mover's way into the memory."""
+    (word,) = (view for name, view in vault.signals.items() if name.endswith(".u_mover.word_q"))
+    moving = []
+    for delay in range(120, 126):  # each step of a word that goes into the slot
+        vault.bus.write(Window.COINS, SEEDS[KEM])
+        vault.bus.write_word(Register.COMMAND, command(Operation.STORE_KEY, slot=1))
+        vault.bus.run(delay)
+        moving.append(any(word))
+        vault.bus.write_word(Register.CONTROL, Control.ABORT())
+        assert not any(word), delay
+        vault.power_up().control(Control.ABORT())  # waits for the sweep
+    assert any(moving)
+
+
 @pytest.mark.full
 def test_no_secret_stays_in_the_dma_engine_or_behind_a_side_port():
     config = resolve("unified", schemes="ml-kem", key_slots=1, scrub=True)

@@ -239,6 +239,18 @@ def test_without_a_defence_dangerous_runs_appear(once, defence):
 
 
 @FULL
+def test_the_shadow_sees_a_beat_that_differs_only_in_its_slot(hosts):
+    """No handshake changes. The comparison of two runs would see the result, so it is off."""
+    bench, flags = bench_of(hosts, KEM, "encaps"), r"u_flag\.flag_o"
+    flips = some(bench, "control", r"u_units\.u_decode\.cut_job_q", 100)
+    strikes = [replace(each, bit=0) for each in flips]  # the lowest bit of the slot
+    with without(hosts, flags):
+        assert not dangers(hosts, bench, strikes)
+    with without(hosts, rf"{flags}|u_shadow_units\.fault_o"):
+        assert dangers(hosts, bench, strikes)
+
+
+@FULL
 def test_the_watchdog_ends_the_hangs_that_the_shadows_would_have_seen(once):
     """It is a second line: with the shadows in place, no single fault has got as far."""
     bench, shadows = bench_of(once, KEM, "encaps"), r"u_shadow_(units|sequencer)\.fault_o"
