@@ -53,9 +53,6 @@ LIMITS = {
     ("boot", "energy"): {"energy_uj": 18, "idle_pj": 15},
 }
 
-# Targets that are not met yet. The manual says so, and meeting one fails the test until it goes.
-MISSED = {("unified-fast", "asic"): {"period_ns"}, ("saber-fast", "asic"): {"period_ns"}}
-
 
 def excess(result, limits):
     return {name: (result[name], limit) for name, limit in limits.items() if result[name] > limit}
@@ -84,10 +81,7 @@ def test_every_profile_has_limits():
 @pytest.mark.parametrize(("profile", "target"), LIMITS)
 def test_the_recorded_figures_keep_the_limits(profile, target):
     assert measured.of(profile, target), f"make figures MEASURE={profile}:{target}"
-    over = excess(measured.of(profile, target), LIMITS[profile, target])
-    assert over.keys() == MISSED.get((profile, target), set()), over
-    if over:
-        pytest.xfail(f"(measured, target): {over}")
+    assert not excess(measured.of(profile, target), LIMITS[profile, target])
 
 
 @pytest.mark.full
