@@ -275,32 +275,33 @@ module kumiko_units
 
   generate
     if (!Built.masked) begin : gen_plain
+      // The widest RAMs need most of a cycle for their write enables, so their wipe comes one late.
+      localparam bit LateWipe = Ntt && N == 8;
+
       witness_t  unused_witness;
       twiddles_t unused_twiddles;
       logic      unused_damaged, unused_masks;
-      wipe_t     ram_wipe;
 
       assign unused_masks                            = ^{masks_i, shares_i, hash_witness};
       assign {seeded_o, random_o, fault_o, shares_o} = '0;
 
-      // The widest RAMs need most of a cycle for their write enables, so their wipe comes one late.
-      if (Ntt && N == 8) begin : gen_late_wipe
-        wipe_t wipe_q;
+      if (LateWipe) begin : gen_wipe
+        wipe_t wipe_q, late;
 
         always_ff @(posedge clk_i) wipe_q <= arith_wipe;
 
         // A new wipe, as that of the reset at power-up, cancels the read that ends an earlier one.
         always_comb begin
-          ram_wipe      = wipe_q;
-          ram_wipe.read = wipe_q.read && !wipe_i.write;
+          late      = wipe_q;
+          late.read = wipe_q.read && !wipe_i.write;
         end
-      end else begin : gen_prompt_wipe
-        assign ram_wipe = arith_wipe;
+      end else begin : gen_wipe
+        localparam wipe_t late = '0;  // never chosen
       end
 
       kumiko_arith #(.Cfg(Cfg), .N(N), .CoeffWidth(CoeffWidth), .Slots(Usage.slots)) u_arith (
         .flush_i,
-        .wipe_i       (ram_wipe),
+        .wipe_i       (LateWipe ? gen_wipe.late : arith_wipe),
         .algorithm_i,
         .damaged_o    (unused_damaged),
         .witness_o    (unused_witness),
