@@ -116,6 +116,12 @@ def test_latency_of_a_lone_product(unit):
     first += options.ram_ports == 1
     spacing = parts if options.multiplier == "toom" else 1
     pause = 0
-    if options.multiplier == "schoolbook":  # the second beat waits for the RAM, or for its one port
-        pause = 1 if options.ram_ports == 2 else 16 if options.macs < 768 else 8
+    if options.multiplier == "schoolbook":
+        # The factor's second beat goes through its queue's RAM if the first is still in use. It
+        # then comes a cycle late for an array that needs only two steps for the first.
+        first += 1 < options.lanes / (options.macs // 256) <= 2
+        # So does the result's second beat, unless a beat holds all that one cycle drains.
+        drained = 16 if options.macs < 768 else 32
+        if options.lanes < drained:
+            pause = 1 if options.ram_ports == 2 else 256 // drained
     assert cycles == [first, *(first + pause + i * spacing for i in range(1, beats))]
