@@ -183,7 +183,8 @@ async def a_stalled_channel_holds_up_no_other(dut):
     await RisingEdge(dut.irq_o)
     r.pause = False
     early = (await reads).rstrip(b"\0")
-    assert 0 < len(early) <= 5 * host.step and job.results[Window.DIGEST].startswith(early)
+    queued = 5 + int(cocotb.plusargs["ram_register"])  # two more than a read's latency
+    assert early == job.results[Window.DIGEST][: queued * host.step].rstrip(b"\0")
     assert await host.word(Register.STATUS) == Status.DONE() | Status.ERROR(Error.ZEROIZED)
 
 

@@ -48,5 +48,6 @@ def test_any_order_and_delay(tmp_path, monkeypatch, top, profile, options):
         timescale=("1ns", "1ns"),
     )
     module, least = ("ahb_wishbone", 4) if top in AHB_WISHBONE else ("bus_channels", 5)
-    tests, failures = get_results(runner.test(module, top, seed=1))
+    plusargs = [f"+ram_register={int(resolve(profile, **options).ram_register)}"]
+    tests, failures = get_results(runner.test(module, top, seed=1, plusargs=plusargs))
     assert tests >= least and failures == 0
