@@ -223,8 +223,9 @@ def test_nothing_secret_outlasts_an_abort(cores):
         assert differences(*cores, *spared) == [], f"{alg} {operation}"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def core():
+    """A new one for each test: results that another left would add to its cycles."""
     return ProbedCore(UNIFIED)
 
 
