@@ -173,6 +173,7 @@ units/arith/ntt/kumiko_butterfly.sv
 units/arith/ntt/kumiko_mod_multiply.sv
 units/arith/ntt/kumiko_ntt_interlock.sv
 units/arith/ntt/kumiko_ntt_loader.sv
+units/arith/ntt/kumiko_ntt_look_ahead.sv
 units/arith/ntt/kumiko_ntt_storer.sv
 units/arith/ntt/kumiko_ntt_zetas.sv
 units/hash/kumiko_absorb_path.sv

@@ -45,6 +45,7 @@ module kumiko_ntt_memory
   localparam int unsigned Banks = 2 ** BankBits;
   localparam int unsigned Rows = 256 / Build.lanes / Banks;
   localparam int unsigned AddrBits = $clog2(Slots * Rows);
+  localparam bit LooksAhead = Build.single_port && Build.paired;  // see kumiko_ntt_look_ahead
 
   typedef logic [AddrBits-1:0] address_t;
   typedef logic [BankBits-1:0] number_t;
@@ -104,9 +105,14 @@ module kumiko_ntt_memory
   assign new_lower_d = lower_write(ahead);
   assign new_upper_d = locate(Build, ahead.writes_upper, ahead.target, ahead.mate);
 
-  assign reading_d      = lower_d.bank | upper_d.bank | factor_d.bank;
-  assign writing_d      = new_lower_d.bank | new_upper_d.bank;
-  assign no_load_next_o = Build.single_port ? reading_d | writing_d : writing_d;
+  assign reading_d = lower_d.bank | upper_d.bank | factor_d.bank;
+  assign writing_d = new_lower_d.bank | new_upper_d.bank;
+
+  generate
+    if (!LooksAhead) begin : gen_no_load
+      assign no_load_next_o = Build.single_port ? reading_d | writing_d : writing_d;
+    end
+  endgenerate
 
   always_ff @(posedge clk_i) begin
     {lower_q, upper_q, factor_q} <= {lower_d, upper_d, factor_d};
@@ -158,7 +164,30 @@ module kumiko_ntt_memory
         stream_waits_q <= Banks == 2 && (load_waits_i || (store_i.bank != '0 && !store_granted_o));
       end
 
-      assign bank_busy_o = (taken & needed) != '0 || off_beat || stream_waits_q;
+      if (LooksAhead) begin : gen_look_ahead
+        banks_t [2:0] needed_early;
+
+        kumiko_ntt_look_ahead #(.Build(Build)) u_look_ahead (
+          .clk_i,
+          .flush_i,
+          .wanted_i,
+          .issue_i,
+          .needed_o(needed_early)
+        );
+
+        assign bank_busy_o = (taken & needed_early) != '0 || off_beat || stream_waits_q;
+        assign no_load_next_o = taken[0]
+            | (issue_i && !keeps_operand(Build, wanted_i) ? needed_early[0] : '0);
+
+`ifndef SYNTHESIS
+        always_ff @(posedge clk_i) if (!flush_i && wanted_i.valid) begin
+          the_look_ahead_is_right: assert (needed_early == needed);
+          loads_keep_off_the_steps: assert (no_load_next_o == (reading_d | writing_d));
+        end
+`endif
+      end else begin : gen_same_cycle
+        assign bank_busy_o = (taken & needed) != '0 || off_beat || stream_waits_q;
+      end
     end else begin : gen_two_ports
       assign bank_busy_o = 1'b0;
     end
