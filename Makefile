@@ -85,14 +85,18 @@ lint-python: $(DEV)
 	$(PY) -m mypy
 	$(RUN) lint-imports --no-cache --no-logo
 
-# Lints what users get: each profile as exported.
+# Lints what users get: each profile as exported. Each version of Verilator has false alarms of its
+# own, so warnings are errors with the one that environment.yml names, and only shown with another.
+LINTER := Verilator $(shell sed -n 's/.*verilator=//p' environment.yml)
 lint-rtl: $(DEV)
 	@set -e; profiles=$$($(PY) -c 'import kumiko.spec.profiles as p; print(*p.PROFILES)'); \
+	lenient=$$($(RUN) verilator --version | grep -qF '$(LINTER) ' || echo ' -Wno-fatal'); \
 	for profile in $$profiles; do \
-	  echo "verilator --lint-only -Wall: $$profile"; \
+	  echo "verilator --lint-only -Wall$$lenient: $$profile"; \
 	  rm -rf build/lint/$$profile; \
 	  $(PY) -m kumiko export --profile $$profile -o build/lint/$$profile > /dev/null; \
-	  $(RUN) verilator --lint-only -Wall --top-module kumiko_axil -F build/lint/$$profile/files.f; \
+	  $(RUN) verilator --lint-only -Wall$$lenient --top-module kumiko_axil \
+	    -F build/lint/$$profile/files.f; \
 	done
 
 generate: $(DEV)
@@ -102,10 +106,10 @@ check-generated: $(DEV)
 	$(PY) -m kumiko.generate --check
 
 # Measures the manual's figures: MEASURE="cycles unified:fpga,asic,ecp5", or else all cycles that are
-# out of date. docs/reference/results.md explains MEASURE, LIBERTY and STAMP.
+# out of date. docs/reference/results.md explains MEASURE, LIBERTY, STAMP and SINCE.
 figures: $(DEV)
 	$(PY) -m kumiko.generate.results --measure $(MEASURE) --stamp $(STAMP) \
-	  $(if $(LIBERTY),--liberty "$(LIBERTY)")
+	  $(if $(LIBERTY),--liberty "$(LIBERTY)") $(if $(SINCE),--unchanged-since "$(SINCE)")
 
 # Runs the fault campaigns and leakage tests of docs/reference/security.md that are not on record
 # for today's RTL. ONLY picks some by a regular expression, and PERCENT shortens them.

@@ -39,7 +39,7 @@ ENERGY_PROFILES = ("unified", "saber-tiny", "kem", "boot")
 THESIS_BUILDS = ("PIP_DP", "PIP_SP", "SS_Parallel", "DS_Parallel")
 
 
-def _core(build: str, top: str = DEFAULT_TOP.name) -> Design:
+def core_design(build: str, top: str = DEFAULT_TOP.name) -> Design:
     module = TOPS[top].module
     return Design(module, export.sources(measured.config(build), module))
 
@@ -52,10 +52,10 @@ def _generated_multipliers() -> list[Design]:
 
 # Tables that are written by hand from a command's report, and the designs that each depends on.
 STUDIES: Mapping[str, Callable[[], Sequence[Design]]] = {
-    "dma": lambda: [_core("unified-fast", "axi"), _core("unified", "axi")],
-    "soc": lambda: [_core("unified"), _core("unified", "axi")],
-    "secure-boot": lambda: [_core("root", "axi")],
-    "vault": lambda: [_core("unified+key_slots=8")],
+    "dma": lambda: [core_design("unified-fast", "axi"), core_design("unified", "axi")],
+    "soc": lambda: [core_design("unified"), core_design("unified", "axi")],
+    "secure-boot": lambda: [core_design("root", "axi")],
+    "vault": lambda: [core_design("unified+key_slots=8")],
     "polymul": lambda: [Subject("polymul", name).design() for name in _POLYNOMIAL_MULTIPLIERS],
     "mulgen": _generated_multipliers,
 }
@@ -76,7 +76,18 @@ class Figure:
 
     def digest(self) -> str:
         """Of today's RTL."""
-        return _core_digest(self.build, "uart" if self.target in BOARDS else DEFAULT_TOP.name)
+        return _core_digest(self.build, self._top)
+
+    @property
+    def _top(self) -> str:
+        return "uart" if self.target in BOARDS else DEFAULT_TOP.name
+
+    def designs(self) -> Sequence[Design]:
+        return [core_design(self.build, self._top)]
+
+    def stamp(self) -> None:
+        """Dates the record to today's RTL."""
+        self.renew(lambda: self.record() | {"rtl": self.digest()})
 
     def renew(self, measure: Callable[[], Mapping[str, Any]]) -> None:
         _core_digest.cache_clear()
@@ -100,6 +111,9 @@ class Study:
     def digest(self) -> str:
         return _study_digest(self.name)
 
+    def designs(self) -> Sequence[Design]:
+        return STUDIES[self.name]()
+
     def stamp(self) -> None:
         _study_digest.cache_clear()
         digest = self.digest()
@@ -109,7 +123,7 @@ class Study:
 
 @cache
 def _core_digest(build: str, top: str) -> str:
-    return rtl_digest(_core(build, top))
+    return rtl_digest(core_design(build, top))
 
 
 @cache

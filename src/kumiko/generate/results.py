@@ -25,8 +25,16 @@ from kumiko.bench import cycles
 from kumiko.board import bitstream, description
 from kumiko.device.core import Core
 from kumiko.errors import InputError, KumikoError
-from kumiko.generate import regions, result_pages, result_plot, result_records, result_tables
+from kumiko.generate import (
+    regions,
+    result_pages,
+    result_plot,
+    result_records,
+    result_tables,
+    security,
+)
 from kumiko.generate.result_records import STUDIES, TARGETS, Figure, Study
+from kumiko.generate.same_netlist import EarlierRtl
 from kumiko.spec import measured
 from kumiko.spec.profiles import PROFILES
 from kumiko.synth import liberty, macros
@@ -155,6 +163,17 @@ def list_out_of_date() -> None:
         print("measured as its page says, and then `make figures STAMP=...` records its RTL.")
 
 
+def _carry_over(commit: str) -> None:
+    """Keeps the records of that commit's RTL, for the netlists that have not changed since."""
+    earlier = EarlierRtl(regions.ROOT, commit)
+    for each in filter(result_records.why_out_of_date, result_records.everything()):
+        if earlier.vouches_for(each.record().get("rtl"), each.designs()):
+            print(f"{each} has the same netlist", flush=True)
+            each.stamp()
+    security.carry_over(earlier)
+    _write_pages()
+
+
 def _run(args: argparse.Namespace) -> None:
     figures = chosen(args.measure)
     if not (figures or args.stamp):
@@ -185,11 +204,14 @@ def main() -> None:
     add("--measure", nargs="*", default=[], metavar="WORD", help="the figures to measure")
     add("--stamp", nargs="*", default=[], choices=STUDIES, help="tables just measured by hand")
     add("--liberty", type=Path, metavar="FILE", help="SG13G2's cells (default: under PDK_ROOT)")
+    add("--unchanged-since", metavar="COMMIT", help="only keep the figures of unchanged netlists")
     add("--out-of-date", action="store_true", help="only list the figures of other RTL")
     args = parser.parse_args()
     try:
         if args.out_of_date:
             list_out_of_date()
+        elif args.unchanged_since:
+            _carry_over(args.unchanged_since)
         else:
             _run(args)
     except KumikoError as error:

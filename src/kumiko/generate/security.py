@@ -14,15 +14,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from kumiko import export
 from kumiko.errors import KumikoError
 from kumiko.generate import regions
+from kumiko.generate.result_records import core_design
 from kumiko.generate.result_tables import DAGGER
+from kumiko.generate.same_netlist import EarlierRtl
 from kumiko.spec import measured
 from kumiko.spec.options import OPERATIONS_OF
 from kumiko.spec.schemes import ML_DSA, ML_KEM, Scheme
-from kumiko.spec.tops import DEFAULT_TOP, TOPS
-from kumiko.synth.design import Design
+from kumiko.spec.tops import DEFAULT_TOP
 from kumiko.synth.digest import rtl_digest
 
 PAGE = "docs/reference/security.md"
@@ -121,8 +121,7 @@ def plan() -> Iterator[Run]:
 
 @cache
 def _digest(build: str, top: str) -> str:
-    module = TOPS[top].module
-    return rtl_digest(Design(module, export.sources(measured.config(build), module)))
+    return rtl_digest(core_design(build, top))
 
 
 def _records() -> dict[str, Any]:
@@ -137,6 +136,18 @@ def _record(name: str, record: dict[str, Any]) -> None:
         if e.name in records
     )
     RECORDS.write_text('{"version": 1, "runs": {\n' + ",\n".join(lines) + "\n}}\n", "utf-8")
+
+
+def carry_over(earlier: EarlierRtl) -> None:
+    """Dates those records to today's RTL whose netlists are still the same."""
+    for run in plan():
+        known = _records().get(run.name)
+        if not known or known["rtl"] == run.digest():
+            continue
+        if earlier.vouches_for(known["rtl"], [core_design(run.build, run.top)]):
+            print(f"{run.name} has the same netlist", flush=True)
+            _record(run.name, known | {"rtl": run.digest()})
+    (regions.ROOT / PAGE).write_text(files()[PAGE], "utf-8")
 
 
 def _fault_cells(record: dict[str, Any], kinds: Iterable[str]) -> list[str]:
