@@ -12,7 +12,7 @@ from builds import CHEAP
 
 from kumiko import InputError, export
 from kumiko.bench import cycles
-from kumiko.generate import regions, result_pages, result_tables, results
+from kumiko.generate import regions, result_pages, result_records, result_tables, results, security
 from kumiko.generate.result_records import Figure, Study, why_out_of_date
 from kumiko.generate.result_tables import DAGGER
 from kumiko.spec import measured, published
@@ -99,6 +99,18 @@ def test_a_figure_of_other_rtl_is_listed_and_marked(records, capsys, rtl, why):
     listed = capsys.readouterr().out
     assert re.search(rf"^MEASURE=kem:fpga .*{why}", listed, re.MULTILINE)
     assert re.search(r"^MEASURE=kem:asic +never measured", listed, re.MULTILINE)
+
+
+def test_only_a_campaign_of_other_rtl_is_listed(monkeypatch, capsys):
+    current, earlier, *_ = security.plan()
+    records = {current.name: {"rtl": current.digest()}}
+    monkeypatch.setattr(security, "_records", lambda: records)
+    monkeypatch.setattr(result_records, "everything", list)
+    results.list_out_of_date()
+    assert capsys.readouterr().out == ""
+    records[earlier.name] = {"rtl": "0" * 12}
+    results.list_out_of_date()
+    assert capsys.readouterr().out == f"make security ONLY='^{earlier.name}$$'\n"
 
 
 def test_a_stamp_dates_a_table_that_is_written_by_hand(records):

@@ -152,15 +152,18 @@ def _reference_library(path: Path | None) -> liberty.Library:
 
 
 def list_out_of_date() -> None:
+    """Prints nothing if every figure of the manual is of today's RTL."""
     everything = result_records.everything()
     reasons = {each: why for each in everything if (why := result_records.why_out_of_date(each))}
     for each, why in reasons.items():
         word = f"{'STAMP' if isinstance(each, Study) else 'MEASURE'}={each}"
         print(f"{word:<52} {why}")
-    print(f"{len(reasons)} of {len(everything)} figures are out of date.")
     if reasons:
+        print(f"{len(reasons)} of {len(everything)} figures are out of date.")
         print("`make figures MEASURE=...` measures one. A table that is written by hand must be")
         print("measured as its page says, and then `make figures STAMP=...` records its RTL.")
+    for run in security.out_of_date():
+        print(f"make security ONLY='^{run.name}$$'")
 
 
 def _carry_over(commit: str) -> None:

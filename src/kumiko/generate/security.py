@@ -138,12 +138,16 @@ def _record(name: str, record: dict[str, Any]) -> None:
     RECORDS.write_text('{"version": 1, "runs": {\n' + ",\n".join(lines) + "\n}}\n", "utf-8")
 
 
+def out_of_date() -> list[Run]:
+    """Those whose published results are of other RTL."""
+    records = _records()
+    return [e for e in plan() if e.name in records and records[e.name]["rtl"] != e.digest()]
+
+
 def carry_over(earlier: EarlierRtl) -> None:
     """Dates those records to today's RTL whose netlists are still the same."""
-    for run in plan():
-        known = _records().get(run.name)
-        if not known or known["rtl"] == run.digest():
-            continue
+    for run in out_of_date():
+        known = _records()[run.name]
         if earlier.vouches_for(known["rtl"], [core_design(run.build, run.top)]):
             print(f"{run.name} has the same netlist", flush=True)
             _record(run.name, known | {"rtl": run.digest()})
