@@ -171,7 +171,13 @@ def test_random_mutations(parse, tmp_path, curve, rounds):
 @pytest.mark.parametrize(
     ("right", "wrong", "finder"),
     [
-        ("size > rest->size", "size > rest->size + 1", b"AddressSanitizer"),
+        ("size > rest->size", "size > rest->size + 1", b"image.needed > size"),
+        # It changes no result, so only the sanitizer can see it.
+        (
+            "at[1] << 8;",
+            "at[1] << 8 | (0 & *(const volatile uint8_t *)&at[2]);",
+            b"AddressSanitizer",
+        ),
         ("if (!data) return REFUSED_OVERRUN;", "if (!data) data = area.data;", b"assert_within"),
     ],
 )
