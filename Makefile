@@ -114,7 +114,7 @@ figures: $(DEV)
 # Runs the fault campaigns and leakage tests of docs/reference/security.md that are not on record
 # for today's RTL. ONLY picks some by a regular expression, and PERCENT shortens them.
 security: $(DEV)
-	$(PY) -m kumiko.generate.security --only '$(ONLY)' --percent $(or $(PERCENT),100)
+	$(PY) -W ignore::RuntimeWarning:runpy -m kumiko.generate.security --only '$(ONLY)' --percent $(or $(PERCENT),100)
 
 # Lists the figures that were not measured on today's RTL.
 stale-figures: $(DEV)

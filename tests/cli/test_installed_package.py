@@ -57,8 +57,8 @@ def install_and_use(source, folder):
     ecdsa = ec.generate_private_key(ec.SECP256R1()).public_key()
     pem = ecdsa.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
     (elsewhere / "ecdsa.pub").write_bytes(pem)
-    kumiko("keygen", "ML-DSA-87", "--public", "pq.pub", "--secret", "pq.pem")
-    kumiko("image", "pins", "--ecdsa", "ecdsa.pub", "--public", "pq.pub", "-o", "pins.bin")
+    kumiko("keygen", "ML-DSA-87", "--public", "pq.pub.pem", "--secret", "pq.pem")
+    kumiko("image", "pins", "--ecdsa", "ecdsa.pub", "--public", "pq.pub.pem", "-o", "pins.bin")
     der = ecdsa.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
     assert hashlib.sha256(der).digest() in (elsewhere / "pins.bin").read_bytes()
 
