@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kumiko.cli import main
 from kumiko.generate import regions
 from kumiko.generate.result_records import STUDIES
 from kumiko.spec.options import OPTIONS, Config
@@ -138,3 +139,11 @@ def test_the_table_of_profiles():
         built, named = PROFILES[name], schemes.lower().replace("sha-2", "sha2")
         assert all(scheme in named for scheme in built.schemes), name
         assert replace(Config(), schemes=built.schemes, **parsed(options)) == built
+
+
+def test_the_assemblers_example_of_a_rom_program(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs/reference/assembler.md").read_text()
+    (command,) = re.findall(r"^kumiko (asm src/.*)", page, re.MULTILINE)
+    assert main(command.split()) == 0
+    assert len(capsys.readouterr().out.splitlines()) > 100
