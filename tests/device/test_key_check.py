@@ -150,9 +150,10 @@ def test_signing_gives_up_when_its_nonces_are_spent(core):
 
 @pytest.mark.full
 def test_signing_with_a_hopeless_key_ends_within_the_guides_time(core):
+    """Some messages do get a signature. This one needs over 1,536 attempts in dilithium-py too."""
     running = core("unified-fast")
     with pytest.raises(InputError, match="too_many_attempts"):
-        running.sign("ML-DSA-44", hopeless_key(), b"", deterministic=True)
+        running.sign("ML-DSA-44", hopeless_key(), b"b", deterministic=True)
     spent = running.cycles
     _, sk = running.keygen("ML-DSA-44", bytes(32))
     one_attempt = min(
