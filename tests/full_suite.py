@@ -39,6 +39,7 @@ WHOLE_TREE = (
     "tests/docs/",
     "tests/cli/test_installed_package.py",
     "tests/export/test_licence_lines.py",
+    "tests/host/test_register_map.py::test_a_new_row",
     "tests/units/test_new_unit.py",
 )
 # Each of these cases takes minutes by itself. They start first, and each is a batch of its own.

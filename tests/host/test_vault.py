@@ -361,7 +361,7 @@ def test_other_builds(profile, options):
         last = core.config.key_slots - 1
         for scheme in (each for each in schemes.SCHEMES if each.name in core.algorithms):
             seed = random.Random(scheme.name).randbytes(scheme.keygen_coins)
-            pk = core.store_key(last, scheme.name, seed)
+            pk = core.store_key(last, scheme.name, seed, replace=True)
             assert pk == core.keygen(scheme.name, seed)[0]
             if isinstance(scheme, schemes.Signature):
                 assert core.verify(scheme.name, pk, b"", core.sign(scheme.name, Slot(last), b""))
