@@ -44,7 +44,7 @@ def test_the_systemrdl_has_every_block():
 ROWS = {
     "schemes.py": (
         "\nKEMS = ",
-        '_Spare = type("Spare", (Hash,), {"family": "spare"})\n'
+        '\n_Spare = type("Spare", (Hash,), {"family": "spare"})\n'
         'ALGORITHMS += tuple(_Spare(f"Spare{n}", 8, 8) for n in range(len(ALGORITHMS), 51))\n'
         'ALGORITHMS += (MlKem("Added", 2, 3, 10, 4),)\n',
     ),
