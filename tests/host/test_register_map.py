@@ -44,8 +44,8 @@ def test_the_systemrdl_has_every_block():
 ROWS = {
     "schemes.py": (
         "\nKEMS = ",
-        '\n_Spare = type("Spare", (Hash,), {"family": "spare"})\n'
-        'ALGORITHMS += tuple(_Spare(f"Spare{n}", 8, 8) for n in range(len(ALGORITHMS), 51))\n'
+        "\n_FREE = range(len(ALGORITHMS), 51)\n"
+        'ALGORITHMS += tuple(Hash(f"Spare{n}", 8, 8, family="spare") for n in _FREE)\n'
         'ALGORITHMS += (MlKem("Added", 2, 3, 10, 4),)\n',
     ),
     "self_test.py": ('    "ML-KEM-768"', '    "Added": 0xFC6218E60557BF32,\n'),
