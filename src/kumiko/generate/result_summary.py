@@ -47,7 +47,7 @@ def standing() -> str:
 def _cycles() -> str:
     fastest = profile_of(_least(ours(_KEM), "total"))
     behind = []
-    for alg in STANDARDS:
+    for alg in filter(theirs, STANDARDS):  # a new algorithm has no figures yet, ours or theirs
         (own,) = (each for each in ours(alg) if profile_of(each) == fastest)
         counts = {**own.cycles, WHOLE: own.total}
         behind += [
