@@ -131,7 +131,7 @@ def _figures() -> str:
     everything = result_records.everything()
     stale = [_code(str(each)) for each in everything if result_records.why_out_of_date(each)]
     if not stale:
-        return f"All {len(everything)} records of figures were measured on this RTL.\n"
+        return f"All {len(everything)} records of figures were measured on this RTL's netlists.\n"
     return (
         f"Of the {len(everything)} records of figures, these {len(stale)} were not measured on this"
         f" RTL: {', '.join(stale)}.\n"
