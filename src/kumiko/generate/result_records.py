@@ -76,7 +76,7 @@ class Figure:
 
     def digest(self) -> str:
         """Of today's RTL."""
-        return _core_digest(self.build, self._top)
+        return core_digest(self.build, self._top)
 
     @property
     def _top(self) -> str:
@@ -90,7 +90,7 @@ class Figure:
         self.renew(lambda: self.record() | {"rtl": self.digest()})
 
     def renew(self, measure: Callable[[], Mapping[str, Any]]) -> None:
-        _core_digest.cache_clear()
+        core_digest.cache_clear()
         record = {"rtl": self.digest()} | dict(measure())  # the RTL may be edited meanwhile
         with _editing() as table:
             table["builds"].setdefault(self.build, {})[self.target] = record
@@ -122,7 +122,7 @@ class Study:
 
 
 @cache
-def _core_digest(build: str, top: str) -> str:
+def core_digest(build: str, top: str) -> str:
     return rtl_digest(core_design(build, top))
 
 

@@ -11,19 +11,17 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from kumiko.errors import KumikoError
 from kumiko.generate import regions
-from kumiko.generate.result_records import core_design
+from kumiko.generate.result_records import core_design, core_digest
 from kumiko.generate.result_tables import DAGGER
 from kumiko.generate.same_netlist import EarlierRtl
 from kumiko.spec import measured
 from kumiko.spec.options import OPERATIONS_OF
 from kumiko.spec.schemes import ML_DSA, ML_KEM, Scheme
 from kumiko.spec.tops import DEFAULT_TOP
-from kumiko.synth.digest import rtl_digest
 
 PAGE = "docs/reference/security.md"
 RECORDS = regions.ROOT / "docs/reference/security.json"
@@ -63,7 +61,7 @@ class Run:
         return f"{self.table}: {self.alg} {self.operation} {self.flags}".strip()
 
     def digest(self) -> str:
-        return _digest(self.build, self.top)
+        return core_digest(self.build, self.top)
 
     def measure(self, count: int, jobs: int) -> dict[str, Any]:
         from kumiko.assess import faults, leakage, netlist
@@ -117,11 +115,6 @@ def plan() -> Iterator[Run]:
         yield Run("leakage", alg, "store_key", 1_024, build=_VAULT, checked=True)
         yield Run("leakage", alg, "check_key", 1_024)
     yield Run("leakage", _KEM, "keygen", 300, masks_off=True)
-
-
-@cache
-def _digest(build: str, top: str) -> str:
-    return rtl_digest(core_design(build, top))
 
 
 def _records() -> dict[str, Any]:
