@@ -41,16 +41,20 @@ def test_the_systemrdl_has_every_block():
 
 
 # The rows that new_rows.py expects. Those of a family that no build has only fill the table.
-ROWS = {
-    "schemes.py": (
+# Each has a file, the text before which it goes, and its own text.
+ROWS = [
+    (
+        "schemes.py",
         "\nKEMS = ",
         "\n_FREE = range(len(ALGORITHMS), 51)\n"
-        'ALGORITHMS += tuple(Hash(f"Spare{n}", 8, 8, family="spare") for n in _FREE)\n'
-        'ALGORITHMS += (MlKem("Added", 2, 3, 10, 4),)\n',
+        '_SPARES = tuple(Hash(f"Spare{n}", 8, 8, family="spare") for n in _FREE)\n'
+        'ALGORITHMS += (*_SPARES, MlKem("Added", 2, 3, 10, 4))\n',
     ),
-    "self_test.py": ('    "ML-KEM-768"', '    "Added": 0xFC6218E60557BF32,\n'),
-    "registers.py": ("\n\n# The C driver has", '    NEW_ERROR = 47, "A new error."\n'),
-}
+    ("schemes.py", "*SHA3, *SHA2),", "*_SPARES, "),
+    ("options.py", '    "sha3": "",', '    "spare": "butterflies == 3",\n'),
+    ("self_test.py", '    "ML-KEM-768"', '    "Added": 0xFC6218E60557BF32,\n'),
+    ("registers.py", "\n\n# The C driver has", '    NEW_ERROR = 47, "A new error."\n'),
+]
 
 
 @pytest.mark.full
@@ -61,7 +65,7 @@ def test_a_new_row_works_through_the_rtl_c_and_python(tool, tmp_path):
     shutil.copytree(
         ROOT, clone, ignore=shutil.ignore_patterns(".venv", ".git", "build", ".*_cache")
     )
-    for name, (place, rows) in ROWS.items():
+    for name, place, rows in ROWS:
         path = clone / "src/kumiko/spec" / name
         before, found, after = path.read_text().partition(place)
         assert found, f"{name} has no {place!r}"
