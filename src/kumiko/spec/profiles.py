@@ -40,7 +40,7 @@ PROFILES = {
         recompute=True,
     ),
     "hybrid": Config(
-        schemes=("ml-kem", "ml-dsa", "sha2", "x25519", "p-256", "p-384"), paired=False
+        schemes=("ml-kem", "ml-dsa", "sha2", "x25519", "p-256", "p-384"), lean_keccak=True
     ),
     "root": Config(
         schemes=("ml-dsa", "sha2", "p-256", "p-384", "slh-dsa", "lms"),
