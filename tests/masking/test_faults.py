@@ -125,7 +125,8 @@ def test_a_reused_copy_gives_the_verdict_of_a_whole_run(once, monkeypatch):
 def test_every_top_is_driven_through_its_own_port(tool, capsys, top):
     tool("yosys")
     subject = f"--profile boot --top {top} --alg {HASH} --operation hash"
-    status, report = command(capsys, f"{subject} --runs 200 --kind port --kind transit")
+    # The DMA engine's buffers are mostly empty, so only one flip in 200 meets data there.
+    status, report = command(capsys, f"{subject} --runs 4000 --kind port --kind transit")
     assert (status, report["top"]) == (0, top)
     assert report["kinds"]["port"]["unchanged"] > 0
     assert "a wrong digest" in {each["why"] for each in report["dangers"]}
