@@ -25,12 +25,17 @@ from kumiko.spec.profiles import PROFILES, resolve
         ("saber-tiny", "Saber", (9216, 12288, 15360)),
         ("unified", "Saber", (8832, 11264, 15232)),
         ("unified", "ML-KEM-768", (2496, 3104, 4384)),
-        ("hybrid", "ML-KEM-768", (3840, 4672, 6848)),
+        ("hybrid", "ML-KEM-768", (2496, 3104, 4384)),
         ("unified-fast", "ML-DSA-65", (2368, 7392, 3456)),
     ],
 )
 def test_floors(profile, alg, expected):
     assert floors(resolve(profile), schemes.scheme(alg)) == expected
+
+
+def test_floors_without_pairs():
+    unpaired = resolve("unified", paired=False)
+    assert floors(unpaired, schemes.scheme("ML-KEM-768")) == (3840, 4672, 6848)
 
 
 @pytest.mark.parametrize("alg", ["ML-DSA-44", "ML-DSA-65", "Dilithium2"])
