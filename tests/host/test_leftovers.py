@@ -40,6 +40,9 @@ class Twins:
             assert not Status.VALID.of(core.bus.read_word(Register.STATUS)), when
             assert core.bus.read_word(Register.KEYS) == 0, when
             for window in Window:
+                if window == Window.MEMORY and core.config.debug_memory:
+                    assert core.bus.read(window, 4096) == bytes(4096), when
+                    continue
                 with pytest.raises(BusError):
                     core.bus.read(window, 4)
 

@@ -97,7 +97,7 @@ def test_one_trace_for_all_hash_inputs_of_a_length(probed):
 
 @pytest.mark.full
 def test_the_trace_shows_an_address_that_depends_on_the_verdict():
-    fault = "kumiko_ranges", "(second_asked_q ||", "(second_asked_q && !secret_q ||"
+    fault = "kumiko_ranges", "= second_asked_q ||", "= second_asked_q && !secret_q ||"
     core = ProbedCore(resolve("saber"), fault=fault)
     runs = [(ss, *trace(core, "Saber", sk, ct)) for sk, ct, ss in cases(core, "Saber")]
     assert all(ss in (None, shared) for ss, shared, _ in runs)
